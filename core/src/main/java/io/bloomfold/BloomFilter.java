@@ -1,0 +1,223 @@
+package io.bloomfold;
+
+import com.esotericsoftware.kryo.DefaultSerializer;
+import io.bloomfold.internal.Access;
+import io.bloomfold.internal.FilterKryoSerializer;
+import io.bloomfold.internal.format.BlockArrayReader;
+import io.bloomfold.internal.format.FrameReader;
+import io.bloomfold.internal.format.FrameWriter;
+import io.bloomfold.internal.format.Header;
+import io.bloomfold.internal.table.Batch;
+import io.bloomfold.internal.table.BlockArray;
+import io.bloomfold.internal.table.BloomTable;
+import io.bloomfold.internal.table.Estimates;
+import io.bloomfold.internal.table.Slice;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Bloom filter of a fixed size. A key that was added is always found. Up to the expected number
+ * of keys, an absent key is found at no more than the rate asked for; past that the rate rises, and
+ * {@link #expectedFpp()} shows it.
+ *
+ * <p>The bits depend only on the {@link Shape} and the set of keys, so filters built apart and
+ * merged equal one built in one place. A filter can take up to 16 GiB. One of more than 4 MiB
+ * starts sparse, and allocates its full size when it holds about one 1,500th of its keys.
+ *
+ * <p>Adding is not thread-safe.
+ */
+@DefaultSerializer(FilterKryoSerializer.class)
+public final class BloomFilter extends HashedFilter {
+  private static final long serialVersionUID = 1;
+
+  static {
+    Access.install(
+        new Access() {
+          @Override
+          public BloomFilter plain(Shape shape, KeyType keyType, BlockArray bits) {
+            return new BloomFilter(shape, keyType, bits);
+          }
+        });
+  }
+
+  private final Shape shape;
+  private final transient BloomTable table;
+
+  BloomFilter(Shape shape, KeyType keyType, BlockArray bits) {
+    super(keyType);
+    this.shape = shape;
+    this.table = new BloomTable(shape.placement(), bits);
+  }
+
+  /**
+   * Makes an empty filter that keeps the rate {@code fpp} up to {@code expectedKeys} distinct keys.
+   *
+   * @throws IllegalArgumentException if {@link Shape#of} refuses the arguments, or the filter would
+   *     be larger than the heap or than 16 GiB
+   */
+  public static BloomFilter create(long expectedKeys, double fpp) {
+    return create(Shape.of(expectedKeys, fpp));
+  }
+
+  /**
+   * Makes an empty filter of a shape.
+   *
+   * @throws IllegalArgumentException if it would be larger than the heap or than 16 GiB
+   */
+  public static BloomFilter create(Shape shape) {
+    BlockArray.requireRoom(shape.blocks());
+    return new BloomFilter(shape, KeyType.NONE, new BlockArray(shape.blocks()));
+  }
+
+  /** Reads a plain filter, as {@link Filter#readFrom} does. */
+  public static BloomFilter readFrom(InputStream in) throws IOException {
+    return FilterReader.read(in, BloomFilter.class);
+  }
+
+  /** Reads a file that holds a plain filter, as {@link Filter#load} does. */
+  public static BloomFilter load(Path file) throws IOException {
+    return FilterReader.load(file, BloomFilter.class);
+  }
+
+  static BloomFilter read(FrameReader reader, KeyType keyType) throws IOException {
+    Shape shape = Shape.from(reader.header());
+    Header.requireKnown("parameter", reader.header().parameter(), 0);
+    Header.requireKnown("options", reader.header().options(), 0);
+    return new BloomFilter(shape, keyType, BlockArrayReader.read(reader, shape.blocks()));
+  }
+
+  @Override
+  public void writeTo(OutputStream out) throws IOException {
+    FrameWriter.write(out, shape.header(Header.PLAIN, keyType(), 0, 0), table.array());
+  }
+
+  /** Returns the filter's size and its promise. */
+  public Shape shape() {
+    return shape;
+  }
+
+  @Override
+  public boolean mightContain(long key) {
+    return table.contains(key);
+  }
+
+  @Override
+  boolean insert(long value) {
+    return table.add(value);
+  }
+
+  @Override
+  void insert(Batch batch) {
+    table.add(batch);
+  }
+
+  @Override
+  void lookUp(Batch batch) {
+    table.contains(batch);
+  }
+
+  @Override
+  void expectKeys(int keys) {
+    table.expectKeys(keys);
+  }
+
+  /**
+   * Adds every key of another filter, by OR.
+   *
+   * @throws IllegalArgumentException if the sizes, rounds, seeds or key types differ; then nothing
+   *     has changed
+   */
+  public void merge(BloomFilter other) {
+    new Compatibility("merge").shapes(shape, other.shape).keyTypes(keyType(), other.keyType());
+    table.array().merge(other.table.array(), Slice::or);
+    record(other.keyType());
+  }
+
+  /**
+   * Keeps only the bits that another filter has too. Every key of both is still found. The result
+   * has more bits set than a filter of just those keys, so its estimated count is too high.
+   *
+   * @throws IllegalArgumentException if the filters could not be merged; then nothing has changed
+   */
+  public void intersect(BloomFilter other) {
+    new Compatibility("intersect").shapes(shape, other.shape).keyTypes(keyType(), other.keyType());
+    table.array().and(other.table.array());
+  }
+
+  /** Removes every key, and forgets their type. */
+  public void clear() {
+    table.array().clear();
+    forgetKeyType();
+  }
+
+  @Override
+  public BloomFilter copy() {
+    return new BloomFilter(shape, keyType(), table.array().copy());
+  }
+
+  /**
+   * Returns the bits that a key sets, eight per round. Bit {@code p} is bit {@code p % 8} of byte
+   * {@code p / 8} of the filter's blocks, counted from the least significant.
+   */
+  public long[] bitPositions(long key) {
+    return table.placement().positions(key);
+  }
+
+  /** Returns the bits that a key sets, as {@link #bitPositions(long)} does. */
+  public long[] bitPositions(CharSequence key) {
+    return bitPositions(KeyHash.of(key));
+  }
+
+  /** Returns the bits that a key sets, as {@link #bitPositions(long)} does. */
+  public long[] bitPositions(byte[] key) {
+    return bitPositions(KeyHash.of(key));
+  }
+
+  /** Returns the share of bits that are set, from 0 to 1. */
+  public double fill() {
+    return Estimates.fill(table.array());
+  }
+
+  @Override
+  public double expectedFpp() {
+    return Estimates.rate(table);
+  }
+
+  @Override
+  public long approximateCount() {
+    return Estimates.count(table);
+  }
+
+  @Override
+  public long sizeInBytes() {
+    return shape.sizeInBytes();
+  }
+
+  @Override
+  public long heapBytes() {
+    return table.array().heapBytes();
+  }
+
+  /** Returns whether another filter has the same shape, key type and bits. */
+  @Override
+  public boolean equals(@Nullable Object object) {
+    return object instanceof BloomFilter other
+        && shape.equals(other.shape)
+        && keyType() == other.keyType()
+        && table.array().hasSameBits(other.table.array());
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(shape, table.array().bitCount());
+  }
+
+  @Override
+  public String toString() {
+    return "BloomFilter[" + keyType() + " keys, " + shape + "]";
+  }
+}

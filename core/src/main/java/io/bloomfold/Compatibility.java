@@ -1,0 +1,34 @@
+package io.bloomfold;
+
+/** Checks, before anything changes, that two filters can be combined. */
+final class Compatibility {
+  private final String action;
+
+  /** Starts the checks for an action, such as "merge". */
+  Compatibility(String action) {
+    this.action = action;
+  }
+
+  Compatibility shapes(Shape mine, Shape theirs) {
+    return seeds(mine.seed(), theirs.seed())
+        .same("sizes in bytes", mine.sizeInBytes(), theirs.sizeInBytes(), "one Shape")
+        .same("rounds", mine.rounds(), theirs.rounds(), "one Shape");
+  }
+
+  Compatibility seeds(long mine, long theirs) {
+    return same("seeds", mine, theirs, "one seed");
+  }
+
+  Compatibility keyTypes(KeyType mine, KeyType theirs) {
+    return mine.clashesWith(theirs) ? same("key types", mine, theirs, "one type of key") : this;
+  }
+
+  Compatibility same(String fields, Object mine, Object theirs, String remedy) {
+    if (!mine.equals(theirs)) {
+      throw new IllegalArgumentException(
+          "cannot %s: %s differ (%s and %s); build both with %s"
+              .formatted(action, fields, mine, theirs, remedy));
+    }
+    return this;
+  }
+}

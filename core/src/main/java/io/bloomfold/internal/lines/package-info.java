@@ -1,0 +1,5 @@
+/** Splits a stream of bytes into keys, one to a line. */
+@NullMarked
+package io.bloomfold.internal.lines;
+
+import org.jspecify.annotations.NullMarked;

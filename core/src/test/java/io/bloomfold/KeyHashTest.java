@@ -1,0 +1,52 @@
+package io.bloomfold;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+
+class KeyHashTest {
+  private static final List<String> AWKWARD = List.of("é", "例", "😀", "a\ud800b", "");
+
+  @Test
+  void everyLengthAndFormHashesAsSpecified() {
+    SplittableRandom random = new SplittableRandom(1);
+    for (int length = 0; length < 400; length++) {
+      byte[] key = new byte[length];
+      random.nextBytes(key);
+      long hash = SpecifiedFilter.rapidhash(key);
+      assertThat(KeyHash.of(key)).as("length %d", length).isEqualTo(hash);
+      ByteBuffer direct = ByteBuffer.allocateDirect(length + 5).put(3, key);
+      ByteBuffer heap = ByteBuffer.allocate(length + 7).position(2).slice().put(3, key);
+      for (ByteBuffer buffer : List.of(direct, heap, heap.asReadOnlyBuffer())) {
+        buffer.position(3).limit(3 + length);
+        assertThat(KeyHash.of(buffer)).isEqualTo(hash);
+        assertThat(KeyHash.of(buffer.order(ByteOrder.LITTLE_ENDIAN))).isEqualTo(hash);
+        assertThat(buffer.position()).isEqualTo(3);
+      }
+    }
+  }
+
+  @Test
+  void textIsItsUtf8Bytes() {
+    assertThat(KeyHash.of("é")).isEqualTo(KeyHash.of(new byte[] {(byte) 0xc3, (byte) 0xa9}));
+    assertThat(KeyHash.of("a\ud800b")).isEqualTo(KeyHash.of("a?b".getBytes(UTF_8)));
+  }
+
+  @Test
+  void theDefaultCharsetChangesNothing() throws Exception {
+    assertThat(Fixtures.runJvm(List.of("-Dfile.encoding=ISO-8859-1"), Hashes.class))
+        .isEqualTo(AWKWARD.stream().map(t -> KeyHash.of(t.getBytes(UTF_8))).toList().toString());
+  }
+
+  /** Prints the hashes of the awkward texts. */
+  static final class Hashes {
+    public static void main(String[] arguments) {
+      System.out.println(AWKWARD.stream().map(KeyHash::of).toList());
+    }
+  }
+}
