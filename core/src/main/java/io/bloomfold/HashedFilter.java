@@ -11,10 +11,12 @@ import java.util.function.IntToLongFunction;
 abstract sealed class HashedFilter implements Filter permits BloomFilter {
   private static final long serialVersionUID = 1;
 
-  private KeyType keyType;
+  // Not a KeyType: storing a reference on the path of an add, even rarely, doubles its time.
+  private boolean hasIntegers;
+  private boolean hasBytes;
 
   HashedFilter(KeyType keyType) {
-    this.keyType = keyType;
+    record(keyType);
   }
 
   /** Adds a value, and returns whether it was certainly new. */
@@ -31,7 +33,7 @@ abstract sealed class HashedFilter implements Filter permits BloomFilter {
   /** Adds a key, and returns true if it was certainly new. */
   public boolean add(long key) {
     boolean fresh = insert(key);
-    record(KeyType.INTEGER);
+    hasIntegers = true;
     return fresh;
   }
 
@@ -58,7 +60,7 @@ abstract sealed class HashedFilter implements Filter permits BloomFilter {
   /** Adds the key with this {@link KeyHash}, and returns true if it was certainly new. */
   public boolean addHash(long hash) {
     boolean fresh = insert(hash);
-    record(KeyType.BYTES);
+    hasBytes = true;
     return fresh;
   }
 
@@ -112,18 +114,19 @@ abstract sealed class HashedFilter implements Filter permits BloomFilter {
 
   @Override
   public KeyType keyType() {
-    return keyType;
+    KeyType integers = hasIntegers ? KeyType.INTEGER : KeyType.NONE;
+    return hasBytes ? integers.union(KeyType.BYTES) : integers;
   }
 
   /** Widens the key type to cover more keys. */
   final void record(KeyType added) {
-    if (keyType != added) {
-      keyType = keyType.union(added);
-    }
+    hasIntegers |= added == KeyType.INTEGER || added == KeyType.MIXED;
+    hasBytes |= added == KeyType.BYTES || added == KeyType.MIXED;
   }
 
   final void forgetKeyType() {
-    keyType = KeyType.NONE;
+    hasIntegers = false;
+    hasBytes = false;
   }
 
   /** Has Java serialization write the stored format in place of the fields. */

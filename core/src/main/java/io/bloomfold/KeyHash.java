@@ -9,8 +9,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 
 /**
- * The 64-bit hash of a text or binary key. It is the same for every filter, whatever its size or
- * seed, and in every release. Hash a key once to probe several filters:
+ * The 64-bit hash of a text or binary key: XXH3. It is the same for every filter, whatever its size
+ * or seed, and in every release. Hash a key once to probe several filters:
  *
  * <pre>{@code
  * long hash = KeyHash.of(url);
@@ -21,7 +21,7 @@ import java.util.Objects;
  * can make them collide.
  */
 public final class KeyHash {
-  private static final Hasher64 HASHER = Hashing.rapidhashV3();
+  private static final Hasher64 HASHER = Hashing.xxh3_64();
   private static final ByteAccess<ByteBuffer> LITTLE =
       ByteAccess.forByteBuffer(ByteOrder.LITTLE_ENDIAN);
   private static final ByteAccess<ByteBuffer> BIG = ByteAccess.forByteBuffer(ByteOrder.BIG_ENDIAN);

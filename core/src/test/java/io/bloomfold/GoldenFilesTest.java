@@ -71,8 +71,7 @@ class GoldenFilesTest {
     }
     SpecifiedFilter texts = new SpecifiedFilter(golden("texts.bloom"));
     for (int i = 0; i < 400; i++) {
-      assertThat(texts.contains(SpecifiedFilter.rapidhash(text(i).getBytes(UTF_8))))
-          .isEqualTo(i < 300);
+      assertThat(texts.contains(SpecifiedFilter.xxh3(text(i).getBytes(UTF_8)))).isEqualTo(i < 300);
     }
   }
 }

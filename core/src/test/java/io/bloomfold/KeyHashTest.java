@@ -8,6 +8,8 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class KeyHashTest {
   private static final List<String> AWKWARD = List.of("é", "例", "😀", "a\ud800b", "");
@@ -18,7 +20,7 @@ class KeyHashTest {
     for (int length = 0; length < 400; length++) {
       byte[] key = new byte[length];
       random.nextBytes(key);
-      long hash = SpecifiedFilter.rapidhash(key);
+      long hash = SpecifiedFilter.xxh3(key);
       assertThat(KeyHash.of(key)).as("length %d", length).isEqualTo(hash);
       ByteBuffer direct = ByteBuffer.allocateDirect(length + 5).put(3, key);
       ByteBuffer heap = ByteBuffer.allocate(length + 7).position(2).slice().put(3, key);
@@ -29,6 +31,23 @@ class KeyHashTest {
         assertThat(buffer.position()).isEqualTo(3);
       }
     }
+  }
+
+  /** The values are those of {@code xxhsum -H3}, the reference implementation. */
+  @ParameterizedTest
+  @CsvSource({
+    "0, 2d06800538d394c2",
+    "1, eaf06c6480b2cd11",
+    "4, c39f76e8799dd0cc",
+    "9, 7bd3d408882c63a9",
+    "17, 89975e6b7d2f5a11",
+    "80, f9494551f2f98624",
+    "129, e4f9742108fe27dc",
+    "241, 14da9e5c301a6a1d",
+    "2000, b500ad12968c7634"
+  })
+  void theHashIsXxh3(int length, String hash) {
+    assertThat(Long.toHexString(KeyHash.of("x".repeat(length)))).isEqualTo(hash);
   }
 
   @Test

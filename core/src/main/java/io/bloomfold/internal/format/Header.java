@@ -29,11 +29,11 @@ public record Header(
 
   private static final byte[] MAGIC = {(byte) 0x89, 'B', 'L', 'O', 'O', 'M', '\r', '\n'};
   private static final int VERSION = 1;
-  private static final int RAPIDHASH_V3 = 1;
+  private static final int XXH3 = 1;
 
   ByteBuffer encode() {
     ByteBuffer bytes = Records.allocate(BYTES).put(MAGIC).putShort((short) VERSION);
-    bytes.put((byte) kind).put((byte) RAPIDHASH_V3).put((byte) keyType).put((byte) rounds);
+    bytes.put((byte) kind).put((byte) XXH3).put((byte) keyType).put((byte) rounds);
     bytes.putShort((short) 0).putLong(seed).putLong(blocks).putLong(expectedKeys).putDouble(fpp);
     return Records.seal(bytes.putLong(parameter).putInt(options));
   }
@@ -50,7 +50,7 @@ public record Header(
     }
     Records.verify(bytes, "the header");
     requireKnown("format version", Short.toUnsignedInt(bytes.getShort(8)), VERSION);
-    requireKnown("hash", Byte.toUnsignedInt(bytes.get(11)), RAPIDHASH_V3);
+    requireKnown("hash", Byte.toUnsignedInt(bytes.get(11)), XXH3);
     requireKnown("flags", Short.toUnsignedInt(bytes.getShort(14)), 0);
     return new Header(
         Byte.toUnsignedInt(bytes.get(10)),
