@@ -12,6 +12,7 @@
 
   <modules>
     <module>core</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -56,6 +57,11 @@
         <groupId>org.apache.spark</groupId>
         <artifactId>spark-sql_2.13</artifactId>
         <version>${spark.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>info.picocli</groupId>
+        <artifactId>picocli</artifactId>
+        <version>4.7.7</version>
       </dependency>
       <dependency>
         <groupId>net.jqwik</groupId>

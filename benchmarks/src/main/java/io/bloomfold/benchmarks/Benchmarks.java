@@ -1,0 +1,56 @@
+package io.bloomfold.benchmarks;
+
+import io.bloomfold.benchmarks.kernels.FilterRace;
+import io.bloomfold.benchmarks.kernels.HashBenchmark;
+import io.bloomfold.internal.kernel.Kernel;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The entry point of {@code benchmarks/run}. */
+@Command(name = "benchmarks/run", mixinStandardHelpOptions = true)
+public final class Benchmarks implements Callable<Integer> {
+  /** Runs its contenders in turn, the given number of times, and prints a table. */
+  public interface Suite {
+    void run(int rounds) throws Exception;
+  }
+
+  @Parameters(
+      paramLabel = "NAME",
+      defaultValue = "longs,large,strings,bytes",
+      split = ",",
+      description = "Any of longs, large, strings, bytes, hashes (default: ${DEFAULT-VALUE}).")
+  private List<String> names = new ArrayList<>();
+
+  @Option(names = "--rounds", description = "Turns for each contender (default: ${DEFAULT-VALUE}).")
+  private int rounds = 3;
+
+  public static void main(String[] arguments) {
+    System.exit(new CommandLine(new Benchmarks()).execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Map<String, Suite> suites = new LinkedHashMap<>();
+    FilterRace.all().forEach((name, race) -> suites.put(name, race::run));
+    suites.put("hashes", HashBenchmark::run);
+    System.out.printf(
+        "Java %s, %d cores, %s kernel, %d rounds%n",
+        Runtime.version(), Runtime.getRuntime().availableProcessors(), Kernel.ACTIVE, rounds);
+    for (String name : names) {
+      Suite suite = suites.get(name);
+      if (suite == null) {
+        System.err.println("no benchmark " + name + "; there are " + suites.keySet());
+        return CommandLine.ExitCode.USAGE;
+      }
+      suite.run(rounds);
+    }
+    return CommandLine.ExitCode.OK;
+  }
+}

@@ -1,0 +1,33 @@
+package io.bloomfold.benchmarks.data;
+
+import java.util.SplittableRandom;
+
+/** Makes URLs of 60 to 100 bytes that look like a crawl's: shared hosts and words, unique ends. */
+public final class Urls {
+  private static final int HOSTS = 100_000;
+  private static final String[] WORDS =
+      ("news article blog product category review guide archive forum thread video photo sport"
+              + " travel health science market season report update weekly local world culture"
+              + " design search profile events recipe garden finance mobile")
+          .split(" ", -1);
+  private static final String[] DOMAINS = {"com", "org", "net"};
+
+  private Urls() {}
+
+  /** Returns the URL with this id. Different ids give different URLs. */
+  public static String of(long id) {
+    SplittableRandom random = new SplittableRandom(id);
+    int host = random.nextInt(HOSTS);
+    StringBuilder url = new StringBuilder(104).append("https://");
+    url.append(WORDS[host % WORDS.length]).append(host).append(".example.");
+    url.append(DOMAINS[host % DOMAINS.length]);
+    for (int length = random.nextInt(42, 72); url.length() < length; ) {
+      url.append('/').append(WORDS[random.nextInt(WORDS.length)]);
+    }
+    // Multiplying by an odd number is a bijection, so this part alone keeps ids apart.
+    return url.append('/')
+        .append(Long.toHexString(id * 0x9e3779b97f4a7c15L))
+        .append(".html")
+        .toString();
+  }
+}

@@ -1,0 +1,5 @@
+/** Generates the benchmarks' keys. */
+@NullMarked
+package io.bloomfold.benchmarks.data;
+
+import org.jspecify.annotations.NullMarked;

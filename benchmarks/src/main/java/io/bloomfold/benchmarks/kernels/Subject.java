@@ -1,0 +1,48 @@
+package io.bloomfold.benchmarks.kernels;
+
+/**
+ * A filter under test. Each runs in a JVM of its own, so these calls are direct and inlined, and a
+ * loop here is as fast as one that a user would write.
+ */
+abstract class Subject {
+  abstract long sizeInBits();
+
+  abstract void add(long key);
+
+  abstract void add(String key);
+
+  abstract void add(byte[] key);
+
+  abstract boolean test(long key);
+
+  abstract boolean test(String key);
+
+  abstract boolean test(byte[] key);
+
+  void addAll(Keys keys) {
+    for (long key : keys.longs) {
+      add(key);
+    }
+    for (String key : keys.strings) {
+      add(key);
+    }
+    for (byte[] key : keys.bytes) {
+      add(key);
+    }
+  }
+
+  /** Returns how many of the keys are reported present. */
+  int testAll(Keys keys) {
+    int hits = 0;
+    for (long key : keys.longs) {
+      hits += test(key) ? 1 : 0;
+    }
+    for (String key : keys.strings) {
+      hits += test(key) ? 1 : 0;
+    }
+    for (byte[] key : keys.bytes) {
+      hits += test(key) ? 1 : 0;
+    }
+    return hits;
+  }
+}
