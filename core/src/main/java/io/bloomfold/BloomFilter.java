@@ -106,8 +106,20 @@ public final class BloomFilter extends HashedFilter {
   }
 
   @Override
-  boolean insert(long value) {
-    return table.add(value);
+  public boolean mightContainHash(long hash) {
+    return table.contains(hash);
+  }
+
+  @Override
+  public boolean add(long key) {
+    recordInteger();
+    return table.add(key);
+  }
+
+  @Override
+  public boolean addHash(long hash) {
+    recordBytes();
+    return table.add(hash);
   }
 
   @Override

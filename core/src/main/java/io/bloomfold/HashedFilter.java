@@ -6,7 +6,8 @@ import java.util.function.IntToLongFunction;
 
 /**
  * Reduces every form of key, single or batched, to a 64-bit value, and records the keys' type. A
- * kind of filter then deals in values alone.
+ * kind of filter then deals in values alone. Its single-key methods go straight to its table,
+ * because the JIT inlines the vector kernel only under a short chain of calls.
  */
 abstract sealed class HashedFilter implements Filter permits BloomFilter {
   private static final long serialVersionUID = 1;
@@ -19,9 +20,6 @@ abstract sealed class HashedFilter implements Filter permits BloomFilter {
     record(keyType);
   }
 
-  /** Adds a value, and returns whether it was certainly new. */
-  abstract boolean insert(long value);
-
   abstract void insert(Batch batch);
 
   /** Answers in {@link Batch#found}. */
@@ -31,11 +29,7 @@ abstract sealed class HashedFilter implements Filter permits BloomFilter {
   abstract void expectKeys(int keys);
 
   /** Adds a key, and returns true if it was certainly new. */
-  public boolean add(long key) {
-    boolean fresh = insert(key);
-    hasIntegers = true;
-    return fresh;
-  }
+  public abstract boolean add(long key);
 
   /** Adds a key, and returns true if it was certainly new. */
   public boolean add(CharSequence key) {
@@ -58,11 +52,7 @@ abstract sealed class HashedFilter implements Filter permits BloomFilter {
   }
 
   /** Adds the key with this {@link KeyHash}, and returns true if it was certainly new. */
-  public boolean addHash(long hash) {
-    boolean fresh = insert(hash);
-    hasBytes = true;
-    return fresh;
-  }
+  public abstract boolean addHash(long hash);
 
   /**
    * Adds a batch of keys. On a filter larger than the CPU's cache this is several times faster than
@@ -85,11 +75,6 @@ abstract sealed class HashedFilter implements Filter permits BloomFilter {
   /** Adds a batch of keys by their {@link KeyHash}. */
   public void addAllHashes(long[] hashes) {
     insertAll(hashes.length, copying(hashes), KeyType.BYTES);
-  }
-
-  @Override
-  public boolean mightContainHash(long hash) {
-    return mightContain(hash);
   }
 
   @Override
@@ -116,6 +101,14 @@ abstract sealed class HashedFilter implements Filter permits BloomFilter {
   public KeyType keyType() {
     KeyType integers = hasIntegers ? KeyType.INTEGER : KeyType.NONE;
     return hasBytes ? integers.union(KeyType.BYTES) : integers;
+  }
+
+  final void recordInteger() {
+    hasIntegers = true;
+  }
+
+  final void recordBytes() {
+    hasBytes = true;
   }
 
   /** Widens the key type to cover more keys. */

@@ -2,7 +2,7 @@ package io.bloomfold;
 
 import com.dynatrace.hash4j.hashing.ByteAccess;
 import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
+import io.bloomfold.internal.kernel.ByteHash;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -21,7 +21,7 @@ import java.util.Objects;
  * can make them collide.
  */
 public final class KeyHash {
-  private static final Hasher64 HASHER = Hashing.xxh3_64();
+  private static final Hasher64 HASHER = ByteHash.XXH3;
   private static final ByteAccess<ByteBuffer> LITTLE =
       ByteAccess.forByteBuffer(ByteOrder.LITTLE_ENDIAN);
   private static final ByteAccess<ByteBuffer> BIG = ByteAccess.forByteBuffer(ByteOrder.BIG_ENDIAN);

@@ -10,4 +10,18 @@ public interface Kernel {
 
   /** Returns whether all of the hash's bits are set. */
   boolean test(long[] words, int at, int hash);
+
+  /** Sets the bits of the low half of each hash, in the block at its offset. */
+  default void setAll(long[] words, int[] offsets, long[] hashes, int count) {
+    for (int i = 0; i < count; i++) {
+      set(words, offsets[i], (int) hashes[i]);
+    }
+  }
+
+  /** Tests the bits of the low half of each hash, in the block at its offset. */
+  default void testAll(long[] words, int[] offsets, long[] hashes, boolean[] found, int count) {
+    for (int i = 0; i < count; i++) {
+      found[i] = test(words, offsets[i], (int) hashes[i]);
+    }
+  }
 }

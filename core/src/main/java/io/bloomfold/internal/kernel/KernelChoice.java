@@ -30,7 +30,7 @@ final class KernelChoice {
       return null;
     }
     try {
-      return VectorKernel.fitsTheCpu() ? new VectorKernel() : null;
+      return VectorOps.fitTheCpu() ? new VectorKernel() : null;
     } catch (LinkageError moduleAbsent) {
       return null;
     }

@@ -1,41 +1,131 @@
 package io.bloomfold.internal.kernel;
 
-import static jdk.incubator.vector.VectorOperators.LSHL;
-import static jdk.incubator.vector.VectorOperators.LSHR;
-
-import jdk.incubator.vector.IntVector;
-import jdk.incubator.vector.LongVector;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 
 /**
- * Handles a block as one 256-bit vector. No vector crosses a method boundary of this class: one
- * that did would be allocated whenever the JIT declined to inline the call.
+ * Calls {@link VectorOps} so that Java 17 always compiles it to vector instructions.
+ *
+ * <p>Vector code needs ten levels of inlining below it. Where a caller's own calls have used up too
+ * many of the JIT's fifteen, Java 17 allocates every vector, and a probe takes up to twenty times
+ * as long. So the calls go through method handles, which the JIT inlines only if it knows them for
+ * constants:
+ *
+ * <ul>
+ *   <li>A single probe's handle comes from the end of ten nested calls. It is a constant, and the
+ *       probe is inlined, exactly when there is room. Otherwise the probe is an ordinary call.
+ *   <li>A batch's handle is never a constant, so its loop is always compiled by itself.
+ * </ul>
  */
 final class VectorKernel implements Kernel {
-  private static final IntVector SALTS = IntVector.fromArray(IntVector.SPECIES_256, Block.SALTS, 0);
-  private static final IntVector ONES = IntVector.broadcast(IntVector.SPECIES_256, 1);
+  /** The JIT treats a constant record's fields as constants too. */
+  private record Probes(MethodHandle set, MethodHandle test) {}
 
-  static boolean fitsTheCpu() {
-    return IntVector.SPECIES_PREFERRED.vectorBitSize() >= Block.BITS;
-  }
+  private static final Probes PROBES =
+      new Probes(
+          find("set", boolean.class, int.class, int.class),
+          find("test", boolean.class, int.class, int.class));
+
+  private final MethodHandle[] loops = {
+    find("setAll", void.class, int[].class, long[].class, int.class),
+    find("testAll", void.class, int[].class, long[].class, boolean[].class, int.class)
+  };
 
   @Override
   public boolean set(long[] words, int at, int hash) {
-    IntVector mask = ONES.lanewise(LSHL, SALTS.mul(hash).lanewise(LSHR, Block.SHIFT));
-    IntVector old = LongVector.fromArray(LongVector.SPECIES_256, words, at).reinterpretAsInts();
-    IntVector updated = old.or(mask);
-    updated.reinterpretAsLongs().intoArray(words, at);
-    return !updated.eq(old).allTrue();
+    try {
+      return (boolean) depth1().set.invokeExact(words, at, hash);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
   }
 
   @Override
   public boolean test(long[] words, int at, int hash) {
-    IntVector mask = ONES.lanewise(LSHL, SALTS.mul(hash).lanewise(LSHR, Block.SHIFT));
-    IntVector block = LongVector.fromArray(LongVector.SPECIES_256, words, at).reinterpretAsInts();
-    return block.and(mask).eq(mask).allTrue();
+    try {
+      return (boolean) depth1().test.invokeExact(words, at, hash);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  @Override
+  public void setAll(long[] words, int[] offsets, long[] hashes, int count) {
+    try {
+      loops[0].invokeExact(words, offsets, hashes, count);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  @Override
+  public void testAll(long[] words, int[] offsets, long[] hashes, boolean[] found, int count) {
+    try {
+      loops[1].invokeExact(words, offsets, hashes, found, count);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
   }
 
   @Override
   public String toString() {
     return "vector";
+  }
+
+  private static Probes depth1() {
+    return depth2();
+  }
+
+  private static Probes depth2() {
+    return depth3();
+  }
+
+  private static Probes depth3() {
+    return depth4();
+  }
+
+  private static Probes depth4() {
+    return depth5();
+  }
+
+  private static Probes depth5() {
+    return depth6();
+  }
+
+  private static Probes depth6() {
+    return depth7();
+  }
+
+  private static Probes depth7() {
+    return depth8();
+  }
+
+  private static Probes depth8() {
+    return depth9();
+  }
+
+  private static Probes depth9() {
+    return depth10();
+  }
+
+  private static Probes depth10() {
+    return PROBES;
+  }
+
+  private static MethodHandle find(String name, Class<?> result, Class<?>... afterWords) {
+    try {
+      MethodType type = MethodType.methodType(result, long[].class, afterWords);
+      return MethodHandles.lookup().findStatic(VectorOps.class, name, type);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("VectorOps has no " + name, e);
+    }
+  }
+
+  private static RuntimeException unchecked(Throwable thrown) {
+    if (thrown instanceof Error error) {
+      throw error;
+    }
+    return (RuntimeException) thrown;
   }
 }

@@ -26,6 +26,7 @@ public final class Batch {
 
   final long[] hashes;
   final int[] offsets;
+  final boolean[] passed;
 
   /** Keeps the JIT from dropping the loads of {@link #touch}. */
   long touched;
@@ -37,6 +38,7 @@ public final class Batch {
     found = new boolean[capacity];
     hashes = new long[capacity];
     offsets = new int[capacity];
+    passed = new boolean[capacity];
   }
 
   /** Fills {@link #hashes} and {@link #offsets} for one round of every key. */

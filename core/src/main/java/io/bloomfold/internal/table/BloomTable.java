@@ -59,7 +59,7 @@ public final class BloomTable {
     for (int round = 0; round < placement.rounds(); round++) {
       batch.locate(placement, round);
       batch.touch(words, batch.size);
-      setAll(words, batch.offsets, batch.hashes, batch.size);
+      Kernel.ACTIVE.setAll(words, batch.offsets, batch.hashes, batch.size);
     }
   }
 
@@ -74,7 +74,7 @@ public final class BloomTable {
     }
     batch.locate(placement, 0);
     batch.touch(words, batch.size);
-    testAll(words, batch.offsets, batch.hashes, batch.found, batch.size);
+    Kernel.ACTIVE.testAll(words, batch.offsets, batch.hashes, batch.found, batch.size);
     for (int round = 1; round < placement.rounds(); round++) {
       retestSurvivors(words, batch, round);
     }
@@ -103,32 +103,21 @@ public final class BloomTable {
     return true;
   }
 
-  private static void setAll(long[] words, int[] offsets, long[] hashes, int count) {
-    for (int i = 0; i < count; i++) {
-      Kernel.ACTIVE.set(words, offsets[i], (int) hashes[i]);
-    }
-  }
-
-  private static void testAll(
-      long[] words, int[] offsets, long[] hashes, boolean[] found, int count) {
-    for (int i = 0; i < count; i++) {
-      found[i] = Kernel.ACTIVE.test(words, offsets[i], (int) hashes[i]);
-    }
-  }
-
-  /** Runs a later round for the keys that passed so far. The batch holds first-round hashes. */
+  /** Runs a later round for the keys that passed so far. */
   private void retestSurvivors(long[] words, Batch batch, int round) {
     int survivors = 0;
     for (int i = 0; i < batch.size; i++) {
       if (batch.found[i]) {
-        batch.offsets[survivors++] = offset(Placement.round(batch.hashes[i], round));
+        long hash = Placement.round(placement.first(batch.values[i]), round);
+        batch.hashes[survivors] = hash;
+        batch.offsets[survivors++] = offset(hash);
       }
     }
     batch.touch(words, survivors);
+    Kernel.ACTIVE.testAll(words, batch.offsets, batch.hashes, batch.passed, survivors);
     for (int i = 0, next = 0; next < survivors; i++) {
       if (batch.found[i]) {
-        int hash = (int) Placement.round(batch.hashes[i], round);
-        batch.found[i] = Kernel.ACTIVE.test(words, batch.offsets[next++], hash);
+        batch.found[i] = batch.passed[next++];
       }
     }
   }

@@ -56,7 +56,7 @@ class KernelTest {
   @Test
   void theRequestedKernelIsActive() {
     String wanted = System.getProperty("bloomfold.kernel", "auto");
-    String best = VectorKernel.fitsTheCpu() ? "vector" : "scalar";
+    String best = VectorOps.fitTheCpu() ? "vector" : "scalar";
     assertThat(Kernel.ACTIVE).hasToString(wanted.equals("auto") ? best : wanted);
     assertThatIllegalArgumentException()
         .isThrownBy(() -> KernelChoice.choose("fast"))
