@@ -12,6 +12,10 @@
 
   <modules>
     <module>core</module>
+    <module>hadoop-io</module>
+    <module>spark-connector</module>
+    <module>cli</module>
+    <module>examples</module>
     <module>benchmarks</module>
   </modules>
 
@@ -24,6 +28,7 @@
     <jmh.version>1.37</jmh.version>
     <!-- JVM flags for a module's tests. -->
     <test.jvm.flags></test.jvm.flags>
+    <spark.jvm.flags>"@${project.basedir}/../jvm.options" --add-modules=jdk.incubator.vector</spark.jvm.flags>
     <test.heap>2g</test.heap>
     <!-- Tests tagged "large" need gigabytes; ci/large runs them. -->
     <excludedGroups>large</excludedGroups>
@@ -116,6 +121,9 @@
             <argLine>-Xmx${test.heap} ${test.jvm.flags}</argLine>
             <environmentVariables>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+              <!-- For tests that start executors in JVMs of their own. -->
+              <SPARK_HOME>${project.build.directory}/spark-home</SPARK_HOME>
+              <SPARK_SCALA_VERSION>2.13</SPARK_SCALA_VERSION>
             </environmentVariables>
           </configuration>
         </plugin>

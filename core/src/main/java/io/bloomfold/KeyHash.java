@@ -3,9 +3,9 @@ package io.bloomfold;
 import com.dynatrace.hash4j.hashing.ByteAccess;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import io.bloomfold.internal.kernel.ByteHash;
+import io.bloomfold.internal.kernel.Utf8;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 
 /**
@@ -30,7 +30,7 @@ public final class KeyHash {
 
   /** Hashes text as its UTF-8 bytes. A lone surrogate counts as {@code ?}, as it does in Spark. */
   public static long of(CharSequence key) {
-    return of(key.toString().getBytes(StandardCharsets.UTF_8));
+    return of(Utf8.of(key.toString()));
   }
 
   /** Hashes bytes. */

@@ -12,7 +12,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class KeyHashTest {
-  private static final List<String> AWKWARD = List.of("é", "例", "😀", "a\ud800b", "");
+  private static final List<String> AWKWARD =
+      List.of("ascii", "\u4141", "x".repeat(99) + "é", "é", "例", "😀", "a\ud800b", "");
 
   @Test
   void everyLengthAndFormHashesAsSpecified() {
@@ -56,9 +57,14 @@ class KeyHashTest {
     assertThat(KeyHash.of("a\ud800b")).isEqualTo(KeyHash.of("a?b".getBytes(UTF_8)));
   }
 
-  @Test
-  void theDefaultCharsetChangesNothing() throws Exception {
-    assertThat(Fixtures.runJvm(List.of("-Dfile.encoding=ISO-8859-1"), Hashes.class))
+  @ParameterizedTest
+  @CsvSource({
+    "-Dfile.encoding=ISO-8859-1, -XX:+CompactStrings",
+    "--add-opens=java.base/java.lang=ALL-UNNAMED, -XX:+CompactStrings",
+    "--add-opens=java.base/java.lang=ALL-UNNAMED, -XX:-CompactStrings"
+  })
+  void jvmSettingsChangeNothing(String flag, String strings) throws Exception {
+    assertThat(Fixtures.runJvm(List.of(flag, strings), Hashes.class))
         .isEqualTo(AWKWARD.stream().map(t -> KeyHash.of(t.getBytes(UTF_8))).toList().toString());
   }
 

@@ -2,6 +2,7 @@ package io.bloomfold.benchmarks;
 
 import io.bloomfold.benchmarks.kernels.FilterRace;
 import io.bloomfold.benchmarks.kernels.HashBenchmark;
+import io.bloomfold.benchmarks.spark.DistinctBenchmark;
 import io.bloomfold.internal.kernel.Kernel;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,7 +26,8 @@ public final class Benchmarks implements Callable<Integer> {
       paramLabel = "NAME",
       defaultValue = "longs,large,strings,bytes",
       split = ",",
-      description = "Any of longs, large, strings, bytes, hashes (default: ${DEFAULT-VALUE}).")
+      description =
+          "Any of longs, large, strings, bytes, hashes, distinct (default: ${DEFAULT-VALUE}).")
   private List<String> names = new ArrayList<>();
 
   @Option(names = "--rounds", description = "Turns for each contender (default: ${DEFAULT-VALUE}).")
@@ -40,6 +42,7 @@ public final class Benchmarks implements Callable<Integer> {
     Map<String, Suite> suites = new LinkedHashMap<>();
     FilterRace.all().forEach((name, race) -> suites.put(name, race::run));
     suites.put("hashes", HashBenchmark::run);
+    suites.put("distinct", DistinctBenchmark::run);
     System.out.printf(
         "Java %s, %d cores, %s kernel, %d rounds%n",
         Runtime.version(), Runtime.getRuntime().availableProcessors(), Kernel.ACTIVE, rounds);

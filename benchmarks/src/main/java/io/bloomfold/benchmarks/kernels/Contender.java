@@ -1,10 +1,14 @@
 package io.bloomfold.benchmarks.kernels;
 
+import java.lang.management.ManagementFactory;
+import java.util.stream.Stream;
+
 /** The filters that can be compared. */
 public enum Contender {
   BLOOMFOLD("Bloomfold"),
   BLOOMFOLD_BATCH("Bloomfold, batches"),
   BLOOMFOLD_SCALAR("Bloomfold, scalar kernel"),
+  BLOOMFOLD_PLAIN_JVM("Bloomfold, without `--add-opens`"),
   FASTFILTER("fastfilter `BlockedBloom`"),
   PARQUET("Parquet split block"),
   DATASKETCHES("DataSketches"),
@@ -19,7 +23,7 @@ public enum Contender {
 
   Subject create(Keys.Form form, int keys, double fpp) {
     return switch (this) {
-      case BLOOMFOLD, BLOOMFOLD_SCALAR -> new BloomfoldSubject(keys, fpp);
+      case BLOOMFOLD, BLOOMFOLD_SCALAR, BLOOMFOLD_PLAIN_JVM -> new BloomfoldSubject(keys, fpp);
       case BLOOMFOLD_BATCH -> new BatchSubject(keys, fpp);
       case FASTFILTER -> new FastFilterSubject(keys);
       case PARQUET -> new ParquetSubject(keys, fpp);
@@ -29,7 +33,13 @@ public enum Contender {
     };
   }
 
-  String kernelFlag() {
-    return "-Dbloomfold.kernel=" + (this == BLOOMFOLD_SCALAR ? "scalar" : "auto");
+  /** Returns the flags of this contender's JVM: those of the parent, as in Spark, or fewer. */
+  String[] jvmFlags() {
+    return Stream.concat(
+            ManagementFactory.getRuntimeMXBean().getInputArguments().stream(),
+            Stream.of("-Xms1g", "-XX:+AlwaysPreTouch"))
+        .filter(flag -> this != BLOOMFOLD_PLAIN_JVM || !flag.startsWith("--add-opens"))
+        .filter(flag -> this != BLOOMFOLD_SCALAR || !flag.contains("jdk.incubator.vector"))
+        .toArray(String[]::new);
   }
 }

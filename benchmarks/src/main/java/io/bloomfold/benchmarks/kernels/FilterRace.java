@@ -18,7 +18,7 @@ import org.openjdk.jmh.runner.RunnerException;
 
 /** One table of {@link FilterBenchmark}: filters side by side, with the first as the reference. */
 public record FilterRace(String title, Keys.Form form, int millions, List<Contender> contenders) {
-  private static final int WARM_UP_CYCLES = 6;
+  private static final int WARM_UP_CYCLES = 8;
   private static final int SMALL_CYCLES = 15;
 
   public static Map<String, FilterRace> all() {
@@ -27,10 +27,19 @@ public record FilterRace(String title, Keys.Form form, int millions, List<Conten
     List<Contender> large =
         List.of(BLOOMFOLD_BATCH, FASTFILTER, BLOOMFOLD, PARQUET, DATASKETCHES, SPARK, GUAVA);
     List<Contender> urls = List.of(BLOOMFOLD, BLOOMFOLD_BATCH, PARQUET, DATASKETCHES, SPARK, GUAVA);
+    List<Contender> strings =
+        List.of(
+            BLOOMFOLD,
+            BLOOMFOLD_BATCH,
+            Contender.BLOOMFOLD_PLAIN_JVM,
+            PARQUET,
+            DATASKETCHES,
+            SPARK,
+            GUAVA);
     return Map.of(
         "longs", new FilterRace("1M longs, one key per call", Keys.Form.LONGS, 1, small),
         "large", new FilterRace("100M longs", Keys.Form.LONGS, 100, large),
-        "strings", new FilterRace("1M URLs as `String`", Keys.Form.STRINGS, 1, urls),
+        "strings", new FilterRace("1M URLs as `String`", Keys.Form.STRINGS, 1, strings),
         "bytes", new FilterRace("1M URLs as `byte[]`", Keys.Form.BYTES, 1, urls));
   }
 
@@ -72,7 +81,7 @@ public record FilterRace(String title, Keys.Form form, int millions, List<Conten
             .param("contender", results.contender.name())
             .param("form", form.name())
             .param("millions", String.valueOf(millions))
-            .jvmArgsAppend("-Xms1g", "-XX:+AlwaysPreTouch", results.contender.kernelFlag());
+            .jvmArgs(results.contender.jvmFlags());
     Total adds = new Total();
     Total lookUps = new Total();
     Total hits = new Total();

@@ -37,7 +37,7 @@ final class VectorKernel implements Kernel {
     try {
       return (boolean) depth1().set.invokeExact(words, at, hash);
     } catch (Throwable e) {
-      throw unchecked(e);
+      throw Handles.unchecked(e);
     }
   }
 
@@ -46,7 +46,7 @@ final class VectorKernel implements Kernel {
     try {
       return (boolean) depth1().test.invokeExact(words, at, hash);
     } catch (Throwable e) {
-      throw unchecked(e);
+      throw Handles.unchecked(e);
     }
   }
 
@@ -55,7 +55,7 @@ final class VectorKernel implements Kernel {
     try {
       loops[0].invokeExact(words, offsets, hashes, count);
     } catch (Throwable e) {
-      throw unchecked(e);
+      throw Handles.unchecked(e);
     }
   }
 
@@ -64,7 +64,7 @@ final class VectorKernel implements Kernel {
     try {
       loops[1].invokeExact(words, offsets, hashes, found, count);
     } catch (Throwable e) {
-      throw unchecked(e);
+      throw Handles.unchecked(e);
     }
   }
 
@@ -120,12 +120,5 @@ final class VectorKernel implements Kernel {
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("VectorOps has no " + name, e);
     }
-  }
-
-  private static RuntimeException unchecked(Throwable thrown) {
-    if (thrown instanceof Error error) {
-      throw error;
-    }
-    return (RuntimeException) thrown;
   }
 }

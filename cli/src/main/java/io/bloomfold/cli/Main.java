@@ -1,0 +1,79 @@
+package io.bloomfold.cli;
+
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code bloomfold} command. */
+@Command(
+    name = "bloomfold",
+    description = "Bloom filters for data jobs.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    scope = ScopeType.INHERIT)
+public final class Main {
+  @Option(
+      names = "--verbose",
+      scope = ScopeType.INHERIT,
+      description = "Show Spark's log, and the stack trace of a failure.")
+  private boolean verbose;
+
+  private Main() {}
+
+  /** Runs a command, and exits with 0 on success, 2 on wrong usage and 1 on any other failure. */
+  public static void main(String[] arguments) {
+    VectorModule.load();
+    Console console =
+        new Console(
+            new FileInputStream(FileDescriptor.in),
+            new StandardOutput(),
+            new PrintWriter(System.err, true, StandardCharsets.UTF_8),
+            Boolean.getBoolean("bloomfold.terminal"));
+    System.exit(run(console, arguments));
+  }
+
+  static int run(Console console, String... arguments) {
+    Main main = new Main();
+    CommandLine line =
+        new CommandLine(main)
+            .addSubcommand(new DedupCommand(console))
+            .addSubcommand(new ClasspathCommand(console))
+            // A file's name may start with "@".
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setOut(new PrintWriter(console.out(), true, StandardCharsets.UTF_8))
+            .setErr(console.err())
+            .setParameterExceptionHandler((e, given) -> Failures.reportUsage(e, console))
+            .setExecutionExceptionHandler(
+                (e, at, parsed) -> Failures.report(e, main.verbose, console))
+            .setExecutionStrategy(
+                parsed -> {
+                  configureLogs(main.verbose);
+                  return new CommandLine.RunLast().execute(parsed);
+                });
+    try {
+      return line.execute(arguments);
+    } catch (Error e) {
+      return Failures.report(e, main.verbose, console);
+    }
+  }
+
+  private static void configureLogs(boolean verbose) {
+    System.setProperty("bloomfold.log.level", verbose ? "info" : "off");
+    System.getProperties()
+        .putIfAbsent("log4j2.configurationFile", "classpath:io/bloomfold/cli/log4j2.properties");
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"bloomfold " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Short programs that show Bloomfold at work. */
+@NullMarked
+package io.bloomfold.examples;
+
+import org.jspecify.annotations.NullMarked;

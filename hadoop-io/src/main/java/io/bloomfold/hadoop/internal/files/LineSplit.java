@@ -1,0 +1,86 @@
+package io.bloomfold.hadoop.internal.files;
+
+import io.bloomfold.internal.lines.LineReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+
+/**
+ * The lines that start in a range of a file. A compressed file, known by its extension, is one
+ * split.
+ *
+ * @param size the file's size when it was listed
+ * @param modified the file's time when it was listed
+ */
+public record LineSplit(URI file, long from, long to, long size, long modified)
+    implements Serializable {
+  private static final long SMALLEST_TASK = 4 << 20;
+  private static final long LARGEST_TASK = 128 << 20;
+
+  /** Opening a file takes about as long as reading this many bytes. */
+  private static final long OPEN_COST = 64 << 10;
+
+  /** Cuts large files and groups small ones, so that each group is a fair task. */
+  public static List<List<LineSplit>> plan(InputFiles input, int cores) {
+    long total = input.files().stream().mapToLong(file -> file.getLen() + OPEN_COST).sum();
+    long target = Math.max(SMALLEST_TASK, Math.min(LARGEST_TASK, total / cores + 1));
+    CompressionCodecFactory codecs = new CompressionCodecFactory(input.conf());
+    List<List<LineSplit>> tasks = new ArrayList<>();
+    long room = 0;
+    for (FileStatus file : input.files()) {
+      long size = file.getLen();
+      long step = codecs.getCodec(file.getPath()) == null ? target : size;
+      for (long from = 0; from < size; from += step) {
+        long to = Math.min(size, from + step);
+        if (to - from > room) {
+          tasks.add(new ArrayList<>());
+          room = target;
+        }
+        room -= to - from + OPEN_COST;
+        tasks
+            .get(tasks.size() - 1)
+            .add(new LineSplit(file.getPath().toUri(), from, to, size, file.getModificationTime()));
+      }
+    }
+    return tasks;
+  }
+
+  public LineReader open(Configuration conf, CompressionCodecFactory codecs) throws IOException {
+    Path path = new Path(file);
+    String name = Locations.display(path);
+    FSDataInputStream in = Locations.fileSystem(path, conf).open(path);
+    try {
+      CompressionCodec codec = codecs.getCodec(path);
+      if (codec != null) {
+        InputStream plain = codec.createInputStream(in);
+        return new LineReader(plain, name);
+      }
+      in.seek(LineReader.seekPosition(from));
+      return new LineReader(in, name, from, to);
+    } catch (IOException | RuntimeException e) {
+      in.close();
+      throw new IOException("cannot read " + name + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** Checks, after a read, that it saw what every other read of this split sees. */
+  public void requireUnchanged(Configuration conf) throws IOException {
+    Path path = new Path(file);
+    FileSystem system = Locations.fileSystem(path, conf);
+    FileStatus now = system.getFileStatus(path);
+    if (now.getLen() != size || now.getModificationTime() != modified) {
+      throw new IOException(
+          Locations.display(path) + " changed during the run; run again when it is complete");
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package io.bloomfold.hadoop.internal.files;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.ShutdownHookManager;
+
+/**
+ * An output directory that appears whole or not at all. It is written inside a hidden directory
+ * beside its place, and renamed at the end. An old output stays where it is until then.
+ */
+public final class StagedOutput implements Closeable {
+  /** After Spark has stopped its tasks, and before Hadoop closes its file systems. */
+  private static final int SHUTDOWN_PRIORITY = FileSystem.SHUTDOWN_HOOK_PRIORITY + 1;
+
+  private final FileSystem system;
+  private final Path target;
+  private final boolean overwrite;
+  private final Path stage;
+  private final Runnable onShutdown = this::discardOnShutdown;
+  private boolean holdsOldOutput;
+
+  private StagedOutput(FileSystem system, Path target, boolean overwrite) throws IOException {
+    this.system = system;
+    this.target = target;
+    this.overwrite = overwrite;
+    this.stage = new Path(target.getParent(), ".bloomfold-" + UUID.randomUUID());
+    requireFree();
+    try {
+      if (!system.mkdirs(draft())) {
+        throw new IOException("its directory cannot be created or written");
+      }
+    } catch (IOException e) {
+      throw new IOException("cannot write " + Locations.display(target) + ": " + e.getMessage(), e);
+    }
+    ShutdownHookManager.get().addShutdownHook(onShutdown, SHUTDOWN_PRIORITY);
+  }
+
+  /** Checks that the output may be written, before any work is done, and prepares its stage. */
+  public static StagedOutput open(String output, boolean overwrite, InputFiles input)
+      throws IOException {
+    Configuration conf = input.conf();
+    Path target = Locations.real(Locations.parse(output, conf));
+    FileSystem system = Locations.fileSystem(target, conf);
+    input.requireApartFrom(target);
+    if (Locations.isWithin(Locations.real(system.getWorkingDirectory()), target)) {
+      throw new IOException(
+          "the output " + output + " holds the working directory; name a directory of its own");
+    }
+    if (Locations.isLocal(target) && isSpecial(Locations.toLocal(target))) {
+      throw new IOException("the output " + output + " is a device or a pipe; use -o - instead");
+    }
+    return new StagedOutput(system, target, overwrite);
+  }
+
+  /** Prepares an output that is never published, on the default file system. */
+  public static StagedOutput temporary(InputFiles input) throws IOException {
+    FileSystem system = Locations.fileSystem(new Path("/"), input.conf());
+    boolean local = system.getUri().getScheme().equals("file");
+    String directory = local ? System.getProperty("java.io.tmpdir") : "/tmp";
+    return new StagedOutput(system, Locations.parse(directory + "/bloomfold", input.conf()), true);
+  }
+
+  /** Writes the draft's files to a stream, one after another. */
+  public void copyTo(OutputStream out) throws IOException {
+    FileStatus[] parts = system.listStatus(draft());
+    Arrays.sort(parts);
+    for (FileStatus part : parts) {
+      try (InputStream in = system.open(part.getPath())) {
+        in.transferTo(out);
+      }
+    }
+  }
+
+  public FileSystem fileSystem() {
+    return system;
+  }
+
+  /** Returns the directory that becomes the output. */
+  public Path draft() {
+    return new Path(stage, "draft");
+  }
+
+  /** Returns a directory for files that may never be finished. It is not published. */
+  public Path scratch() {
+    return new Path(stage, "scratch");
+  }
+
+  /** Marks the draft complete, and puts it in the output's place. */
+  public synchronized void publish() throws IOException {
+    system.create(new Path(draft(), "_SUCCESS")).close();
+    requireFree();
+    Path old = new Path(stage, "old");
+    if (system.exists(target)) {
+      rename(target, old);
+      holdsOldOutput = true;
+    }
+    try {
+      rename(draft(), target);
+    } catch (IOException e) {
+      if (holdsOldOutput) {
+        rename(old, target);
+        holdsOldOutput = false;
+      }
+      throw e;
+    }
+    holdsOldOutput = false;
+  }
+
+  /** Moves a file or directory to a place that is free. */
+  public void rename(Path from, Path to) throws IOException {
+    // Given a directory that exists, Hadoop would move the source into it.
+    if (system.exists(to) || !system.rename(from, to)) {
+      throw new IOException(
+          "cannot rename " + Locations.display(from) + " to " + Locations.display(to));
+    }
+  }
+
+  /** Deletes whatever was not published. */
+  @Override
+  public void close() throws IOException {
+    if (!ShutdownHookManager.get().isShutdownInProgress()) {
+      ShutdownHookManager.get().removeShutdownHook(onShutdown);
+    }
+    discard();
+  }
+
+  private void requireFree() throws IOException {
+    if (!overwrite && system.exists(target)) {
+      throw new IOException(
+          "the output " + Locations.display(target) + " exists; add --overwrite to replace it");
+    }
+  }
+
+  private synchronized void discard() throws IOException {
+    if (!holdsOldOutput) {
+      system.delete(stage, true);
+    }
+  }
+
+  private void discardOnShutdown() {
+    try {
+      discard();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static boolean isSpecial(java.nio.file.Path path) {
+    return Files.exists(path) && !Files.isDirectory(path) && !Files.isRegularFile(path);
+  }
+}

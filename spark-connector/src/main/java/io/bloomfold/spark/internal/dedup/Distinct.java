@@ -1,0 +1,86 @@
+package io.bloomfold.spark.internal.dedup;
+
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.shiftrightunsigned;
+
+import io.bloomfold.BloomFilter;
+import io.bloomfold.spark.internal.build.Values;
+import io.bloomfold.spark.internal.guard.Limits;
+import io.bloomfold.spark.internal.guard.Repeatable;
+import io.bloomfold.spark.internal.probe.MightContain;
+import io.bloomfold.spark.internal.probe.Probe;
+import io.bloomfold.spark.internal.shim.Shim;
+import java.util.List;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.util.LongAccumulator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An exact dedup in two passes. The first finds the hashes that repeat. In the second, rows that
+ * their filter rejects are certainly unique and skip the shuffle; the rest go to Spark's own dedup.
+ *
+ * @param rows the result, not yet computed
+ * @param keyedRows the input's rows that have a key
+ * @param probes counts the second pass's probes, and sums its hits, as the result is computed
+ */
+public record Distinct<T>(Dataset<T> rows, long keyedRows, LongAccumulator probes) {
+  private static final Logger LOG = LoggerFactory.getLogger("io.bloomfold.spark.Dedup");
+
+  /** Plans the dedup of any dataset: with a filter where that is safe, and plainly elsewhere. */
+  public static <T> Dataset<T> of(Dataset<T> dataset, List<String> columns) {
+    // Made first, so that a wrong column gets Spark's own error before any job runs.
+    Dataset<T> plain = dropDuplicates(dataset, columns);
+    Repeatable repeatable = new Repeatable(dataset);
+    String obstacle = repeatable.obstacle();
+    if (obstacle != null) {
+      logPlain(
+          "the input has "
+              + obstacle
+              + ", which may differ between reads; checkpoint it to use a filter");
+    } else if (new RowKey(dataset, columns).isEmpty()) {
+      logPlain("none of the key columns can be hashed safely");
+    } else if (!Limits.canBroadcast(dataset.sparkSession().sparkContext())) {
+      logPlain(Limits.UNREGISTERED);
+    } else {
+      return ofRepeatable(repeatable.pin(dataset), columns).rows();
+    }
+    return plain;
+  }
+
+  /** Runs the first pass over a dataset that gives the same rows whenever it is read. */
+  public static <T> Distinct<T> ofRepeatable(Dataset<T> dataset, List<String> columns) {
+    SparkContext context = dataset.sparkSession().sparkContext();
+    RowKey key = new RowKey(dataset, columns);
+    Repeats repeats =
+        Shim.withSqlSettings(
+            dataset.sparkSession(), () -> Repeats.find(Values.of(dataset, key.hash())));
+    LongAccumulator probes = context.longAccumulator("bloomfold: rows that may repeat");
+    BloomFilter filter = repeats.filter();
+    if (filter == null) {
+      logPlain("too many rows repeat for a filter to pay");
+      return new Distinct<>(dropDuplicates(dataset, columns), repeats.rows(), probes);
+    }
+    Probe probe = Probe.broadcast(context, filter);
+    Column fingerprint = shiftrightunsigned(key.hash(), repeats.shift());
+    Dataset<T> unique =
+        dataset.where(not(key.isNull().or(MightContain.of(fingerprint, probe.counting(probes)))));
+    Dataset<T> suspects = dataset.where(key.isNull().or(MightContain.of(fingerprint, probe)));
+    return new Distinct<>(unique.union(dropDuplicates(suspects, columns)), repeats.rows(), probes);
+  }
+
+  /** Returns the rows that skipped the shuffle, once the result has been computed. */
+  public long skippedRows() {
+    return probes.count() - probes.sum();
+  }
+
+  private static <T> Dataset<T> dropDuplicates(Dataset<T> dataset, List<String> columns) {
+    return dataset.dropDuplicates(columns.toArray(String[]::new));
+  }
+
+  private static void logPlain(String reason) {
+    LOG.info("Running the plain dropDuplicates: {}", reason);
+  }
+}

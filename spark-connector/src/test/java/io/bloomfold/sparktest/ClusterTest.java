@@ -1,0 +1,91 @@
+package io.bloomfold.sparktest;
+
+import static org.apache.spark.sql.functions.col;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.bloomfold.BloomFilter;
+import io.bloomfold.Shape;
+import io.bloomfold.spark.BloomfoldKryoRegistrator;
+import io.bloomfold.spark.BroadcastFilter;
+import io.bloomfold.spark.SparkFilters;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Serialization, which a local master skips for broadcasts, and the limits that come with it. */
+class ClusterTest {
+  private static final String SERIALIZER = "spark.serializer";
+  private static final String KRYO = "org.apache.spark.serializer.KryoSerializer";
+  private static final String REQUIRED = "spark.kryo.registrationRequired";
+
+  private static void assertExecutorsAnswerAlike(SparkSession spark, BloomFilter filter) {
+    long expected = LongStream.range(-100_000, 100_000).filter(filter::mightContain).count();
+    try (BroadcastFilter sent = SparkFilters.broadcast(spark, filter)) {
+      assertThat(spark.range(-100_000, 100_000, 1, 4).where(sent.mightContain(col("id"))).count())
+          .isEqualTo(expected)
+          .isBetween(100_000L, 103_000L);
+    }
+  }
+
+  private static void assertBuildAndBroadcast(SparkSession spark, Shape shape, int keys) {
+    BloomFilter filter = SparkFilters.bloom(spark.range(0, keys, 1, 3), "id", shape);
+    assertThat(filter).isEqualTo(BuildTest.sequential(shape, keys));
+    assertExecutorsAnswerAlike(spark, filter);
+  }
+
+  /**
+   * The small result limit also sends the build in waves, and the dedup's runs to the executors.
+   */
+  @Test
+  void javaSerializationWorksUnderASmallResultLimit() {
+    SparkSession spark = TestSpark.cluster(1024, Map.of("spark.driver.maxResultSize", "1m"));
+    assertBuildAndBroadcast(spark, Shape.of(3_000_000, 0.01), 3_000_000);
+    DistinctTest.assertSameAsPlain(DistinctTest.numbers(spark, 1_200_000), true, "n");
+  }
+
+  @Test
+  void kryoCarriesAHundredMegabytesWithNoRegistratorAndDefaultBuffers() {
+    SparkSession spark = TestSpark.cluster(1024, Map.of(SERIALIZER, KRYO));
+    assertBuildAndBroadcast(spark, Shape.ofBlocks(80_000_000, 3_200_000, 1), 2_000_000);
+  }
+
+  @Test
+  void kryoWorksWithRegistrationRequired() {
+    SparkSession spark =
+        TestSpark.cluster(
+            1024,
+            Map.of(
+                SERIALIZER,
+                KRYO,
+                REQUIRED,
+                "true",
+                "spark.kryo.registrator",
+                BloomfoldKryoRegistrator.class.getName(),
+                "spark.driver.maxResultSize",
+                "1m"));
+    assertExecutorsAnswerAlike(spark, SparkFilters.bloom(spark.range(100_000), "id", 0.01));
+    DistinctTest.assertSameAsPlain(DistinctTest.numbers(spark, 200_000), true, "n");
+  }
+
+  @Test
+  void requiredRegistrationWithoutTheRegistratorFailsABroadcastButNotADedup() {
+    SparkSession spark =
+        TestSpark.with(Map.of("spark.master", "local[2]", SERIALIZER, KRYO, REQUIRED, "true"));
+    assertThatThrownBy(() -> SparkFilters.broadcast(spark, BloomFilter.create(1, 0.01)))
+        .hasMessageContaining("BloomfoldKryoRegistrator");
+    DistinctTest.assertSameAsPlain(DistinctTest.numbers(spark, 1000), false, "n");
+  }
+
+  @Tag("large")
+  @Test
+  void threeGibibytesAreBroadcast() {
+    SparkSession spark =
+        TestSpark.cluster(
+            9000, Map.of("spark.master", "local-cluster[1,2,9000]", SERIALIZER, KRYO));
+    assertExecutorsAnswerAlike(
+        spark, BuildTest.sequential(Shape.ofBlocks(1, 3L << 25, 1), 30_000_000));
+  }
+}

@@ -1,0 +1,206 @@
+package io.bloomfold.sparktest;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.udf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.bloomfold.spark.Dedup;
+import io.bloomfold.sparktest.TestSpark.Work;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF0;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The oracle is {@code dropDuplicates}. */
+class DistinctTest {
+  private final SparkSession spark = TestSpark.local();
+
+  @TempDir Path folder;
+
+  /** Rows with an {@code id}, and an {@code n} that repeats for about a sixth of them. */
+  static Dataset<Row> numbers(SparkSession spark, int rows) {
+    return spark.range(0, rows, 1, 4).selectExpr("id", "pmod(xxhash64(id), " + 5 * rows + ") AS n");
+  }
+
+  static boolean usesFilter(Dataset<?> result) {
+    return result.queryExecution().analyzed().toString().contains("bloomfold_might_contain");
+  }
+
+  /**
+   * Which of a key's rows survives is free, so this compares keys and checks rows against the
+   * input.
+   */
+  static void assertSameAsPlain(Dataset<Row> input, boolean filtered, String... columns) {
+    Dataset<Row> result = Dedup.distinct(input, columns);
+    Dataset<Row> plain = input.dropDuplicates(columns);
+    assertThat(usesFilter(result)).as("uses a filter").isEqualTo(filtered);
+    assertThat(result.schema()).isEqualTo(plain.schema());
+    Dataset<Row> rows = result.localCheckpoint();
+    long distinct = plain.count();
+    assertThat(rows.count()).isEqualTo(distinct);
+    assertThat(rows.dropDuplicates(columns).count()).isEqualTo(distinct);
+    assertThat(input.union(rows).dropDuplicates(columns).count()).isEqualTo(distinct);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "concat('https://example.org/é/', n)",
+        "IF(id % 50 = 0, NULL, IF(id % 50 = 1, '', string(n)))",
+        "binary(string(n))",
+        "IF(id % 50 = 0, NULL, int(n))",
+        "CASE id % 50 WHEN 0 THEN 0.0D WHEN 1 THEN -0.0D WHEN 2 THEN double('NaN') WHEN 3 THEN -double('NaN') ELSE n / 3 END",
+        "CASE id WHEN 0 THEN float(0) WHEN 1 THEN -float(0) ELSE float(n + 1) END",
+        "CAST(n / 7 AS decimal(30, 5))",
+        "date_add(DATE'2000-01-01', int(n))",
+        "timestamp_seconds(n)",
+        "struct(IF(id < 2, -1, n) AS n, IF(id = 0, -0.0D, 0.0D) AS zero, NULL = 1 AS nothing)",
+        "array(IF(id < 2, -1, n), IF(id = 0, -0.0D, 0.0D), NULL)"
+      })
+  void everyTypeOfKeyGivesThePlainRows(String key) {
+    assertSameAsPlain(numbers(spark, 3000).selectExpr(key + " AS key", "id"), true, "key");
+  }
+
+  @Test
+  void wholeRowsComeOutUnchanged() {
+    Dataset<Row> input =
+        numbers(spark, 3000).selectExpr("string(n) AS key", "id", "map(id, n) AS extra");
+    List<Row> rows = Dedup.distinct(input, "key").collectAsList();
+    assertThat(rows).hasSize((int) input.dropDuplicates("key").count());
+    assertThat(new HashSet<>(input.collectAsList())).containsAll(rows);
+  }
+
+  @Test
+  void severalColumnsMayEachBeNull() {
+    Dataset<Row> input =
+        numbers(spark, 3000)
+            .selectExpr("IF(id % 9 = 0, NULL, n) AS a", "IF(id % 6 = 0, NULL, n) AS b", "id");
+    assertSameAsPlain(input, true, "a", "b");
+    assertThat(Dedup.distinct(input.drop("id")).count())
+        .isEqualTo(input.drop("id").distinct().count());
+  }
+
+  @Test
+  void aCollatedKeyIsComparedByItsCollation() {
+    Dataset<Row> input =
+        numbers(spark, 3000).selectExpr("n", "IF(id % 2 = 0, 'a', 'A') COLLATE UTF8_LCASE AS word");
+    assertSameAsPlain(input, false, "word");
+    assertSameAsPlain(input, true, "word", "n");
+  }
+
+  @Test
+  void namesResolveAsTheyDoInSpark() {
+    Dataset<Row> input = numbers(spark, 1000).withColumnRenamed("n", "page.url `x`");
+    assertSameAsPlain(input, true, "PAGE.url `x`");
+    Work.assertNoJobs(
+        spark,
+        () ->
+            assertThatThrownBy(() -> Dedup.distinct(input, "missing"))
+                .isInstanceOf(AnalysisException.class)
+                .hasMessageContaining("missing"));
+  }
+
+  @Test
+  void tinyAndTypedInputsWork() {
+    assertSameAsPlain(numbers(spark, 10).where("id < 0"), false, "n");
+    Dataset<String> words =
+        spark.createDataset(Arrays.asList("a", "b", null, "c", "b", null, "d"), Encoders.STRING());
+    assertThat(Dedup.distinct(words, "value").collectAsList())
+        .containsExactlyInAnyOrder("a", "b", "c", "d", null);
+  }
+
+  @Test
+  void mostlyRepeatedRowsRunPlainlyButAHotKeyDoesNot() {
+    assertSameAsPlain(spark.range(20_000).selectExpr("id % 2000 AS key"), false, "key");
+    assertSameAsPlain(spark.range(20_000).selectExpr("IF(id % 2 = 0, 0, id) AS key"), true, "key");
+  }
+
+  @Test
+  void uniqueRowsSkipTheShuffle() {
+    String path = folder.resolve("urls").toString();
+    numbers(spark, 1_200_000)
+        .selectExpr("concat('https://example.org/', md5(string(n))) AS url")
+        .write()
+        .parquet(path);
+    Dataset<Row> urls = spark.read().parquet(path);
+    Row[] digests = new Row[2];
+    String[] digest = {"count(*)", "bit_xor(xxhash64(url))"};
+    Work ours =
+        Work.of(spark, () -> digests[0] = Dedup.distinct(urls, "url").selectExpr(digest).first());
+    Work plain = Work.of(spark, () -> digests[1] = urls.distinct().selectExpr(digest).first());
+    assertThat(digests[0]).isEqualTo(digests[1]);
+    assertThat(ours.shuffledBytes.get()).isLessThan(plain.shuffledBytes.get() / 5);
+  }
+
+  @Test
+  void anInputThatMayDifferBetweenReadsRunsPlainly() {
+    Column random =
+        udf((UDF0<Integer>) () -> ThreadLocalRandom.current().nextInt(5000), DataTypes.IntegerType)
+            .apply();
+    Dataset<Row> base = numbers(spark, 1000);
+    List<Dataset<Row>> inputs =
+        List.of(
+            base.sample(0.5),
+            base.limit(500),
+            base.where("rand() < 0.5"),
+            base.withColumn("n", random),
+            spark.createDataFrame(base.javaRDD(), base.schema()));
+    for (Dataset<Row> input : inputs) {
+      assertThat(usesFilter(Dedup.distinct(input, "n"))).isFalse();
+    }
+    assertSameAsPlain(base.withColumn("n", random).localCheckpoint(), true, "n");
+  }
+
+  @Test
+  void aTableIsReadAsItWasAtTheCall() {
+    Dataset<Row> rows = spark.range(1000).selectExpr("id", "id % 2 AS day");
+    rows.write().partitionBy("day").option("path", folder.toString()).saveAsTable("visits");
+    try {
+      Dataset<Row> table = spark.table("visits");
+      Dataset<Row> result = Dedup.distinct(table, "id");
+      spark.sql("INSERT INTO visits SELECT id, 2 FROM range(1000)");
+      assertThat(usesFilter(result)).isTrue();
+      assertThat(result.select(table.col("id")).count()).isEqualTo(1000);
+    } finally {
+      spark.sql("DROP TABLE visits");
+    }
+  }
+
+  @Test
+  void theTimeIsReadOnce() {
+    Dataset<Row> input =
+        numbers(spark, 3000).selectExpr("n + unix_micros(current_timestamp()) AS key");
+    Dataset<Row> result = Dedup.distinct(input, "key");
+    assertThat(usesFilter(result)).isTrue();
+    assertThat(result.count()).isEqualTo(input.distinct().count());
+  }
+
+  @Test
+  void malformedRowsOfACsvFileGiveThePlainRows() throws IOException {
+    List<String> lines =
+        IntStream.range(0, 1000)
+            .mapToObj(i -> "u" + i % 900 + "," + (i % 7 == 0 ? "bad" : i))
+            .toList();
+    String file = Files.write(folder.resolve("rows.csv"), lines).toString();
+    Dataset<Row> input = spark.read().schema("url string, hits int").csv(file);
+    assertSameAsPlain(input, true, "url");
+    assertThat(Dedup.distinct(input, "url").where(col("url").equalTo("u7")).count()).isOne();
+  }
+}
