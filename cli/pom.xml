@@ -26,6 +26,12 @@
       <artifactId>spark-sql_2.13</artifactId>
     </dependency>
     <dependency>
+      <!-- Spark's own version. -->
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.21.2</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

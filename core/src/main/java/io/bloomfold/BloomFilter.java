@@ -3,14 +3,15 @@ package io.bloomfold;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import io.bloomfold.internal.Access;
 import io.bloomfold.internal.FilterKryoSerializer;
-import io.bloomfold.internal.format.BlockArrayReader;
 import io.bloomfold.internal.format.FrameReader;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
+import io.bloomfold.internal.format.Source;
 import io.bloomfold.internal.table.Batch;
 import io.bloomfold.internal.table.BlockArray;
 import io.bloomfold.internal.table.BloomTable;
 import io.bloomfold.internal.table.Estimates;
+import io.bloomfold.internal.table.Folding;
 import io.bloomfold.internal.table.Slice;
 import java.io.IOException;
 import java.io.InputStream;
@@ -83,11 +84,11 @@ public final class BloomFilter extends HashedFilter {
     return FilterReader.load(file, BloomFilter.class);
   }
 
-  static BloomFilter read(FrameReader reader, KeyType keyType) throws IOException {
+  static BloomFilter read(Source source, FrameReader reader, KeyType keyType) throws IOException {
     Shape shape = Shape.from(reader.header());
     Header.requireKnown("parameter", reader.header().parameter(), 0);
     Header.requireKnown("options", reader.header().options(), 0);
-    return new BloomFilter(shape, keyType, BlockArrayReader.read(reader, shape.blocks()));
+    return new BloomFilter(shape, keyType, source.readBlocks(reader, shape.blocks()));
   }
 
   @Override
@@ -112,19 +113,26 @@ public final class BloomFilter extends HashedFilter {
 
   @Override
   public boolean add(long key) {
+    boolean fresh = table.add(key);
     recordInteger();
-    return table.add(key);
+    return fresh;
   }
 
   @Override
   public boolean addHash(long hash) {
+    boolean fresh = table.add(hash);
     recordBytes();
-    return table.add(hash);
+    return fresh;
   }
 
   @Override
-  void insert(Batch batch) {
-    table.add(batch);
+  void insertAll(KeyBatches keys, KeyType type) {
+    table.expectKeys(keys.size());
+    keys.forEach(
+        (batch, done) -> {
+          table.add(batch);
+          record(type);
+        });
   }
 
   @Override
@@ -132,9 +140,8 @@ public final class BloomFilter extends HashedFilter {
     table.contains(batch);
   }
 
-  @Override
-  void expectKeys(int keys) {
-    table.expectKeys(keys);
+  BloomTable table() {
+    return table;
   }
 
   /**
@@ -158,6 +165,22 @@ public final class BloomFilter extends HashedFilter {
   public void intersect(BloomFilter other) {
     new Compatibility("intersect").shapes(shape, other.shape).keyTypes(keyType(), other.keyType());
     table.array().and(other.table.array());
+  }
+
+  /**
+   * Returns a smaller filter of the same keys whose rate, judged from its real bits, is at most
+   * {@code fpp}. It is the very filter that its shape would have built. The size shrinks by a whole
+   * factor; where none keeps the rate, the result is a copy.
+   *
+   * @throws IllegalArgumentException if the rate is not between 0 and 1
+   */
+  public BloomFilter fold(double fpp) {
+    Shape.requireRate(fpp);
+    BlockArray bits = Folding.smallestWithin(table, fpp);
+    if (bits.blocks() == shape.blocks()) {
+      return copy();
+    }
+    return new BloomFilter(shape.folded(approximateCount(), fpp, bits.blocks()), keyType(), bits);
   }
 
   /** Removes every key, and forgets their type. */

@@ -18,7 +18,7 @@ import java.nio.file.Path;
  * <p>Any number of threads may read a filter while none changes it. Files, Java serialization and
  * Kryo all carry the bytes of {@link #writeTo}.
  */
-public sealed interface Filter extends Serializable permits HashedFilter {
+public sealed interface Filter extends Serializable permits HashedFilter, BitmapFilter {
   /** Returns false if the key was certainly never added. */
   boolean mightContain(long key);
 
@@ -113,5 +113,26 @@ public sealed interface Filter extends Serializable permits HashedFilter {
    */
   static Filter load(Path file) throws IOException {
     return FilterReader.load(file, Filter.class);
+  }
+
+  /**
+   * Opens a file of any kind and size as a read-only filter whose data stays out of the heap. It
+   * reads the file once to verify its checksums. A method that would change the filter throws
+   * {@link UnsupportedOperationException}; {@link #copy()} gives one that can change.
+   *
+   * <p>Replacing the file, as {@link #save} does, leaves the view as it was. Do not write into it.
+   *
+   * @throws FilterFormatException if the file is not a whole, undamaged filter
+   */
+  static Filter map(Path file) throws IOException {
+    return FilterReader.map(file, true);
+  }
+
+  /**
+   * Maps a file as {@link #map} does, but checks only its structure and not its data. It opens at
+   * once, and a damaged file may then miss keys.
+   */
+  static Filter mapUnverified(Path file) throws IOException {
+    return FilterReader.map(file, false);
   }
 }

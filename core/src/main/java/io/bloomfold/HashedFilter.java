@@ -2,14 +2,14 @@ package io.bloomfold;
 
 import io.bloomfold.internal.table.Batch;
 import java.nio.ByteBuffer;
-import java.util.function.IntToLongFunction;
 
 /**
  * Reduces every form of key, single or batched, to a 64-bit value, and records the keys' type. A
  * kind of filter then deals in values alone. Its single-key methods go straight to its table,
  * because the JIT inlines the vector kernel only under a short chain of calls.
  */
-abstract sealed class HashedFilter implements Filter permits BloomFilter {
+abstract sealed class HashedFilter implements Filter
+    permits BloomFilter, ConcurrentBloomFilter, CountingBloomFilter, ScalableBloomFilter {
   private static final long serialVersionUID = 1;
 
   // Not a KeyType: storing a reference on the path of an add, even rarely, doubles its time.
@@ -20,13 +20,11 @@ abstract sealed class HashedFilter implements Filter permits BloomFilter {
     record(keyType);
   }
 
-  abstract void insert(Batch batch);
+  /** Adds the keys, and records their type. */
+  abstract void insertAll(KeyBatches keys, KeyType type);
 
   /** Answers in {@link Batch#found}. */
   abstract void lookUp(Batch batch);
-
-  /** Prepares for a batched call with this many keys. */
-  abstract void expectKeys(int keys);
 
   /** Adds a key, and returns true if it was certainly new. */
   public abstract boolean add(long key);
@@ -59,37 +57,37 @@ abstract sealed class HashedFilter implements Filter permits BloomFilter {
    * a call per key.
    */
   public void addAll(long[] keys) {
-    insertAll(keys.length, copying(keys), KeyType.INTEGER);
+    insertAll(KeyBatches.of(keys), KeyType.INTEGER);
   }
 
   /** Adds a batch of keys, as {@link #addAll(long[])} does. */
   public void addAll(CharSequence[] keys) {
-    insertAll(keys.length, hashing(i -> KeyHash.of(keys[i])), KeyType.BYTES);
+    insertAll(KeyBatches.of(keys), KeyType.BYTES);
   }
 
   /** Adds a batch of keys, as {@link #addAll(long[])} does. */
   public void addAll(byte[][] keys) {
-    insertAll(keys.length, hashing(i -> KeyHash.of(keys[i])), KeyType.BYTES);
+    insertAll(KeyBatches.of(keys), KeyType.BYTES);
   }
 
   /** Adds a batch of keys by their {@link KeyHash}. */
   public void addAllHashes(long[] hashes) {
-    insertAll(hashes.length, copying(hashes), KeyType.BYTES);
+    insertAll(KeyBatches.of(hashes), KeyType.BYTES);
   }
 
   @Override
   public void mightContain(long[] keys, boolean[] out) {
-    lookUpAll(keys.length, copying(keys), out);
+    lookUpAll(KeyBatches.of(keys), out);
   }
 
   @Override
   public void mightContain(CharSequence[] keys, boolean[] out) {
-    lookUpAll(keys.length, hashing(i -> KeyHash.of(keys[i])), out);
+    lookUpAll(KeyBatches.of(keys), out);
   }
 
   @Override
   public void mightContain(byte[][] keys, boolean[] out) {
-    lookUpAll(keys.length, hashing(i -> KeyHash.of(keys[i])), out);
+    lookUpAll(KeyBatches.of(keys), out);
   }
 
   @Override
@@ -113,8 +111,13 @@ abstract sealed class HashedFilter implements Filter permits BloomFilter {
 
   /** Widens the key type to cover more keys. */
   final void record(KeyType added) {
-    hasIntegers |= added == KeyType.INTEGER || added == KeyType.MIXED;
-    hasBytes |= added == KeyType.BYTES || added == KeyType.MIXED;
+    // Stores only a change, and only true, so that threads can share a filter.
+    if (!hasIntegers && (added == KeyType.INTEGER || added == KeyType.MIXED)) {
+      hasIntegers = true;
+    }
+    if (!hasBytes && (added == KeyType.BYTES || added == KeyType.MIXED)) {
+      hasBytes = true;
+    }
   }
 
   final void forgetKeyType() {
@@ -127,45 +130,12 @@ abstract sealed class HashedFilter implements Filter permits BloomFilter {
     return new SerializedFilter(this);
   }
 
-  private void insertAll(int count, Values values, KeyType type) {
-    expectKeys(count);
-    Batch batch = new Batch(count);
-    for (int done = 0; done < count; done += batch.size) {
-      batch.size = Math.min(Batch.CAPACITY, count - done);
-      values.fill(batch, done);
-      insert(batch);
-      record(type);
-    }
-  }
-
-  private void lookUpAll(int count, Values values, boolean[] out) {
-    if (out.length < count) {
-      throw new IllegalArgumentException(
-          "out has room for " + out.length + " answers, but there are " + count + " keys");
-    }
-    Batch batch = new Batch(count);
-    for (int done = 0; done < count; done += batch.size) {
-      batch.size = Math.min(Batch.CAPACITY, count - done);
-      values.fill(batch, done);
-      lookUp(batch);
-      System.arraycopy(batch.found, 0, out, done, batch.size);
-    }
-  }
-
-  private static Values copying(long[] values) {
-    return (batch, from) -> System.arraycopy(values, from, batch.values, 0, batch.size);
-  }
-
-  private static Values hashing(IntToLongFunction hashAt) {
-    return (batch, from) -> {
-      for (int i = 0; i < batch.size; i++) {
-        batch.values[i] = hashAt.applyAsLong(from + i);
-      }
-    };
-  }
-
-  /** Fills a batch with the values of a caller's keys, from an index on. */
-  private interface Values {
-    void fill(Batch batch, int from);
+  private void lookUpAll(KeyBatches keys, boolean[] out) {
+    KeyBatches.requireRoom(keys.size(), out);
+    keys.forEach(
+        (batch, done) -> {
+          lookUp(batch);
+          System.arraycopy(batch.found, 0, out, done, batch.size);
+        });
   }
 }

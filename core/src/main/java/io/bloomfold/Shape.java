@@ -124,6 +124,10 @@ public final class Shape implements Serializable {
     return blocks * Block.BYTES;
   }
 
+  Shape folded(long keys, double rate, long fewerBlocks) {
+    return new Shape(keys, rate, fewerBlocks, rounds, seed);
+  }
+
   Placement placement() {
     return new Placement(blocks, rounds, seed);
   }

@@ -16,6 +16,10 @@ record Console(InputStream in, OutputStream out, PrintWriter err, boolean termin
     out.write((line + "\n").getBytes(StandardCharsets.UTF_8));
   }
 
+  void warn(String warning) {
+    err.println("bloomfold: warning: " + warning);
+  }
+
   /** On a terminal, replaces the current line with a passing note. */
   void status(String note) {
     if (terminal) {

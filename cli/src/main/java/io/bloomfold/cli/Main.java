@@ -43,6 +43,16 @@ public final class Main {
     CommandLine line =
         new CommandLine(main)
             .addSubcommand(new DedupCommand(console))
+            .addSubcommand(new BuildCommand(console))
+            .addSubcommand(new QueryCommand(console))
+            .addSubcommand(new AddCommand(console))
+            .addSubcommand(new RemoveCommand(console))
+            .addSubcommand(new MergeCommand(console))
+            .addSubcommand(new UniqCommand(console))
+            .addSubcommand(new InspectCommand(console))
+            .addSubcommand(new SizeCommand(console))
+            .addSubcommand(new ExportCommand(console))
+            .addSubcommand(new ImportCommand(console))
             .addSubcommand(new ClasspathCommand(console))
             // A file's name may start with "@".
             .setExpandAtFiles(false)

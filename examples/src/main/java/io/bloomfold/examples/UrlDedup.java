@@ -6,6 +6,7 @@ import io.bloomfold.BloomFilter;
 import io.bloomfold.spark.BroadcastFilter;
 import io.bloomfold.spark.Dedup;
 import io.bloomfold.spark.SparkFilters;
+import java.io.IOException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -15,7 +16,7 @@ public final class UrlDedup {
   private UrlDedup() {}
 
   /** Takes the path of a file with one URL to a line. */
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws IOException {
     try (SparkSession spark =
         SparkSession.builder()
             .master("local[*]")

@@ -1,7 +1,11 @@
 package io.bloomfold.spark;
 
 import com.esotericsoftware.kryo.Kryo;
+import io.bloomfold.BitmapFilter;
 import io.bloomfold.BloomFilter;
+import io.bloomfold.ConcurrentBloomFilter;
+import io.bloomfold.CountingBloomFilter;
+import io.bloomfold.ScalableBloomFilter;
 import org.apache.spark.serializer.KryoRegistrator;
 
 /**
@@ -14,6 +18,11 @@ public final class BloomfoldKryoRegistrator implements KryoRegistrator {
 
   @Override
   public void registerClasses(Kryo kryo) {
+    // Kryo numbers classes in this order, so new kinds go last.
     kryo.register(BloomFilter.class);
+    kryo.register(CountingBloomFilter.class);
+    kryo.register(ScalableBloomFilter.class);
+    kryo.register(ConcurrentBloomFilter.class);
+    kryo.register(BitmapFilter.class);
   }
 }

@@ -184,9 +184,24 @@ class DistinctTest {
   }
 
   @Test
-  void theTimeIsReadOnce() {
+  void aFilterOnCorruptRecordsGivesThePlainRows() throws IOException {
+    String file =
+        Files.write(folder.resolve("rows.csv"), List.of("2,x", "2,x", "3,1", "4,1", "5,1"))
+            .toString();
     Dataset<Row> input =
-        numbers(spark, 3000).selectExpr("n + unix_micros(current_timestamp()) AS key");
+        spark
+            .read()
+            .schema("a int, b int, _corrupt_record string")
+            .csv(file)
+            .where("_corrupt_record IS NOT NULL OR a > 2");
+    assertThat(Dedup.distinct(input, "a").collectAsList())
+        .containsExactlyInAnyOrderElementsOf(input.dropDuplicates("a").collectAsList());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"current_timestamp()", "CAST('now' AS timestamp)"})
+  void theTimeIsReadOnce(String now) {
+    Dataset<Row> input = numbers(spark, 3000).selectExpr("n + unix_micros(" + now + ") AS key");
     Dataset<Row> result = Dedup.distinct(input, "key");
     assertThat(usesFilter(result)).isTrue();
     assertThat(result.count()).isEqualTo(input.distinct().count());

@@ -13,25 +13,20 @@ import java.util.Deque;
  * Reads an array of blocks without trusting the size in its header. Frames are held as they came
  * until they amount to a share of that size, or until the end mark vouches for them.
  */
-public final class BlockArrayReader {
+final class BlockArrayReader {
   /** Holding a sixteenth of a filter costs little memory, and is too much for a header to fake. */
   private static final int SHARE = 16;
 
   private BlockArrayReader() {}
 
-  public static BlockArray read(FrameReader reader, long blocks) throws IOException {
+  static void requireWithinLimit(long blocks) throws FilterFormatException {
     if (blocks > BlockArray.MAX_BLOCKS) {
       throw tooLarge(blocks, "the limit of 16 GiB");
     }
-    try {
-      return readFrames(reader, blocks);
-    } catch (OutOfMemoryError full) {
-      // All that the failed read allocated is garbage now, so the JVM can go on.
-      throw tooLarge(blocks, "what is free of a heap of " + heap() + " bytes; raise -Xmx");
-    }
   }
 
-  private static BlockArray readFrames(FrameReader reader, long blocks) throws IOException {
+  static BlockArray read(FrameReader reader, long blocks) throws IOException {
+    requireWithinLimit(blocks);
     long bytes = blocks * Block.BYTES;
     Deque<Frame> held = new ArrayDeque<>();
     long heldBytes = 0;

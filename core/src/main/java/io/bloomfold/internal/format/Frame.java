@@ -8,4 +8,4 @@ import java.nio.ByteBuffer;
  * @param index its place in the filter; indices increase and may skip
  * @param payload little-endian, from position 0 to its limit
  */
-public record Frame(long index, int encoding, ByteBuffer payload) {}
+record Frame(long index, int encoding, ByteBuffer payload) {}

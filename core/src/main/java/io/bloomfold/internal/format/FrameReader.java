@@ -13,12 +13,19 @@ public final class FrameReader {
   private final InputStream in;
   private final Header header;
   private final CRC32C chain = new CRC32C();
-  private ByteBuffer buffer = Records.allocate(0);
+  private final Payloads payloads;
+  private final boolean verifyPayloads;
   private long frames;
   private long lastIndex = -1;
 
-  public FrameReader(InputStream in) throws IOException {
+  FrameReader(InputStream in) throws IOException {
+    this(in, new Copied(in), true);
+  }
+
+  FrameReader(InputStream in, Payloads payloads, boolean verifyPayloads) throws IOException {
     this.in = in;
+    this.payloads = payloads;
+    this.verifyPayloads = verifyPayloads;
     ByteBuffer record = Records.allocate(Header.BYTES);
     header = Header.decode(record.limit(in.readNBytes(record.array(), 0, Header.BYTES)));
     Records.chain(chain, record);
@@ -29,9 +36,9 @@ public final class FrameReader {
   }
 
   /** Returns the next frame, which is valid until the next call, or null after the end mark. */
-  public @Nullable Frame next() throws IOException {
+  @Nullable Frame next() throws IOException {
     ByteBuffer record = Records.allocate(Records.FRAME_BYTES);
-    readFully(record.array(), Records.FRAME_BYTES);
+    requireWhole(in.readNBytes(record.array(), 0, Records.FRAME_BYTES), Records.FRAME_BYTES);
     Records.verify(record, "frame " + frames);
     long index = record.getLong();
     int encoding = record.getInt();
@@ -58,20 +65,41 @@ public final class FrameReader {
 
   private ByteBuffer readPayload(int length, int checksum) throws IOException {
     int padded = Records.padded(length);
-    if (buffer.capacity() < padded) {
-      buffer = Records.allocate(padded);
-    }
-    readFully(buffer.array(), padded);
-    if (Records.checksum(buffer.array(), padded) != checksum) {
+    ByteBuffer payload = payloads.next(padded);
+    requireWhole(payload.limit(), padded);
+    if (verifyPayloads && Records.checksum(payload) != checksum) {
       throw new FilterFormatException(
           "damaged filter: the checksum of frame " + frames + "'s data is wrong");
     }
-    return buffer.clear().limit(length);
+    return payload.limit(length);
   }
 
-  private void readFully(byte[] into, int length) throws IOException {
-    if (in.readNBytes(into, 0, length) < length) {
+  private void requireWhole(int arrived, int wanted) throws FilterFormatException {
+    if (arrived < wanted) {
       throw new FilterFormatException("truncated filter: it ends inside frame " + frames);
+    }
+  }
+
+  /** Gives the input's next bytes, or fewer if it ends. */
+  interface Payloads {
+    ByteBuffer next(int length) throws IOException;
+  }
+
+  /** Copies payloads from a stream into one buffer. */
+  private static final class Copied implements Payloads {
+    private final InputStream in;
+    private ByteBuffer buffer = Records.allocate(0);
+
+    Copied(InputStream in) {
+      this.in = in;
+    }
+
+    @Override
+    public ByteBuffer next(int length) throws IOException {
+      if (buffer.capacity() < length) {
+        buffer = Records.allocate(length);
+      }
+      return buffer.clear().limit(in.readNBytes(buffer.array(), 0, length));
     }
   }
 }

@@ -24,6 +24,13 @@ public record Header(
     int options) {
 
   public static final int PLAIN = 1;
+  public static final int COUNTING = 2;
+  public static final int SCALABLE = 3;
+  public static final int CONCURRENT = 4;
+  public static final int BITMAP = 5;
+
+  /** Occurs only inside a scalable filter. */
+  public static final int STAGE = 6;
 
   static final int BYTES = 64;
 
@@ -38,10 +45,15 @@ public record Header(
     return Records.seal(bytes.putLong(parameter).putInt(options));
   }
 
+  /** Returns whether these bytes agree with the magic, as far as they go. */
+  public static boolean couldStart(byte[] bytes) {
+    int known = Math.min(bytes.length, MAGIC.length);
+    return Arrays.equals(bytes, 0, known, MAGIC, 0, known);
+  }
+
   /** Decodes the bytes that arrived, which may be too few. */
   static Header decode(ByteBuffer bytes) throws FilterFormatException {
-    int known = Math.min(bytes.limit(), MAGIC.length);
-    if (!Arrays.equals(bytes.array(), 0, known, MAGIC, 0, known)) {
+    if (!couldStart(Arrays.copyOf(bytes.array(), bytes.limit()))) {
       throw new FilterFormatException("not a Bloomfold filter: it does not start with the magic");
     }
     if (bytes.limit() < BYTES) {

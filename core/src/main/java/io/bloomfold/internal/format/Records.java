@@ -24,8 +24,12 @@ final class Records {
   }
 
   static int checksum(byte[] bytes, int length) {
+    return checksum(ByteBuffer.wrap(bytes, 0, length));
+  }
+
+  static int checksum(ByteBuffer bytes) {
     CRC32C crc = new CRC32C();
-    crc.update(bytes, 0, length);
+    crc.update(bytes.duplicate());
     return (int) crc.getValue();
   }
 

@@ -70,6 +70,11 @@ public final class LineReader implements Closeable {
     return false;
   }
 
+  /** Says where the current line is, for an error message. */
+  public String where() {
+    return name + ", offset " + (bufferPosition + start);
+  }
+
   public byte[] bytes() {
     return buffer;
   }
@@ -138,7 +143,7 @@ public final class LineReader implements Closeable {
     for (int at = from; at < limit; at++) {
       for (; at + Long.BYTES < limit; at += Long.BYTES) {
         long word = (long) LONGS.get(bytes, at);
-        long low = (word - 11 * EACH_BYTE) & ~word & (0x80 * EACH_BYTE);
+        long low = (word - 11 * EACH_BYTE) & ~word & (EACH_BYTE << 7);
         if (low != 0) {
           at += Long.numberOfTrailingZeros(low) >>> 3;
           break;

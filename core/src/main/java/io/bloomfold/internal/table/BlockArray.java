@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.bloomfold.internal.kernel.Block;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The storage of a filter's blocks. A large array starts sparse and turns dense, for good, as it
- * fills. Hot loops take {@link #dense()} and work on it directly; the rest goes by word or by
- * slice, which works in either form.
+ * fills. One over a mapped file is read-only. Hot loops take {@link #dense()} and work on it
+ * directly; the rest goes by word or by slice, which works in either form.
  */
 public final class BlockArray {
   /** What one Java array of longs can hold: just under 16 GiB. */
@@ -29,16 +30,23 @@ public final class BlockArray {
   private static final int WORDS_PER_SPARSE_BIT = 32;
 
   private final long blocks;
+
+  // Exactly one of these is set.
   private long @Nullable [] dense;
-  private @Nullable SparseWords sparse;
+  private @Nullable ReadOnlyWords other;
 
   /** Makes an array with every bit clear. */
   public BlockArray(long blocks) {
-    this.blocks = blocks;
-    sparse = new SparseWords(sliceCount());
+    this(blocks, new SparseWords(Slice.count(blocks)));
     if (blocks <= ALWAYS_DENSE_BLOCKS) {
       makeDense();
     }
+  }
+
+  /** Makes a view of words that are kept elsewhere. */
+  public BlockArray(long blocks, ReadOnlyWords words) {
+    this.blocks = blocks;
+    this.other = words;
   }
 
   /** Refuses a size that could never be filled in this JVM. */
@@ -82,46 +90,72 @@ public final class BlockArray {
     return dense != null;
   }
 
+  public boolean isWritable() {
+    return dense != null || other instanceof SparseWords;
+  }
+
+  public void requireWritable() {
+    if (!isWritable()) {
+      throw ReadOnlyWords.refusal();
+    }
+  }
+
   /** Turns dense now if this many more bits would make it so. */
   public void expectBits(long bits) {
-    if (sparse != null && sparse.bitCount() + bits > blocks * Block.WORDS / WORDS_PER_SPARSE_BIT) {
+    if (other instanceof SparseWords sparse
+        && sparse.bitCount() + bits > blocks * Block.WORDS / WORDS_PER_SPARSE_BIT) {
       makeDense();
     }
   }
 
+  /** Allocates the full size of a sparse array. */
   public void makeDense() {
-    SparseWords old = sparse;
-    if (old != null) {
+    if (other instanceof SparseWords sparse) {
       dense = new long[offset(blocks)];
-      sparse = null;
+      other = null;
       for (int index = 0; index < sliceCount(); index++) {
-        old.orInto(index, slice(index));
+        sparse.orInto(index, slice(index));
       }
     }
   }
 
   long word(long index) {
-    return dense != null ? dense[PADDING + (int) index] : requireNonNull(sparse).word(index);
+    return dense != null ? dense[PADDING + (int) index] : requireNonNull(other).word(index);
   }
 
   /** Returns whether all of the mask's bits are set in a word. */
   boolean hasAll(long index, long mask) {
-    return sparse != null ? sparse.hasAll(index, mask) : (word(index) & mask) == mask;
+    return other != null ? other.hasAll(index, mask) : (word(index) & mask) == mask;
+  }
+
+  void set(long index, long word) {
+    if (dense != null) {
+      dense[PADDING + (int) index] = word;
+    } else {
+      flip(index, word(index) ^ word);
+    }
   }
 
   /** Inverts the mask's bits in a word. */
   void flip(long index, long mask) {
     if (dense != null) {
       dense[PADDING + (int) index] ^= mask;
-    } else {
-      requireNonNull(sparse).flip(index, mask);
+    } else if (other instanceof SparseWords sparse) {
+      sparse.flip(index, mask);
       expectBits(0);
+    } else {
+      throw ReadOnlyWords.refusal();
     }
   }
 
   /** Returns whether a slice has no bit set. */
   public boolean isEmpty(int index) {
-    return sparse != null ? sparse.isEmpty(index) : slice(index).isEmpty();
+    return other != null ? other.isEmpty(index) : slice(index).isEmpty();
+  }
+
+  /** Returns the indices of the slices that have bits set. */
+  public IntStream filledSlices() {
+    return IntStream.range(0, sliceCount()).filter(index -> !isEmpty(index));
   }
 
   /** Returns a slice: a view if the array is dense, and otherwise a copy. */
@@ -131,49 +165,46 @@ public final class BlockArray {
       return new Slice(dense, PADDING + index * Slice.WORDS, length);
     }
     Slice copy = Slice.allocate(length);
-    requireNonNull(sparse).orInto(index, copy);
+    requireNonNull(other).orInto(index, copy);
     return copy;
   }
 
   /** Changes one slice by combining another into it. */
   public void update(int index, Slice operand, BiConsumer<Slice, Slice> operation) {
+    requireWritable();
     Slice target = slice(index);
     operation.accept(target, operand);
-    if (sparse != null) {
+    if (other instanceof SparseWords sparse) {
       expectBits(target.bitCount(Slice.BITS));
-      if (sparse != null) {
-        sparse.replace(index, target.positions());
-      } else {
+      if (isDense()) {
         operation.accept(slice(index), operand);
+      } else {
+        sparse.replace(index, target.positions());
       }
     }
   }
 
   /** Combines the slices of another array into this one, by an operation that ignores zeros. */
-  public void merge(BlockArray other, BiConsumer<Slice, Slice> operation) {
-    for (int index = 0; index < sliceCount(); index++) {
-      if (!other.isEmpty(index)) {
-        update(index, other.slice(index), operation);
-      }
-    }
+  public void merge(BlockArray from, BiConsumer<Slice, Slice> operation) {
+    requireWritable();
+    from.filledSlices().forEach(index -> update(index, from.slice(index), operation));
   }
 
-  public void and(BlockArray other) {
-    for (int index = 0; index < sliceCount(); index++) {
-      if (!isEmpty(index)) {
-        update(index, other.slice(index), Slice::and);
-      }
-    }
+  public void and(BlockArray with) {
+    requireWritable();
+    filledSlices().forEach(index -> update(index, with.slice(index), Slice::and));
   }
 
   public void clear() {
+    requireWritable();
     if (dense != null) {
       Arrays.fill(dense, 0);
     } else {
-      sparse = new SparseWords(sliceCount());
+      other = new SparseWords(sliceCount());
     }
   }
 
+  /** Returns a writable array with the same bits. */
   public BlockArray copy() {
     BlockArray copy = new BlockArray(blocks);
     copy.merge(this, Slice::or);
@@ -181,28 +212,19 @@ public final class BlockArray {
   }
 
   public long bitCount() {
-    if (sparse != null) {
-      return sparse.bitCount();
-    }
-    long count = 0;
-    for (int index = 0; index < sliceCount(); index++) {
-      count += slice(index).bitCount(Slice.BITS);
-    }
-    return count;
+    return other instanceof SparseWords sparse
+        ? sparse.bitCount()
+        : filledSlices().mapToLong(index -> slice(index).bitCount(Slice.BITS)).sum();
   }
 
   public long heapBytes() {
-    return sparse != null ? sparse.heapBytes() : blocks * Block.BYTES;
+    return other != null ? other.heapBytes() : blocks * Block.BYTES;
   }
 
   /** Compares the bits of two arrays of the same size. */
-  public boolean hasSameBits(BlockArray other) {
-    for (int index = 0; index < sliceCount(); index++) {
-      boolean bothEmpty = isEmpty(index) && other.isEmpty(index);
-      if (!bothEmpty && !slice(index).hasSameBits(other.slice(index))) {
-        return false;
-      }
-    }
-    return true;
+  public boolean hasSameBits(BlockArray that) {
+    return IntStream.range(0, sliceCount())
+        .filter(index -> !isEmpty(index) || !that.isEmpty(index))
+        .allMatch(index -> slice(index).hasSameBits(that.slice(index)));
   }
 }

@@ -38,8 +38,8 @@ public final class Slice {
   }
 
   /** Returns the words in a slice: all but the last are full. */
-  public static int length(long blocks, int index) {
-    return (int) Math.min(BLOCKS, blocks - (long) index * BLOCKS) * Block.WORDS;
+  public static int length(long blocks, long index) {
+    return (int) Math.min(BLOCKS, blocks - index * BLOCKS) * Block.WORDS;
   }
 
   /** Returns the number of set bits, or some number above {@code limit} if there are more. */

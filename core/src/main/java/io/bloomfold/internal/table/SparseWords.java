@@ -9,7 +9,7 @@ import org.roaringbitmap.RoaringBitmap;
  * The words of a lightly filled filter, as one RoaringBitmap per slice. Spark's own RoaringBitmap
  * wins on its class path, so only what version 0.9.45 has is used.
  */
-final class SparseWords {
+final class SparseWords implements ReadOnlyWords {
   /** What the JVM spends on a Roaring container besides its values, which Roaring omits. */
   private static final int CONTAINER_OVERHEAD = 56;
 
@@ -26,7 +26,8 @@ final class SparseWords {
     return bitCount;
   }
 
-  long word(long index) {
+  @Override
+  public long word(long index) {
     RoaringBitmap bits = slices[(int) (index / Slice.WORDS)];
     if (bits == null) {
       return 0;
@@ -41,8 +42,8 @@ final class SparseWords {
     return word;
   }
 
-  /** Returns whether all of the mask's bits are set in a word. */
-  boolean hasAll(long index, long mask) {
+  @Override
+  public boolean hasAll(long index, long mask) {
     RoaringBitmap bits = slices[(int) (index / Slice.WORDS)];
     int first = (int) (index % Slice.WORDS) * Long.SIZE;
     for (long rest = mask; rest != 0; rest &= rest - 1) {
@@ -68,14 +69,15 @@ final class SparseWords {
     }
   }
 
-  boolean isEmpty(int slice) {
-    RoaringBitmap bits = slices[slice];
+  @Override
+  public boolean isEmpty(long slice) {
+    RoaringBitmap bits = slices[(int) slice];
     return bits == null || bits.isEmpty();
   }
 
-  /** Sets the bits of a slice in {@code target}. */
-  void orInto(int slice, Slice target) {
-    RoaringBitmap bits = slices[slice];
+  @Override
+  public void orInto(long slice, Slice target) {
+    RoaringBitmap bits = slices[(int) slice];
     if (bits != null) {
       for (IntIterator positions = bits.getIntIterator(); positions.hasNext(); ) {
         target.set(positions.next());
@@ -89,7 +91,8 @@ final class SparseWords {
     slices[slice] = RoaringBitmap.bitmapOf(positions);
   }
 
-  long heapBytes() {
+  @Override
+  public long heapBytes() {
     long bytes = (long) slices.length * Integer.BYTES;
     for (RoaringBitmap bits : slices) {
       if (bits != null) {

@@ -10,7 +10,9 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.GlobFilter;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.PathFilter;
 
 /**
  * The files that a user's arguments stand for. A name that exists is taken as it is; any other is a
@@ -28,7 +30,11 @@ public final class InputFiles {
     for (String argument : arguments) {
       Path path = Locations.parse(argument, conf);
       FileSystem system = Locations.fileSystem(path, conf);
-      for (FileStatus match : matches(argument, path, system)) {
+      List<FileStatus> matches = matches(path, system);
+      if (matches.isEmpty()) {
+        throw new FileNotFoundException(argument + ": no such file or directory");
+      }
+      for (FileStatus match : matches) {
         collect(match, system);
       }
     }
@@ -54,59 +60,66 @@ public final class InputFiles {
     }
   }
 
-  Configuration conf() {
+  public Configuration conf() {
     return conf;
   }
 
-  private static List<FileStatus> matches(String argument, Path path, FileSystem system)
-      throws IOException {
-    if (system.exists(path)) {
-      return List.of(system.getFileStatus(path));
+  /** Hadoop's own globbing passes over what it cannot read, and fails on a colon in a name. */
+  private static List<FileStatus> matches(Path pattern, FileSystem system) throws IOException {
+    if (system.exists(pattern)) {
+      return List.of(system.getFileStatus(pattern));
     }
-    FileStatus[] matches = system.globStatus(path, match -> isHidden(path) || !isHidden(match));
-    if (matches == null || matches.length == 0) {
-      throw new FileNotFoundException(argument + ": no such file or directory");
+    GlobFilter glob = new GlobFilter(pattern.getName());
+    List<FileStatus> matches = new ArrayList<>();
+    for (FileStatus parent : matches(pattern.getParent(), system)) {
+      if (parent.isDirectory()) {
+        matches.addAll(
+            list(
+                parent.getPath(),
+                system,
+                name -> (isHidden(pattern) || !isHidden(name)) && glob.accept(name)));
+      }
     }
-    return List.of(matches);
+    return matches;
   }
 
   private void collect(FileStatus status, FileSystem system) throws IOException {
     Path path = status.getPath();
-    if (Locations.isLocal(path)) {
-      requireReadable(Locations.toLocal(path));
-    }
     if (!status.isDirectory()) {
+      // Hadoop takes a pipe for an empty file.
+      if (Locations.isSpecial(path)) {
+        throw new IOException(
+            Locations.display(path) + " is a pipe or a device; save it to a file first");
+      }
       files.add(status);
       return;
     }
     directories.add(path);
-    FileStatus[] children = system.listStatus(path, child -> !isHidden(child));
-    Arrays.sort(children);
-    for (FileStatus child : children) {
+    for (FileStatus child : list(path, system, name -> !isHidden(name))) {
+      if (child.isDirectory()
+          && Locations.isWithin(Locations.real(path), Locations.real(child.getPath()))) {
+        throw new IOException(Locations.display(child.getPath()) + " is a link that forms a loop");
+      }
       collect(child, system);
     }
   }
 
-  /** Hadoop takes a pipe for an empty file, and leaves out of a listing what it cannot open. */
-  private static void requireReadable(java.nio.file.Path path) throws IOException {
-    if (Files.isDirectory(path)) {
-      try (Stream<java.nio.file.Path> entries = Files.list(path)) {
+  private static List<FileStatus> list(Path directory, FileSystem system, PathFilter wanted)
+      throws IOException {
+    if (Locations.isLocal(directory)) {
+      // Hadoop leaves out of a local listing what it cannot open.
+      try (Stream<java.nio.file.Path> entries = Files.list(Locations.toLocal(directory))) {
         for (java.nio.file.Path entry : entries.toList()) {
-          if (!isHidden(entry.getFileName().toString()) && !entry.toFile().exists()) {
+          if (wanted.accept(Locations.fromLocal(entry)) && !entry.toFile().exists()) {
             throw new IOException(entry + " is a broken link, or its name is not valid UTF-8");
           }
         }
       }
-    } else if (!Files.isRegularFile(path)) {
-      throw new IOException(path + " is a pipe or a device; save it to a file first");
     }
+    return Arrays.stream(system.listStatus(directory, wanted)).sorted().toList();
   }
 
   private static boolean isHidden(Path path) {
-    return isHidden(path.getName());
-  }
-
-  private static boolean isHidden(String name) {
-    return name.startsWith("_") || name.startsWith(".");
+    return path.getName().startsWith("_") || path.getName().startsWith(".");
   }
 }

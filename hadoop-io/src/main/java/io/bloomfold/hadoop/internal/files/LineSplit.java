@@ -2,7 +2,6 @@ package io.bloomfold.hadoop.internal.files;
 
 import io.bloomfold.internal.lines.LineReader;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.ArrayList;
@@ -12,8 +11,6 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
 
 /**
  * The lines that start in a range of a file. A compressed file, known by its extension, is one
@@ -34,12 +31,12 @@ public record LineSplit(URI file, long from, long to, long size, long modified)
   public static List<List<LineSplit>> plan(InputFiles input, int cores) {
     long total = input.files().stream().mapToLong(file -> file.getLen() + OPEN_COST).sum();
     long target = Math.max(SMALLEST_TASK, Math.min(LARGEST_TASK, total / cores + 1));
-    CompressionCodecFactory codecs = new CompressionCodecFactory(input.conf());
+
     List<List<LineSplit>> tasks = new ArrayList<>();
     long room = 0;
     for (FileStatus file : input.files()) {
       long size = file.getLen();
-      long step = codecs.getCodec(file.getPath()) == null ? target : size;
+      long step = Compression.isCompressed(file.getPath().getName()) ? size : target;
       for (long from = 0; from < size; from += step) {
         long to = Math.min(size, from + step);
         if (to - from > room) {
@@ -47,23 +44,24 @@ public record LineSplit(URI file, long from, long to, long size, long modified)
           room = target;
         }
         room -= to - from + OPEN_COST;
-        tasks
-            .get(tasks.size() - 1)
-            .add(new LineSplit(file.getPath().toUri(), from, to, size, file.getModificationTime()));
+        tasks.get(tasks.size() - 1).add(of(file, from, to));
       }
     }
     return tasks;
   }
 
-  public LineReader open(Configuration conf, CompressionCodecFactory codecs) throws IOException {
+  public static LineSplit of(FileStatus file, long from, long to) {
+    return new LineSplit(
+        file.getPath().toUri(), from, to, file.getLen(), file.getModificationTime());
+  }
+
+  public LineReader open(Configuration conf) throws IOException {
     Path path = new Path(file);
     String name = Locations.display(path);
     FSDataInputStream in = Locations.fileSystem(path, conf).open(path);
     try {
-      CompressionCodec codec = codecs.getCodec(path);
-      if (codec != null) {
-        InputStream plain = codec.createInputStream(in);
-        return new LineReader(plain, name);
+      if (Compression.isCompressed(path.getName())) {
+        return new LineReader(Compression.unpack(in, path, conf), name);
       }
       in.seek(LineReader.seekPosition(from));
       return new LineReader(in, name, from, to);

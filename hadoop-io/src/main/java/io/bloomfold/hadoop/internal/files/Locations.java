@@ -73,7 +73,16 @@ public final class Locations {
         : real(parent).resolve(path.getFileName());
   }
 
-  private static Path fromLocal(java.nio.file.Path path) {
+  /** Returns whether a path is a local pipe or device. */
+  static boolean isSpecial(Path path) {
+    if (!isLocal(path)) {
+      return false;
+    }
+    java.nio.file.Path local = toLocal(path);
+    return Files.exists(local) && !Files.isDirectory(local) && !Files.isRegularFile(local);
+  }
+
+  static Path fromLocal(java.nio.file.Path path) {
     return new Path("file", null, path.toString());
   }
 }

@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
@@ -56,7 +57,7 @@ public final class StagedOutput implements Closeable {
       throw new IOException(
           "the output " + output + " holds the working directory; name a directory of its own");
     }
-    if (Locations.isLocal(target) && isSpecial(Locations.toLocal(target))) {
+    if (Locations.isSpecial(target)) {
       throw new IOException("the output " + output + " is a device or a pipe; use -o - instead");
     }
     return new StagedOutput(system, target, overwrite);
@@ -67,7 +68,8 @@ public final class StagedOutput implements Closeable {
     FileSystem system = Locations.fileSystem(new Path("/"), input.conf());
     boolean local = system.getUri().getScheme().equals("file");
     String directory = local ? System.getProperty("java.io.tmpdir") : "/tmp";
-    return new StagedOutput(system, Locations.parse(directory + "/bloomfold", input.conf()), true);
+    return new StagedOutput(
+        system, Locations.parse(directory + "/" + UUID.randomUUID(), input.conf()), false);
   }
 
   /** Writes the draft's files to a stream, one after another. */
@@ -119,7 +121,11 @@ public final class StagedOutput implements Closeable {
   /** Moves a file or directory to a place that is free. */
   public void rename(Path from, Path to) throws IOException {
     // Given a directory that exists, Hadoop would move the source into it.
-    if (system.exists(to) || !system.rename(from, to)) {
+    boolean free = !system.exists(to);
+    if (free && Locations.isLocal(from)) {
+      // Where a local rename fails, Hadoop copies and deletes instead, and can stop halfway.
+      Files.move(Locations.toLocal(from), Locations.toLocal(to), StandardCopyOption.ATOMIC_MOVE);
+    } else if (!free || !system.rename(from, to)) {
       throw new IOException(
           "cannot rename " + Locations.display(from) + " to " + Locations.display(to));
     }
@@ -135,9 +141,25 @@ public final class StagedOutput implements Closeable {
   }
 
   private void requireFree() throws IOException {
-    if (!overwrite && system.exists(target)) {
-      throw new IOException(
-          "the output " + Locations.display(target) + " exists; add --overwrite to replace it");
+    if (!system.exists(target)) {
+      return;
+    }
+    String name = "the output " + Locations.display(target);
+    if (!overwrite) {
+      throw new IOException(name + " exists; add --overwrite to replace it");
+    }
+    // An earlier output is flat, so this is more likely the directory that holds several.
+    for (FileStatus entry : system.listStatus(target)) {
+      Path path = entry.getPath();
+      if (entry.isDirectory()
+          && Locations.real(path).equals(path)
+          && !path.getName().startsWith("_")) {
+        throw new IOException(
+            name
+                + " holds the directory "
+                + path.getName()
+                + ", so it is not an earlier output; delete it yourself if you mean to");
+      }
     }
   }
 
@@ -153,9 +175,5 @@ public final class StagedOutput implements Closeable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static boolean isSpecial(java.nio.file.Path path) {
-    return Files.exists(path) && !Files.isDirectory(path) && !Files.isRegularFile(path);
   }
 }

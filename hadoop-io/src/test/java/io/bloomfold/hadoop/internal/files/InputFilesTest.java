@@ -14,8 +14,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -40,7 +40,7 @@ class InputFilesTest {
   private List<String> read(String... names) throws IOException {
     List<String> lines = new ArrayList<>();
     for (LineSplit split : plan(names).stream().flatMap(List::stream).toList()) {
-      try (LineReader reader = split.open(conf, new CompressionCodecFactory(conf))) {
+      try (LineReader reader = split.open(conf)) {
         while (reader.next()) {
           lines.add(new String(reader.bytes(), reader.start(), reader.length(), UTF_8));
         }
@@ -118,6 +118,31 @@ class InputFilesTest {
             .withMessageContaining("a.gz");
       }
     }
+  }
+
+  @Test
+  void bzip2IsUnpackedWholeOrRefused() throws IOException {
+    Path file = folder.resolve("a.bz2");
+    try (OutputStream out = new BZip2CompressorOutputStream(Files.newOutputStream(file))) {
+      out.write("one\n".getBytes(UTF_8));
+    }
+    assertThat(read("a.bz2")).containsExactly("one");
+    byte[] damaged = Files.readAllBytes(file);
+    damaged[5] ^= 1;
+    for (byte[] bytes : List.of(damaged, "plain text\n".getBytes(UTF_8))) {
+      Files.write(file, bytes);
+      assertThatIOException().isThrownBy(() -> read("a.bz2")).withMessageContaining("a.bz2");
+    }
+  }
+
+  @Test
+  void aGlobIsAsCarefulAsADirectory() throws IOException {
+    files("g/d1/10:00.txt", "g/_temporary/x.txt", "g/d2/other");
+    assertThat(read("g/*/*.txt")).containsExactly("g/d1/10:00.txt");
+    Files.createSymbolicLink(folder.resolve("g/d2/b.txt"), folder.resolve("nowhere"));
+    assertThatIOException().isThrownBy(() -> read("g/*/*.txt")).withMessageContaining("b.txt");
+    Files.createSymbolicLink(folder.resolve("g/d1/self"), folder.resolve("g/d1"));
+    assertThatIOException().isThrownBy(() -> read("g/d1")).withMessageContaining("loop");
   }
 
   @Test

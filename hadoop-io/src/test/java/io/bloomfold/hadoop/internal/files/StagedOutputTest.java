@@ -86,6 +86,25 @@ class StagedOutputTest {
   }
 
   @Test
+  void aDirectoryOfOutputsIsNotOverwritten() throws IOException {
+    Files.createDirectory(folder.resolve("out/monday"));
+    assertThatIOException()
+        .isThrownBy(() -> open("in", "out", true))
+        .withMessageContaining("monday");
+  }
+
+  @Test
+  void aFailedRenameRestoresTheOldOutput() throws IOException {
+    try (StagedOutput staged = open("in", "out", true)) {
+      org.apache.hadoop.fs.Path old =
+          new org.apache.hadoop.fs.Path(staged.draft().getParent(), "old");
+      Files.createDirectory(Locations.toLocal(old));
+      assertThatIOException().isThrownBy(staged::publish).withMessageContaining("cannot rename");
+    }
+    assertThat(folder.resolve("out").toFile().list()).containsExactly("old");
+  }
+
+  @Test
   void aNeighbourWithALongerNameIsNoOverlap() throws IOException {
     try (StagedOutput staged = open("in", "in2/day", false)) {
       staged.publish();

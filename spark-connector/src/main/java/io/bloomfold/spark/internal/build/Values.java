@@ -1,7 +1,6 @@
 package io.bloomfold.spark.internal.build;
 
-import com.dynatrace.hash4j.distinctcount.UltraLogLog;
-import io.bloomfold.internal.kernel.Placement;
+import io.bloomfold.internal.sizing.DistinctCounter;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -17,12 +16,6 @@ import scala.Tuple2;
  */
 public final class Values {
   private static final int CHUNK = 1 << 15;
-
-  /** 16 KiB of registers, for a standard error of 0.6%. */
-  private static final int PRECISION = 14;
-
-  /** Four standard errors. */
-  private static final double ESTIMATE_MARGIN = 1.025;
 
   private Values() {}
 
@@ -41,27 +34,26 @@ public final class Values {
       return 0;
     }
     Tuple2<Long, byte[]> all = values.mapPartitions(Values::sketch).treeReduce(Values::merge);
-    double estimate = UltraLogLog.wrap(all._2()).getDistinctCountEstimate();
-    // The constant covers small counts, where one collision is a large relative error.
-    return Math.min(all._1(), (long) (estimate * ESTIMATE_MARGIN) + 4);
+    return new DistinctCounter(all._2()).upperBound(all._1());
   }
 
   private static Iterator<Tuple2<Long, byte[]>> sketch(Iterator<long[]> chunks) {
-    UltraLogLog sketch = UltraLogLog.create(PRECISION);
+    DistinctCounter sketch = new DistinctCounter();
     long count = 0;
     while (chunks.hasNext()) {
       long[] chunk = chunks.next();
       count += chunk.length;
       for (long value : chunk) {
-        sketch.add(Placement.mix(value));
+        sketch.add(value);
       }
     }
-    return List.of(new Tuple2<>(count, sketch.getState())).iterator();
+    return List.of(new Tuple2<>(count, sketch.state())).iterator();
   }
 
   private static Tuple2<Long, byte[]> merge(Tuple2<Long, byte[]> one, Tuple2<Long, byte[]> other) {
-    UltraLogLog both = UltraLogLog.merge(UltraLogLog.wrap(one._2()), UltraLogLog.wrap(other._2()));
-    return new Tuple2<>(one._1() + other._1(), both.getState());
+    DistinctCounter both = new DistinctCounter(one._2());
+    both.merge(new DistinctCounter(other._2()));
+    return new Tuple2<>(one._1() + other._1(), both.state());
   }
 
   private static Iterator<long[]> chunks(Iterator<InternalRow> rows) {

@@ -30,6 +30,7 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
   private static final int MAX_GAP_BYTES = 9;
 
   /** What one bucket held. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared, and too large to box.
   record Tally(long singles, long[] repeated) {}
 
   static Fingerprints forRows(long rows) {

@@ -4,7 +4,9 @@ import io.bloomfold.spark.internal.shim.Shim;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
@@ -26,6 +28,7 @@ import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.types.DatetimeType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,9 +52,11 @@ public final class Repeatable {
           View.class);
 
   private final List<String> obstacles = new ArrayList<>();
+  private final String corruptRecordColumn;
   private boolean dependsOnPlanningTime;
 
   public Repeatable(Dataset<?> dataset) {
+    corruptRecordColumn = dataset.sparkSession().conf().get("spark.sql.columnNameOfCorruptRecord");
     if (dataset.isStreaming()) {
       obstacles.add("a stream");
     }
@@ -65,7 +70,9 @@ public final class Repeatable {
     return obstacles.isEmpty() ? null : obstacles.get(0);
   }
 
-  /** Fixes what Spark decides anew for each query: the time, and the files of a table. */
+  /**
+   * Fixes what Spark decides anew for each query: the time, a table's files, the columns to parse.
+   */
   public <T> Dataset<T> pin(Dataset<T> dataset) {
     return dependsOnPlanningTime ? Shim.planOnce(dataset) : dataset;
   }
@@ -73,7 +80,9 @@ public final class Repeatable {
   private void visit(LogicalPlan plan) {
     if (plan instanceof LogicalRelation scan && scan.relation() instanceof HadoopFsRelation files) {
       dependsOnPlanningTime |=
-          scan.catalogTable().isDefined() || !(files.location() instanceof InMemoryFileIndex);
+          scan.catalogTable().isDefined()
+              || !(files.location() instanceof InMemoryFileIndex)
+              || reportsCorruptRecords(files);
     } else if (!ROW_BY_ROW.contains(plan.getClass()) && !isCheckpoint(plan)) {
       obstacles.add(plan.nodeName());
     }
@@ -83,12 +92,26 @@ public final class Repeatable {
 
   private void visit(Expression expression) {
     Shim.list(expression.children()).forEach(this::visit);
+    // The optimizer turns a literal such as 'now' or 'today' into the time of each query.
+    dependsOnPlanningTime |=
+        expression instanceof Cast cast
+            && cast.dataType() instanceof DatetimeType
+            && cast.child().foldable()
+            && !Shim.list(cast.child().collectLeaves()).stream()
+                .allMatch(leaf -> leaf.toString().matches("\\d.*"));
     // Spark takes a user's function to be deterministic unless told otherwise, and many are not.
     if (!expression.deterministic()
         || expression instanceof UserDefinedExpression
         || expression instanceof PlanExpression) {
       obstacles.add(expression.prettyName());
     }
+  }
+
+  /** Whether a record counts as corrupt depends on which of its columns a query parses. */
+  private boolean reportsCorruptRecords(HadoopFsRelation files) {
+    return files.options().keys().exists("columnNameOfCorruptRecord"::equalsIgnoreCase)
+        || Stream.of(files.dataSchema().fieldNames())
+            .anyMatch(corruptRecordColumn::equalsIgnoreCase);
   }
 
   private static boolean isCheckpoint(LogicalPlan plan) {

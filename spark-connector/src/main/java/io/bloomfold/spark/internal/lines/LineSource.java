@@ -9,7 +9,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -35,7 +34,7 @@ final class LineSource implements Iterator<InternalRow> {
 
   private final Iterator<LineSplit> splits;
   private final Configuration conf;
-  private final CompressionCodecFactory codecs;
+
   private final GenericInternalRow row = new GenericInternalRow(1);
   private @Nullable LineSplit split;
   private @Nullable LineReader reader;
@@ -44,7 +43,7 @@ final class LineSource implements Iterator<InternalRow> {
   private LineSource(List<LineSplit> splits, Configuration conf) {
     this.splits = splits.iterator();
     this.conf = conf;
-    this.codecs = new CompressionCodecFactory(conf);
+
     TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> closeReader());
   }
 
@@ -90,7 +89,7 @@ final class LineSource implements Iterator<InternalRow> {
         return false;
       }
       split = splits.next();
-      reader = split.open(conf, codecs);
+      reader = split.open(conf);
     }
     row.update(0, UTF8String.fromBytes(reader.bytes(), reader.start(), reader.length()));
     return true;

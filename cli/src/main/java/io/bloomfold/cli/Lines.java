@@ -1,0 +1,98 @@
+package io.bloomfold.cli;
+
+import io.bloomfold.hadoop.internal.files.Compression;
+import io.bloomfold.hadoop.internal.files.InputFiles;
+import io.bloomfold.hadoop.internal.files.LineSplit;
+import io.bloomfold.internal.lines.LineReader;
+import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FilterInputStream;
+import java.io.Flushable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+
+/**
+ * The lines of a command's inputs, in order, without Spark. No input, or "-", is standard input.
+ */
+final class Lines {
+  static final String DESCRIPTION = "Line files, directories or globs (default: standard input).";
+
+  /** Does something with a reader's current line. */
+  interface Action {
+    void accept(LineReader line) throws IOException;
+  }
+
+  private interface Input {
+    LineReader open(Flushable beforeWaiting) throws IOException;
+  }
+
+  private final List<Input> inputs = new ArrayList<>();
+
+  /**
+   * Finds every input first, so that a missing one stops the command before it has done anything.
+   */
+  Lines(List<String> arguments, Console console) throws IOException {
+    for (String argument : arguments.isEmpty() ? List.of("-") : arguments) {
+      File file = new File(argument);
+      if (argument.equals("-")) {
+        inputs.add(flush -> new LineReader(flushing(console.in(), flush), "standard input"));
+      } else if (file.exists() && !file.isDirectory() && !Compression.isCompressed(argument)) {
+        // This covers pipes, and spares the usual case the second that Hadoop takes to start.
+        inputs.add(flush -> new LineReader(flushing(new FileInputStream(file), flush), argument));
+      } else {
+        InputFiles found = new InputFiles(List.of(argument), new Configuration());
+        for (FileStatus one : found.files()) {
+          inputs.add(flush -> LineSplit.of(one, 0, one.getLen()).open(found.conf()));
+        }
+      }
+    }
+  }
+
+  void forEach(Action action) throws IOException {
+    forEach(action, () -> {});
+  }
+
+  /**
+   * Also flushes before each read that could wait, so that a slow stream's output is not held up.
+   */
+  void forEach(Action action, Flushable output) throws IOException {
+    for (Input input : inputs) {
+      try (LineReader reader = input.open(output)) {
+        while (reader.next()) {
+          action.accept(reader);
+        }
+      } catch (UncheckedIOException e) {
+        throw e.getCause();
+      }
+    }
+    output.flush();
+  }
+
+  private static InputStream flushing(InputStream stream, Flushable output) {
+    return new FilterInputStream(stream) {
+      @Override
+      public int read(byte[] bytes, int offset, int length) throws IOException {
+        try {
+          output.flush();
+        } catch (IOException e) {
+          // Keeps the reader from blaming its input.
+          throw new UncheckedIOException(e);
+        }
+        return stream.read(bytes, offset, length);
+      }
+
+      @Override
+      public void close() throws IOException {
+        if (!(stream instanceof FileInputStream file) || !file.getFD().equals(FileDescriptor.in)) {
+          stream.close();
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,52 @@
+package io.bloomfold.cli;
+
+import io.bloomfold.Shape;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(name = "size", description = "Show the size of a plain filter, without building it.")
+final class SizeCommand implements Callable<Integer> {
+  private final Console console;
+
+  @Option(
+      names = "--expected",
+      paramLabel = "N",
+      required = true,
+      converter = Arguments.Count.class,
+      description = "The number of distinct keys.")
+  private long expected;
+
+  @Option(
+      names = "--fpp",
+      paramLabel = "P",
+      converter = Arguments.Rate.class,
+      description = "The false-positive rate (default: 0.01).")
+  private double fpp = 0.01;
+
+  @Option(names = "--json", description = "Print one JSON object.")
+  private boolean json;
+
+  SizeCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    Shape shape = Shape.of(expected, fpp);
+    new Facts()
+        .put("expectedKeys", "expected keys", expected)
+        .put("fpp", "promised rate", fpp)
+        .put("sizeInBytes", "size in bytes", shape.sizeInBytes())
+        .put(
+            "bitsPerKey",
+            "bits per key",
+            (double) shape.sizeInBytes() * Byte.SIZE / Math.max(1, expected))
+        .put("blocks", "blocks", shape.blocks())
+        .put("rounds", "rounds", shape.rounds())
+        .print(json, console);
+    return ExitCode.OK;
+  }
+}

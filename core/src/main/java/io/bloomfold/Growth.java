@@ -1,0 +1,102 @@
+package io.bloomfold;
+
+import io.bloomfold.internal.table.BlockArray;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * How a scalable filter grows and merges within its rate, after Almeida, Baquero, Preguiça and
+ * Hutchison, "Scalable Bloom Filters". Each stage is twice as large as the last and a little
+ * stricter, so the stages' rates form a series whose sum stays under the target.
+ *
+ * <p>In a list of stages only the last takes keys, and none is larger than it.
+ */
+record Growth(long initialKeys, double fpp, int parts, long maxBytes, long seed) {
+  private static final double TIGHTENING = 0.85;
+
+  /** Keeps rounding from giving filters that grew alike different shapes. */
+  private static final double ROUNDING = 1 + 1e-9;
+
+  private static final Comparator<Stage> ROOMIEST_LAST =
+      Comparator.<Stage>comparingLong(stage -> stage.shape.expectedKeys())
+          .thenComparingLong(stage -> -stage.count);
+
+  Growth {
+    Shape.requireRate(fpp);
+    requirePositive("the initial keys", initialKeys);
+    requirePositive("the parts", parts);
+    requirePositive("the memory cap", maxBytes);
+  }
+
+  static long bytes(List<Stage> stages) {
+    return stages.stream().mapToLong(stage -> stage.shape.sizeInBytes()).sum();
+  }
+
+  /**
+   * Returns a new stage to follow the given ones, which will take no more keys.
+   *
+   * @throws IllegalArgumentException if it would pass the cap or another limit
+   */
+  Stage next(List<Stage> stages) {
+    long keys =
+        stages.isEmpty() ? initialKeys : 2 * stages.get(stages.size() - 1).shape.expectedKeys();
+    int level = Long.SIZE - 1 - Long.numberOfLeadingZeros(Math.max(1, keys / initialKeys));
+    double rate = fpp / parts * (1 - TIGHTENING) * StrictMath.pow(TIGHTENING, level);
+    // Merges beyond the budget of parts use up rate, and later stages make do with what is left.
+    double affordable =
+        (fpp - stages.stream().mapToDouble(Stage::closedRate).sum()) * (1 - TIGHTENING);
+    if (affordable > 0 && affordable * ROUNDING < rate) {
+      rate = affordable;
+    }
+    Shape shape = Shape.of(keys, rate).withSeed(seed);
+    requireWithinCap(bytes(stages) + shape.sizeInBytes());
+    BlockArray.requireRoom(shape.blocks());
+    return new Stage(shape, new BlockArray(shape.blocks()), 0);
+  }
+
+  /**
+   * Returns the stages of both lists, ORed where that keeps a stage's rate. Neither list changes.
+   *
+   * @throws IllegalArgumentException if they would pass the cap
+   */
+  List<Stage> merge(List<Stage> mine, List<Stage> theirs) {
+    List<Stage> merged = new ArrayList<>(mine);
+    for (Stage stage : theirs) {
+      Stage partner =
+          merged.stream()
+              .filter(candidate -> candidate.shape.equals(stage.shape))
+              .max(ROOMIEST_LAST)
+              .orElse(null);
+      Stage union = partner == null ? null : partner.unionWithinRate(stage);
+      if (union != null) {
+        merged.set(merged.indexOf(partner), union);
+      } else if (stage.count > 0) {
+        merged.add(stage.copy());
+      }
+    }
+    merged.sort(ROOMIEST_LAST);
+    requireWithinCap(bytes(merged));
+    return merged;
+  }
+
+  /** Returns the rate that the stages can reach before another is added. */
+  static double committedRate(List<Stage> stages) {
+    int last = stages.size() - 1;
+    return stages.subList(0, last).stream().mapToDouble(Stage::closedRate).sum()
+        + stages.get(last).shape.fpp();
+  }
+
+  private void requireWithinCap(long bytes) {
+    if (bytes > maxBytes) {
+      throw new IllegalArgumentException(
+          "the filter would take " + bytes + " bytes, over its memory cap of " + maxBytes);
+    }
+  }
+
+  private static void requirePositive(String name, long value) {
+    if (value < 1) {
+      throw new IllegalArgumentException(name + " must be at least 1, but got " + value);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.bloomfold.internal.table;
+
+import io.bloomfold.internal.kernel.Block;
+import io.bloomfold.internal.kernel.Placement;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/** Lock-free adds and look-ups on a table that is dense, or mapped and so never changes. */
+public final class AtomicProbes {
+  private static final VarHandle WORD = MethodHandles.arrayElementVarHandle(long[].class);
+
+  private AtomicProbes() {}
+
+  /**
+   * Adds a value, and returns true to at most one caller ever.
+   *
+   * <p>Every thread sets a key's words in the same order, and the key is new to the thread that
+   * completes the last word it found incomplete. Two threads that found the same word race on one
+   * atomic OR. A thread that found an earlier word last saw the other's word complete; if the other
+   * completed it, it had set all earlier words by then, so this thread changes nothing.
+   */
+  public static boolean add(BloomTable table, long value) {
+    long[] words = table.array().dense();
+    if (words == null) {
+      throw ReadOnlyWords.refusal();
+    }
+    Placement placement = table.placement();
+    long first = placement.first(value);
+    int last = lastIncomplete(words, placement, first);
+    boolean fresh = false;
+    for (int step = 0; step <= last; step++) {
+      long hash = Placement.round(first, step / Block.WORDS);
+      int at = BlockArray.offset(placement.block(hash)) + step % Block.WORDS;
+      fresh = or(words, at, Block.mask((int) hash, step % Block.WORDS));
+    }
+    return fresh;
+  }
+
+  public static boolean contains(BloomTable table, long value) {
+    long[] words = table.array().dense();
+    if (words == null) {
+      return table.contains(value);
+    }
+    return lastIncomplete(words, table.placement(), table.placement().first(value)) < 0;
+  }
+
+  /** ORs a slice into one that other threads are changing. */
+  public static void or(Slice target, Slice other) {
+    for (int i = 0; i < target.length; i++) {
+      or(target.words, target.offset + i, other.words[other.offset + i]);
+    }
+  }
+
+  /** Starts loading the first blocks of a batch. */
+  public static void touch(BloomTable table, Batch batch) {
+    long[] words = table.array().dense();
+    if (words != null) {
+      batch.locate(table.placement(), 0);
+      batch.touch(words, batch.size);
+    }
+  }
+
+  /** Returns the last step, counted over rounds and words, that lacks a bit, or -1. */
+  private static int lastIncomplete(long[] words, Placement placement, long first) {
+    for (int round = placement.rounds() - 1; round >= 0; round--) {
+      long hash = Placement.round(first, round);
+      int at = BlockArray.offset(placement.block(hash));
+      int lacking = 0;
+      for (int word = 0; word < Block.WORDS; word++) {
+        long missing = Block.mask((int) hash, word) & ~(long) WORD.getVolatile(words, at + word);
+        lacking |= (int) ((missing | -missing) >>> (Long.SIZE - 1)) << word;
+      }
+      if (lacking != 0) {
+        return round * Block.WORDS + Integer.SIZE - 1 - Integer.numberOfLeadingZeros(lacking);
+      }
+    }
+    return -1;
+  }
+
+  private static boolean or(long[] words, int at, long mask) {
+    return ((long) WORD.getAndBitwiseOr(words, at, mask) & mask) != mask;
+  }
+}

@@ -1,0 +1,30 @@
+package io.bloomfold.hadoop.internal.files;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+
+/** Compressed files, known by their extension. */
+public final class Compression {
+  private Compression() {}
+
+  public static boolean isCompressed(String name) {
+    return Stream.of(".gz", ".bz2", ".deflate", ".snappy", ".lz4", ".zst").anyMatch(name::endsWith);
+  }
+
+  static InputStream unpack(InputStream in, Path path, Configuration conf) throws IOException {
+    if (path.getName().endsWith(".bz2")) {
+      // Hadoop's decoder skips what it does not recognize, so damage would lose rows in silence.
+      return new BZip2CompressorInputStream(new BufferedInputStream(in), true);
+    }
+    CompressionCodec codec = new CompressionCodecFactory(conf).getCodec(path);
+    return Objects.requireNonNull(codec, "Hadoop has no codec for it").createInputStream(in);
+  }
+}
