@@ -85,6 +85,26 @@
               </additionalClasspathDependencies>
             </configuration>
           </execution>
+          <execution>
+            <!-- The oldest RoaringBitmap that a supported Spark puts first on the class path. -->
+            <id>roaring-0.9</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <test>SparseFilterTest,BitmapFilterTest,GoldenFilesTest,MappedFilterTest</test>
+              <reportNameSuffix>roaring-0.9</reportNameSuffix>
+              <classpathDependencyExcludes>org.roaringbitmap:RoaringBitmap</classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <additionalClasspathDependency>
+                  <groupId>org.roaringbitmap</groupId>
+                  <artifactId>RoaringBitmap</artifactId>
+                  <version>0.9.45</version>
+                </additionalClasspathDependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

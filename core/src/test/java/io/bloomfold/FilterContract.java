@@ -26,6 +26,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,7 +53,8 @@ abstract class FilterContract<F extends Filter> {
     assertThat(countFound(filter, randomKeys(1, 1000))).isZero();
     assertThat(filter.approximateCount()).isZero();
     assertThat(filter.expectedFpp()).isZero();
-    assertThat(filter.keyType()).isEqualTo(KeyType.NONE);
+    assertThat(filter.keyType())
+        .isEqualTo(filter instanceof BitmapFilter ? KeyType.INTEGER : KeyType.NONE);
     assertThat(Fixtures.read(bytesOf(filter))).isEqualTo(filter);
   }
 
@@ -162,8 +164,36 @@ abstract class FilterContract<F extends Filter> {
   }
 
   @Test
+  void aMappedFileAnswersAlikeAndCannotChange(@TempDir Path folder) throws IOException {
+    for (int count : new int[] {0, 20, 2000}) {
+      long[] keys = randomKeys(17, count);
+      F filter = create(2000, 1e-4);
+      addAll(filter, keys);
+      Path file = folder.resolve("filter");
+      filter.save(file);
+      @SuppressWarnings("unchecked") // The next assertion shows that it is of the same class.
+      F mapped = (F) Filter.map(file);
+      assertThat(mapped).hasSameClassAs(filter).isEqualTo(filter).hasSameHashCodeAs(filter);
+      assertThat(LongStream.of(randomKeys(17, 20_000)))
+          .allMatch(key -> mapped.mightContain(key) == filter.mightContain(key));
+      assertAllFound(mapped, keys);
+      assertThat(mapped.expectedFpp()).isEqualTo(filter.expectedFpp());
+      assertThat(mapped.approximateCount()).isEqualTo(filter.approximateCount());
+      assertThatThrownBy(() -> addAll(mapped, new long[] {1}))
+          .isInstanceOf(UnsupportedOperationException.class);
+      assertThatThrownBy(() -> merge(mapped, filter))
+          .isInstanceOf(UnsupportedOperationException.class);
+      assertThat(bytesOf(mapped)).isEqualTo(Files.readAllBytes(file));
+
+      F empty = create(2000, 1e-4);
+      merge(empty, mapped);
+      assertThat(mapped.copy()).isEqualTo(filter).isEqualTo(empty);
+    }
+  }
+
+  @Test
   void everyTruncationAndFlippedBitIsRefused() {
-    byte[] whole = bytesOf(filled(randomKeys(12, 60), 0.01));
+    byte[] whole = bytesOf(filled(randomKeys(12, 20), 0.01));
     for (int length = 0; length < whole.length; length++) {
       byte[] cut = Arrays.copyOf(whole, length);
       assertThatThrownBy(() -> Fixtures.read(cut))

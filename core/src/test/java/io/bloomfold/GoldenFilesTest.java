@@ -29,6 +29,26 @@ class GoldenFilesTest {
     BloomFilter texts = BloomFilter.create(Shape.of(300, 1e-6).withSeed(42));
     IntStream.range(0, 300).forEach(i -> texts.add(text(i)));
     filters.put("texts.bloom", texts);
+    CountingBloomFilter counting = CountingBloomFilter.create(100, 1e-4);
+    counting.addAll(ids(100));
+    counting.addAll(new long[20]);
+    counting.remove(1);
+    filters.put("counting.bloom", counting);
+    CountingBloomFilter strict =
+        CountingBloomFilter.create(Shape.of(100, 0.01), 16, OverflowPolicy.THROW);
+    strict.addAll(new long[300]);
+    filters.put("counting-16.bloom", strict);
+    ScalableBloomFilter scalable =
+        ScalableBloomFilter.builder(10, 0.01).parts(4).maxBytes(1 << 20).seed(7).build();
+    scalable.addAll(ids(100));
+    filters.put("scalable.bloom", scalable);
+    ConcurrentBloomFilter concurrent = ConcurrentBloomFilter.create(100, 0.01);
+    concurrent.addAll(ids(100));
+    filters.put("concurrent.bloom", concurrent);
+    BitmapFilter bitmap = BitmapFilter.create();
+    bitmap.addAll(ids(100));
+    bitmap.addAll(new long[] {Long.MIN_VALUE, Long.MAX_VALUE, 1L << 31, 1L << 32});
+    filters.put("bitmap.bloom", bitmap);
     return filters;
   }
 

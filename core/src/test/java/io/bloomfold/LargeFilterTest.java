@@ -55,6 +55,11 @@ class LargeFilterTest {
     filter.save(file);
     assertThat(Files.size(file)).isGreaterThan(3L << 30);
     assertThat(Filter.load(file)).isEqualTo(filter);
+    Filter mapped = Filter.map(file);
+    assertThat(mapped.heapBytes()).isLessThan(2_000_000);
+    assertAllFound(mapped, randomKeys(29, MILLION));
+    // The mapping keeps the old file, which must not be written into.
+    Files.delete(file);
 
     try (ObjectOutputStream out = new ObjectOutputStream(buffered(file))) {
       out.writeObject(filter);

@@ -14,7 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SparseFilterTest {
-  private static final Shape SHAPE = Shape.of(5_000_000, 1e-4);
+  private static final Shape SHAPE = Shape.of(40_000_000, 1e-4);
 
   private static BloomFilter dense(long... keys) {
     BlockArray bits = new BlockArray(SHAPE.blocks());

@@ -1,7 +1,9 @@
 package io.bloomfold.benchmarks;
 
+import io.bloomfold.benchmarks.commands.UniqBenchmark;
 import io.bloomfold.benchmarks.kernels.FilterRace;
 import io.bloomfold.benchmarks.kernels.HashBenchmark;
+import io.bloomfold.benchmarks.kernels.StorageBenchmark;
 import io.bloomfold.benchmarks.spark.DistinctBenchmark;
 import io.bloomfold.internal.kernel.Kernel;
 import java.util.ArrayList;
@@ -24,10 +26,9 @@ public final class Benchmarks implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "NAME",
-      defaultValue = "longs,large,strings,bytes",
+      defaultValue = "longs,large,strings,bytes,counting,scalable,concurrent,storage",
       split = ",",
-      description =
-          "Any of longs, large, strings, bytes, hashes, distinct (default: ${DEFAULT-VALUE}).")
+      description = "Any of ${DEFAULT-VALUE} (the default), hashes, uniq or distinct.")
   private List<String> names = new ArrayList<>();
 
   @Option(names = "--rounds", description = "Turns for each contender (default: ${DEFAULT-VALUE}).")
@@ -42,6 +43,8 @@ public final class Benchmarks implements Callable<Integer> {
     Map<String, Suite> suites = new LinkedHashMap<>();
     FilterRace.all().forEach((name, race) -> suites.put(name, race::run));
     suites.put("hashes", HashBenchmark::run);
+    suites.put("storage", StorageBenchmark::run);
+    suites.put("uniq", UniqBenchmark::run);
     suites.put("distinct", DistinctBenchmark::run);
     System.out.printf(
         "Java %s, %d cores, %s kernel, %d rounds%n",

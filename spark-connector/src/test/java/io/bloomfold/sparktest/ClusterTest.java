@@ -4,11 +4,17 @@ import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bloomfold.BitmapFilter;
 import io.bloomfold.BloomFilter;
+import io.bloomfold.ConcurrentBloomFilter;
+import io.bloomfold.CountingBloomFilter;
+import io.bloomfold.Filter;
+import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
 import io.bloomfold.spark.BloomfoldKryoRegistrator;
 import io.bloomfold.spark.BroadcastFilter;
 import io.bloomfold.spark.SparkFilters;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.SparkSession;
@@ -21,7 +27,21 @@ class ClusterTest {
   private static final String KRYO = "org.apache.spark.serializer.KryoSerializer";
   private static final String REQUIRED = "spark.kryo.registrationRequired";
 
-  private static void assertExecutorsAnswerAlike(SparkSession spark, BloomFilter filter) {
+  private static void assertOtherKindsArrive(SparkSession spark) {
+    long[] keys = LongStream.range(0, 100_000).toArray();
+    CountingBloomFilter counting = CountingBloomFilter.create(keys.length, 0.01);
+    ScalableBloomFilter scalable = ScalableBloomFilter.create(100, 0.01);
+    ConcurrentBloomFilter concurrent = ConcurrentBloomFilter.create(keys.length, 0.01);
+    BitmapFilter bitmap = BitmapFilter.create();
+    counting.addAll(keys);
+    scalable.addAll(keys);
+    concurrent.addAll(keys);
+    bitmap.addAll(keys);
+    List.of(counting, scalable, concurrent, bitmap)
+        .forEach(filter -> assertExecutorsAnswerAlike(spark, filter));
+  }
+
+  private static void assertExecutorsAnswerAlike(SparkSession spark, Filter filter) {
     long expected = LongStream.range(-100_000, 100_000).filter(filter::mightContain).count();
     try (BroadcastFilter sent = SparkFilters.broadcast(spark, filter)) {
       assertThat(spark.range(-100_000, 100_000, 1, 4).where(sent.mightContain(col("id"))).count())
@@ -50,6 +70,7 @@ class ClusterTest {
   void kryoCarriesAHundredMegabytesWithNoRegistratorAndDefaultBuffers() {
     SparkSession spark = TestSpark.cluster(1024, Map.of(SERIALIZER, KRYO));
     assertBuildAndBroadcast(spark, Shape.ofBlocks(80_000_000, 3_200_000, 1), 2_000_000);
+    assertOtherKindsArrive(spark);
   }
 
   @Test
@@ -67,6 +88,7 @@ class ClusterTest {
                 "spark.driver.maxResultSize",
                 "1m"));
     assertExecutorsAnswerAlike(spark, SparkFilters.bloom(spark.range(100_000), "id", 0.01));
+    assertOtherKindsArrive(spark);
     DistinctTest.assertSameAsPlain(DistinctTest.numbers(spark, 200_000), true, "n");
   }
 

@@ -12,7 +12,18 @@ public final class Urls {
           .split(" ", -1);
   private static final String[] DOMAINS = {"com", "org", "net"};
 
+  /** The rows of the crawl. */
+  public static final long CRAWL_ROWS = 20_000_000;
+
+  /** Drawing the crawl's rows at random from this many URLs makes 9% of them duplicates. */
+  private static final long CRAWL_URLS = 104_000_000;
+
   private Urls() {}
+
+  /** Returns a row of the crawl. */
+  public static String crawled(long row) {
+    return of(new SplittableRandom(row).nextLong(CRAWL_URLS));
+  }
 
   /** Returns the URL with this id. Different ids give different URLs. */
   public static String of(long id) {

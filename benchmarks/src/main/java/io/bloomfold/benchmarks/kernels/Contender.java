@@ -13,7 +13,14 @@ public enum Contender {
   PARQUET("Parquet split block"),
   DATASKETCHES("DataSketches"),
   SPARK("Spark sketch"),
-  GUAVA("Guava");
+  GUAVA("Guava"),
+  COUNTING("Bloomfold counting"),
+  COMMONS_COUNTING("commons-collections counting"),
+  HADOOP_COUNTING("Hadoop counting"),
+  SCALABLE("Bloomfold scalable"),
+  HADOOP_DYNAMIC("Hadoop dynamic"),
+  CONCURRENT("Bloomfold concurrent"),
+  GUAVA_CONCURRENT("Guava");
 
   final String title;
 
@@ -29,7 +36,34 @@ public enum Contender {
       case PARQUET -> new ParquetSubject(keys, fpp);
       case DATASKETCHES -> new DataSketchesSubject(keys, fpp);
       case SPARK -> new SparkSubject(keys, fpp);
-      case GUAVA -> new GuavaSubject(form, keys, fpp);
+      case GUAVA, GUAVA_CONCURRENT -> new GuavaSubject(form, keys, fpp);
+      case COUNTING -> new CountingSubject(keys, fpp);
+      case COMMONS_COUNTING -> new CommonsSubject(keys, fpp);
+      case HADOOP_COUNTING -> HadoopSubject.counting(keys, fpp);
+      case SCALABLE -> new ScalableSubject(keys, fpp);
+      case HADOOP_DYNAMIC -> HadoopSubject.dynamic(keys, fpp);
+      case CONCURRENT -> new ConcurrentSubject(keys, fpp);
+    };
+  }
+
+  void addAll(Subject subject, Keys keys) {
+    if (this == CONCURRENT || this == GUAVA_CONCURRENT) {
+      subject.addInTwoThreads(keys);
+    } else {
+      subject.addAll(keys);
+    }
+  }
+
+  boolean removes() {
+    return this == COUNTING || this == COMMONS_COUNTING || this == HADOOP_COUNTING;
+  }
+
+  /** Returns the cycles of a million keys to measure. Slow ones are warm and steady sooner. */
+  int cycles() {
+    return switch (this) {
+      case HADOOP_DYNAMIC -> 1;
+      case HADOOP_COUNTING, COMMONS_COUNTING -> 5;
+      default -> 15;
     };
   }
 

@@ -1,11 +1,10 @@
 package io.bloomfold.benchmarks.kernels;
 
-import io.bloomfold.KeyHash;
 import java.lang.reflect.Constructor;
 import org.fastfilter.bloom.BlockedBloom;
 
-/** fastfilter's {@code BlockedBloom}. It takes only longs, so other keys get Bloomfold's hash. */
-final class FastFilterSubject extends Subject {
+/** fastfilter's {@code BlockedBloom}. */
+final class FastFilterSubject extends LongSubject {
   /** The fewest whole bits per key at which it reaches 1%. */
   private static final int BITS_PER_KEY = 11;
 
@@ -34,27 +33,7 @@ final class FastFilterSubject extends Subject {
   }
 
   @Override
-  void add(String key) {
-    add(KeyHash.of(key));
-  }
-
-  @Override
-  void add(byte[] key) {
-    add(KeyHash.of(key));
-  }
-
-  @Override
   boolean test(long key) {
     return filter.mayContain(key);
-  }
-
-  @Override
-  boolean test(String key) {
-    return test(KeyHash.of(key));
-  }
-
-  @Override
-  boolean test(byte[] key) {
-    return test(KeyHash.of(key));
   }
 }

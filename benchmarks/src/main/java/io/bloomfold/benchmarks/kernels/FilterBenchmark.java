@@ -2,6 +2,9 @@ package io.bloomfold.benchmarks.kernels;
 
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
@@ -14,8 +17,8 @@ import org.openjdk.jmh.runner.IterationType;
 
 /**
  * Times calls of a million keys, one call to an iteration. A cycle makes an empty filter, fills it
- * to its capacity, and then looks up absent keys, which is the peers' fastest case. So adds never
- * meet an overfilled filter, and look-ups always meet a full one.
+ * to its capacity, looks up absent keys, which is the peers' fastest case, and removes keys if it
+ * can. So adds never meet an overfilled filter, and look-ups always meet a full one.
  */
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up.
@@ -37,23 +40,32 @@ public class FilterBenchmark {
   private Keys first;
   private Keys absent;
   private Keys keys;
+  private Phase phase;
   private boolean measuring;
-  private int capacity;
   private int step;
+  private long bits;
+
+  enum Phase {
+    ADD,
+    LOOK_UP,
+    REMOVE
+  }
 
   /** What an iteration did, besides taking time. */
   @State(Scope.Thread)
   @AuxCounters(AuxCounters.Type.EVENTS)
   public static class Outcome {
-    public long added;
     public long hits;
     public long allocated;
     public long bits;
   }
 
-  /** Returns the iterations in one cycle. */
-  static int cycle(int millions) {
-    return millions + Math.max(1, millions / 5);
+  /** Returns what each iteration of a cycle does. */
+  static List<Phase> cycle(Contender contender, int millions) {
+    List<Phase> phases = new ArrayList<>(Collections.nCopies(millions, Phase.ADD));
+    phases.addAll(Collections.nCopies(Math.max(1, millions / 5), Phase.LOOK_UP));
+    phases.addAll(Collections.nCopies(contender.removes() ? 1 : 0, Phase.REMOVE));
+    return phases;
   }
 
   @Setup(Level.Trial)
@@ -69,25 +81,28 @@ public class FilterBenchmark {
   public void nextStep(IterationParams iteration) {
     boolean starting = !measuring && iteration.getType() == IterationType.MEASUREMENT;
     measuring |= starting;
-    capacity = measuring ? millions : 1;
-    if (starting || subject == null || ++step == cycle(capacity)) {
+    int capacity = measuring ? millions : 1;
+    List<Phase> cycle = cycle(contender, capacity);
+    if (starting || subject == null || ++step == cycle.size()) {
       step = 0;
       subject = contender.create(form, capacity * Keys.PER_CALL, FPP);
     }
-    keys = capacity > 1 ? new Keys(form, step) : step == 0 ? first : absent;
+    phase = cycle.get(step);
+    if (step == capacity) {
+      bits = subject.sizeInBits();
+    }
+    keys = capacity > 1 ? new Keys(form, step) : phase == Phase.LOOK_UP ? absent : first;
   }
 
   @Benchmark
   public void call(Outcome outcome) {
     long before = THREADS.getCurrentThreadAllocatedBytes();
-    if (step < capacity) {
-      subject.addAll(keys);
-      outcome.added = Keys.PER_CALL;
-    } else {
-      outcome.added = 0;
-      outcome.hits = subject.testAll(keys);
+    switch (phase) {
+      case ADD -> contender.addAll(subject, keys);
+      case LOOK_UP -> outcome.hits = subject.testAll(keys);
+      case REMOVE -> subject.removeAll(keys);
     }
     outcome.allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
-    outcome.bits = subject.sizeInBits();
+    outcome.bits = bits;
   }
 }

@@ -1,46 +1,64 @@
 package io.bloomfold.benchmarks.kernels;
 
-import static io.bloomfold.benchmarks.kernels.Contender.BLOOMFOLD;
-import static io.bloomfold.benchmarks.kernels.Contender.BLOOMFOLD_BATCH;
-import static io.bloomfold.benchmarks.kernels.Contender.BLOOMFOLD_SCALAR;
-import static io.bloomfold.benchmarks.kernels.Contender.DATASKETCHES;
-import static io.bloomfold.benchmarks.kernels.Contender.FASTFILTER;
-import static io.bloomfold.benchmarks.kernels.Contender.GUAVA;
-import static io.bloomfold.benchmarks.kernels.Contender.PARQUET;
-import static io.bloomfold.benchmarks.kernels.Contender.SPARK;
-
+import io.bloomfold.benchmarks.kernels.FilterBenchmark.Phase;
 import io.bloomfold.benchmarks.report.Samples;
 import io.bloomfold.benchmarks.report.Table;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.runner.RunnerException;
 
 /** One table of {@link FilterBenchmark}: filters side by side, with the first as the reference. */
 public record FilterRace(String title, Keys.Form form, int millions, List<Contender> contenders) {
-  private static final int WARM_UP_CYCLES = 8;
-  private static final int SMALL_CYCLES = 15;
+  private FilterRace(String title, Keys.Form form, int millions, String contenders) {
+    this(
+        title,
+        form,
+        millions,
+        Stream.of(contenders.split(" ", -1)).map(Contender::valueOf).toList());
+  }
 
   public static Map<String, FilterRace> all() {
-    List<Contender> small =
-        List.of(BLOOMFOLD, FASTFILTER, BLOOMFOLD_SCALAR, PARQUET, DATASKETCHES, SPARK, GUAVA);
-    List<Contender> large =
-        List.of(BLOOMFOLD_BATCH, FASTFILTER, BLOOMFOLD, PARQUET, DATASKETCHES, SPARK, GUAVA);
-    List<Contender> urls = List.of(BLOOMFOLD, BLOOMFOLD_BATCH, PARQUET, DATASKETCHES, SPARK, GUAVA);
-    List<Contender> strings =
-        List.of(
-            BLOOMFOLD,
-            BLOOMFOLD_BATCH,
-            Contender.BLOOMFOLD_PLAIN_JVM,
-            PARQUET,
-            DATASKETCHES,
-            SPARK,
-            GUAVA);
+    String peers = " PARQUET DATASKETCHES SPARK GUAVA";
+    Keys.Form longs = Keys.Form.LONGS;
     return Map.of(
-        "longs", new FilterRace("1M longs, one key per call", Keys.Form.LONGS, 1, small),
-        "large", new FilterRace("100M longs", Keys.Form.LONGS, 100, large),
-        "strings", new FilterRace("1M URLs as `String`", Keys.Form.STRINGS, 1, strings),
-        "bytes", new FilterRace("1M URLs as `byte[]`", Keys.Form.BYTES, 1, urls));
+        "longs",
+            new FilterRace(
+                "1M longs, one key per call",
+                longs,
+                1,
+                "BLOOMFOLD FASTFILTER BLOOMFOLD_SCALAR" + peers),
+        "large",
+            new FilterRace(
+                "100M longs", longs, 100, "BLOOMFOLD_BATCH FASTFILTER BLOOMFOLD" + peers),
+        "strings",
+            new FilterRace(
+                "1M URLs as `String`",
+                Keys.Form.STRINGS,
+                1,
+                "BLOOMFOLD BLOOMFOLD_BATCH BLOOMFOLD_PLAIN_JVM" + peers),
+        "bytes",
+            new FilterRace(
+                "1M URLs as `byte[]`", Keys.Form.BYTES, 1, "BLOOMFOLD BLOOMFOLD_BATCH" + peers),
+        "counting",
+            new FilterRace(
+                "Counting filters, 1M longs",
+                longs,
+                1,
+                "COUNTING BLOOMFOLD COMMONS_COUNTING HADOOP_COUNTING"),
+        "scalable",
+            new FilterRace(
+                "Scalable filters, grown from 1,000 to 1M longs",
+                longs,
+                1,
+                "SCALABLE HADOOP_DYNAMIC"),
+        "concurrent",
+            new FilterRace("Two threads adding 1M longs", longs, 1, "CONCURRENT GUAVA_CONCURRENT"));
   }
 
   public void run(int rounds) throws RunnerException {
@@ -50,80 +68,78 @@ public record FilterRace(String title, Keys.Form form, int millions, List<Conten
         fork(results);
       }
     }
-    Table.start(
-        title,
-        "Filter",
-        "Add, ns",
-        "Ratio",
-        "Look-up, ns",
-        "Ratio",
-        "Rate",
-        "Bits per key",
-        "Allocated per key");
     Results reference = all.get(0);
+    List<String> columns = new ArrayList<>(List.of("Filter"));
+    reference.times.keySet().forEach(phase -> columns.addAll(List.of(heading(phase), "Ratio")));
+    columns.addAll(List.of("Rate", "Bits per key", "Allocated per key"));
+    Table.start(title, columns.toArray(String[]::new));
     for (Results results : all) {
-      Table.row(
-          results.contender.title,
-          results.add.toString(),
-          results.add.ratioTo(reference.add),
-          results.lookUp.toString(),
-          results.lookUp.ratioTo(reference.lookUp),
-          Table.number(100 * results.rate.median(), 2) + "%",
-          Table.number(results.bitsPerKey, 1),
-          Table.number(results.allocated.median(), 1) + " B");
+      List<String> cells = new ArrayList<>(List.of(results.contender.title));
+      reference.times.forEach(
+          (phase, first) -> {
+            Samples time = results.times.get(phase);
+            cells.addAll(
+                time == null ? List.of("", "") : List.of(time.toString(), time.ratioTo(first)));
+          });
+      cells.add(Table.number(100 * results.rate.median(), 2) + "%");
+      cells.add(Table.number(results.bits.median() / millions, 1));
+      cells.add(Table.number(results.allocated.median(), 1) + " B");
+      Table.row(cells.toArray(String[]::new));
     }
+  }
+
+  private static String heading(Phase phase) {
+    return switch (phase) {
+      case ADD -> "Add, ns";
+      case LOOK_UP -> "Look-up, ns";
+      case REMOVE -> "Remove, ns";
+    };
   }
 
   private void fork(Results results) throws RunnerException {
-    int shots = FilterBenchmark.cycle(millions) * (millions == 1 ? SMALL_CYCLES : 1);
+    Contender contender = results.contender;
+    List<Phase> cycle = FilterBenchmark.cycle(contender, millions);
+    int warmUps = FilterBenchmark.cycle(contender, 1).size() * (contender.cycles() + 1) / 2;
     var options =
-        Jmh.singleShots(FilterBenchmark.class, WARM_UP_CYCLES * FilterBenchmark.cycle(1), shots)
-            .param("contender", results.contender.name())
+        Jmh.singleShots(
+                FilterBenchmark.class,
+                warmUps,
+                cycle.size() * (millions == 1 ? contender.cycles() : 1))
+            .param("contender", contender.name())
             .param("form", form.name())
             .param("millions", String.valueOf(millions))
-            .jvmArgs(results.contender.jvmFlags());
-    Total adds = new Total();
-    Total lookUps = new Total();
-    Total hits = new Total();
-    Total allocated = new Total();
-    for (IterationResult shot : Jmh.fork(options)) {
-      boolean adding = Jmh.counter(shot, "added") > 0;
-      (adding ? adds : lookUps).add(shot.getPrimaryResult().getScore());
-      if (!adding) {
-        hits.add(Jmh.counter(shot, "hits"));
+            .jvmArgs(contender.jvmFlags());
+    List<IterationResult> shots = List.copyOf(Jmh.fork(options));
+    for (Phase phase : cycle.stream().distinct().toList()) {
+      List<IterationResult> own =
+          IntStream.range(0, shots.size())
+              .filter(i -> cycle.get(i % cycle.size()) == phase)
+              .mapToObj(shots::get)
+              .toList();
+      results
+          .times
+          .computeIfAbsent(phase, absent -> new Samples())
+          .add(perKey(own, shot -> shot.getPrimaryResult().getScore()));
+      if (phase == Phase.LOOK_UP) {
+        results.rate.add(perKey(own, shot -> Jmh.counter(shot, "hits")));
+        results.bits.add(perKey(own, shot -> Jmh.counter(shot, "bits")));
       }
-      allocated.add(Jmh.counter(shot, "allocated"));
-      results.bitsPerKey = Jmh.counter(shot, "bits") / millions / Keys.PER_CALL;
     }
-    results.add.add(adds.perKey());
-    results.lookUp.add(lookUps.perKey());
-    results.rate.add(hits.perKey());
-    results.allocated.add(allocated.perKey());
+    results.allocated.add(perKey(shots, shot -> Jmh.counter(shot, "allocated")));
   }
 
-  /** A sum over the calls of one fork. */
-  private static final class Total {
-    private double sum;
-    private int calls;
-
-    void add(double value) {
-      sum += value;
-      calls++;
-    }
-
-    double perKey() {
-      return sum / calls / Keys.PER_CALL;
-    }
+  private static double perKey(
+      List<IterationResult> shots, ToDoubleFunction<IterationResult> value) {
+    return shots.stream().mapToDouble(value).average().orElseThrow() / Keys.PER_CALL;
   }
 
   /** A contender's results, with one sample from each fork. */
   private static final class Results {
     final Contender contender;
-    final Samples add = new Samples();
-    final Samples lookUp = new Samples();
+    final Map<Phase, Samples> times = new EnumMap<>(Phase.class);
     final Samples rate = new Samples();
+    final Samples bits = new Samples();
     final Samples allocated = new Samples();
-    double bitsPerKey;
 
     Results(Contender contender) {
       this.contender = contender;

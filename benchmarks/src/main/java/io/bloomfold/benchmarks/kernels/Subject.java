@@ -1,5 +1,7 @@
 package io.bloomfold.benchmarks.kernels;
 
+import java.util.concurrent.CompletableFuture;
+
 /**
  * A filter under test. Each runs in a JVM of its own, so these calls are direct and inlined, and a
  * loop here is as fast as one that a user would write.
@@ -18,6 +20,30 @@ abstract class Subject {
   abstract boolean test(String key);
 
   abstract boolean test(byte[] key);
+
+  void remove(long key) {
+    throw new UnsupportedOperationException("this filter cannot remove keys");
+  }
+
+  final void removeAll(Keys keys) {
+    for (long key : keys.longs) {
+      remove(key);
+    }
+  }
+
+  /** Adds the longs from two threads, which take half each. */
+  final void addInTwoThreads(Keys keys) {
+    int half = keys.longs.length / 2;
+    CompletableFuture<Void> other = CompletableFuture.runAsync(() -> addRange(keys.longs, 0, half));
+    addRange(keys.longs, half, keys.longs.length);
+    other.join();
+  }
+
+  private void addRange(long[] keys, int from, int to) {
+    for (int i = from; i < to; i++) {
+      add(keys[i]);
+    }
+  }
 
   void addAll(Keys keys) {
     for (long key : keys.longs) {

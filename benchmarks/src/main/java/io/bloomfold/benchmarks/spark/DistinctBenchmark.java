@@ -4,7 +4,6 @@ import io.bloomfold.benchmarks.data.Urls;
 import io.bloomfold.benchmarks.data.Workspace;
 import io.bloomfold.spark.Dedup;
 import java.io.IOException;
-import java.util.SplittableRandom;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Dataset;
@@ -14,19 +13,20 @@ import org.apache.spark.sql.SparkSession;
 
 /** Dedup of 20M URLs in Parquet, 9% of them duplicates, against {@code distinct()}. */
 public final class DistinctBenchmark {
-  private static final long ROWS = 20_000_000;
-
-  /** Drawing the rows at random from this many URLs makes 9% of them duplicates. */
-  private static final long URLS = 104_000_000;
 
   private DistinctBenchmark() {}
 
   public static void run(int rounds) throws IOException, TimeoutException {
     try (Workspace workspace = new Workspace();
         SparkSession spark = JobRace.session()) {
-      MapFunction<Long, String> draw = row -> Urls.of(new SplittableRandom(row).nextLong(URLS));
+      MapFunction<Long, String> draw = Urls::crawled;
       String path = workspace.resolve("urls").toString();
-      spark.range(0, ROWS, 1, 8).map(draw, Encoders.STRING()).toDF("url").write().parquet(path);
+      spark
+          .range(0, Urls.CRAWL_ROWS, 1, 8)
+          .map(draw, Encoders.STRING())
+          .toDF("url")
+          .write()
+          .parquet(path);
       Dataset<Row> urls = spark.read().parquet(path);
       new JobRace(spark)
           .contender("`Dedup.distinct`", () -> digest(Dedup.distinct(urls, "url")))

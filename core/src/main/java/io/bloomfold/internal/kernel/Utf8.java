@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a string's UTF-8 bytes for hashing. An ASCII string's own array already holds them, and not
- * copying it saves a quarter of a look-up. That takes {@code --add-opens=java.base/java.lang},
- * which every Spark JVM has.
+ * copying it saves a sixth of a look-up. That takes {@code --add-opens=java.base/java.lang}, which
+ * every Spark JVM has.
  */
 public final class Utf8 {
   private record Internals(MethodHandle value, MethodHandle isLatin1, MethodHandle hasNegatives) {}

@@ -55,8 +55,8 @@ public final class AtomicProbes {
   public static void touch(BloomTable table, Batch batch) {
     long[] words = table.array().dense();
     if (words != null) {
-      batch.locate(table.placement(), 0);
-      batch.touch(words, batch.size);
+      batch.hash(table.placement(), 0);
+      batch.touch(table.placement(), words, batch.size);
     }
   }
 

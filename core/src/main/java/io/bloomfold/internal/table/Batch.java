@@ -6,15 +6,12 @@ import io.bloomfold.internal.kernel.Placement;
  * The scratch space of one batched call. It belongs to the call and not to the filter, so that
  * threads can share a filter.
  *
- * <p>A batch is handled in three short loops: find the blocks, touch them, then set or test. The
- * middle loop does nothing but load, so the CPU keeps many cache misses in flight at once.
+ * <p>A batch is handled in three short loops: hash the keys, touch their blocks, then set or test.
+ * The middle loop does little but load, so the CPU keeps many cache misses in flight at once.
  */
 public final class Batch {
   /** Enough to hide the latency of memory, and few enough blocks to stay in the first cache. */
   public static final int CAPACITY = 256;
-
-  /** An array under 2 MiB is in cache already, and touching it would only add work. */
-  private static final int CACHED_WORDS = 1 << 18;
 
   /** The keys' values, filled by the caller. */
   public final long[] values;
@@ -45,24 +42,39 @@ public final class Batch {
     passed = new boolean[capacity];
   }
 
-  /** Fills {@link #hashes} and {@link #offsets} for one round of every key. */
-  void locate(Placement placement, int round) {
+  /** Fills {@link #hashes} for one round of every key. The JIT can vectorize this loop. */
+  void hash(Placement placement, int round) {
+    long[] from = values;
+    long[] to = hashes;
     int count = size;
     for (int i = 0; i < count; i++) {
-      long hash = Placement.round(placement.first(values[i]), round);
-      hashes[i] = hash;
-      offsets[i] = BlockArray.offset(placement.block(hash));
+      to[i] = placement.first(from[i]);
+    }
+    for (int i = 0; round > 0 && i < count; i++) {
+      to[i] = Placement.round(to[i], round);
     }
   }
 
-  /** Starts loading the blocks at the first {@code count} offsets. */
-  void touch(long[] words, int count) {
-    if (words.length > CACHED_WORDS) {
-      long sum = 0;
-      for (int i = 0; i < count; i++) {
-        sum += words[offsets[i]];
-      }
-      touched += sum;
+  /** Fills {@link #offsets} for the first {@code count} hashes, and starts loading their blocks. */
+  void touch(Placement placement, long[] words, int count) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      int at = BlockArray.offset(placement.block(hashes[i]));
+      offsets[i] = at;
+      sum += words[at];
     }
+    touched += sum;
+  }
+
+  /** Starts loading the counters of every hash, which take {@code width} blocks in a row. */
+  void touchCounters(Placement placement, long[] words, int width) {
+    long sum = 0;
+    for (int i = 0; i < size; i++) {
+      long first = placement.block(hashes[i]) * width;
+      for (int block = 0; block < width; block += 2) {
+        sum += words[BlockArray.offset(first + block)];
+      }
+    }
+    touched += sum;
   }
 }

@@ -27,7 +27,7 @@ public final class BlockArray {
   private static final long ALWAYS_DENSE_BLOCKS = 1 << 17;
 
   /** At one set bit in this many words, sparse adds have cost as much as allocating the array. */
-  private static final int WORDS_PER_SPARSE_BIT = 32;
+  private static final int WORDS_PER_SPARSE_BIT = 256;
 
   private final long blocks;
 
@@ -126,14 +126,6 @@ public final class BlockArray {
   /** Returns whether all of the mask's bits are set in a word. */
   boolean hasAll(long index, long mask) {
     return other != null ? other.hasAll(index, mask) : (word(index) & mask) == mask;
-  }
-
-  void set(long index, long word) {
-    if (dense != null) {
-      dense[PADDING + (int) index] = word;
-    } else {
-      flip(index, word(index) ^ word);
-    }
   }
 
   /** Inverts the mask's bits in a word. */

@@ -57,8 +57,8 @@ public final class BloomTable {
       return;
     }
     for (int round = 0; round < placement.rounds(); round++) {
-      batch.locate(placement, round);
-      batch.touch(words, batch.size);
+      batch.hash(placement, round);
+      batch.touch(placement, words, batch.size);
       Kernel.ACTIVE.setAll(words, batch.offsets, batch.hashes, batch.size);
     }
   }
@@ -72,8 +72,8 @@ public final class BloomTable {
       }
       return;
     }
-    batch.locate(placement, 0);
-    batch.touch(words, batch.size);
+    batch.hash(placement, 0);
+    batch.touch(placement, words, batch.size);
     Kernel.ACTIVE.testAll(words, batch.offsets, batch.hashes, batch.found, batch.size);
     for (int round = 1; round < placement.rounds(); round++) {
       retestSurvivors(words, batch, round);
@@ -108,12 +108,10 @@ public final class BloomTable {
     int survivors = 0;
     for (int i = 0; i < batch.size; i++) {
       if (batch.found[i]) {
-        long hash = Placement.round(placement.first(batch.values[i]), round);
-        batch.hashes[survivors] = hash;
-        batch.offsets[survivors++] = offset(hash);
+        batch.hashes[survivors++] = Placement.round(placement.first(batch.values[i]), round);
       }
     }
-    batch.touch(words, survivors);
+    batch.touch(placement, words, survivors);
     Kernel.ACTIVE.testAll(words, batch.offsets, batch.hashes, batch.passed, survivors);
     for (int i = 0, next = 0; next < survivors; i++) {
       if (batch.found[i]) {

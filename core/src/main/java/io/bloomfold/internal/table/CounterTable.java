@@ -1,7 +1,9 @@
 package io.bloomfold.internal.table;
 
 import io.bloomfold.internal.kernel.Block;
+import io.bloomfold.internal.kernel.Kernel;
 import io.bloomfold.internal.kernel.Placement;
+import java.util.Arrays;
 
 /**
  * A counter for each bit of a plain filter, and that plain filter beside them. Look-ups use only
@@ -54,14 +56,9 @@ public final class CounterTable {
     long[] counters = planes.dense();
     long[] words = plain.array().dense();
     for (int round = 0; counters != null && words != null && round < placement.rounds(); round++) {
-      batch.locate(placement, round);
-      batch.touch(words, batch.size);
-      for (int line = 0; line < bits; line += 2) {
-        for (int i = 0; i < batch.size; i++) {
-          batch.offsets[i] = BlockArray.offset(placement.block(batch.hashes[i]) * bits + line);
-        }
-        batch.touch(counters, batch.size);
-      }
+      batch.hash(placement, round);
+      batch.touch(placement, words, batch.size);
+      batch.touchCounters(placement, counters, bits);
     }
   }
 
@@ -115,58 +112,68 @@ public final class CounterTable {
   private boolean changeRound(long hash, long direction) {
     long block = placement.block(hash);
     long[] words = planes.dense();
-    if (words == null) {
+    long[] present = plain.array().dense();
+    if (words == null || present == null) {
       return changeCopy(block, (int) hash, direction);
     }
-    int at = BlockArray.offset(block * bits);
-    return changeGroup(words, at, block, (int) hash, direction);
+    return changeGroup(
+        words,
+        BlockArray.offset(block * bits),
+        present,
+        BlockArray.offset(block),
+        (int) hash,
+        direction);
   }
 
   private boolean changeCopy(long block, int hash, long direction) {
     planes.requireWritable();
     long[] before = gather(block);
     long[] after = before.clone();
-    boolean changed = changeGroup(after, 0, block, hash, direction);
+    long[] present = new long[Block.WORDS];
+    Arrays.setAll(present, word -> Planes.nonZero(before, word, bits));
+    boolean changed = changeGroup(after, 0, present, 0, hash, direction);
     for (int i = 0; i < after.length; i++) {
       planes.flip(block * after.length + i, before[i] ^ after[i]);
+    }
+    for (int word = 0; word < Block.WORDS; word++) {
+      long index = block * Block.WORDS + word;
+      plain.array().flip(index, Planes.nonZero(before, word, bits) ^ present[word]);
     }
     return changed;
   }
 
-  private boolean changeGroup(long[] words, int at, long block, int hash, long direction) {
-    if ((direction == DOWN || !sticky) && refuses(words, at, hash, direction)) {
+  /** Changes the counters at {@code words[at]}, and their plain block at {@code present[to]}. */
+  private boolean changeGroup(
+      long[] words, int at, long[] present, int to, int hash, long direction) {
+    if (direction == DOWN
+        ? !Kernel.ACTIVE.test(present, to, hash)
+        : !sticky && anyFull(words, at, hash)) {
       return false;
     }
-    for (int word = 0; word < Block.WORDS; word++) {
-      long mask = Block.mask(hash, word);
-      long nonZero =
-          bits == 4
-              ? changeWord(words, at + word, 4, mask, direction)
-              : changeWord(words, at + word, bits, mask, direction);
-      plain.array().set(block * Block.WORDS + word, nonZero);
-    }
+    // Written out, because the JIT handles a loop this short badly.
+    present[to] = changeWord(words, at, Block.mask(hash, 0), direction);
+    present[to + 1] = changeWord(words, at + 1, Block.mask(hash, 1), direction);
+    present[to + 2] = changeWord(words, at + 2, Block.mask(hash, 2), direction);
+    present[to + 3] = changeWord(words, at + 3, Block.mask(hash, 3), direction);
     return true;
   }
 
-  /**
-   * Returns the word's counters that are not zero afterwards. A constant width unrolls its loops.
-   */
-  private long changeWord(long[] words, int at, int width, long mask, long direction) {
-    long stuck = sticky ? Planes.full(words, at, width) : 0;
-    Planes.step(words, at, width, mask & ~stuck, direction);
-    return Planes.nonZero(words, at, width);
+  /** Returns the word's counters that are not zero afterwards. */
+  private long changeWord(long[] words, int at, long mask, long direction) {
+    if (bits == 4 && sticky) {
+      return Planes.stepFourSticky(words, at, mask, direction);
+    }
+    long stuck = sticky ? Planes.full(words, at, bits) : 0;
+    Planes.step(words, at, bits, mask & ~stuck, direction);
+    return Planes.nonZero(words, at, bits);
   }
 
-  private boolean refuses(long[] words, int at, int hash, long direction) {
-    long blocked = 0;
+  private boolean anyFull(long[] words, int at, int hash) {
+    long full = 0;
     for (int word = 0; word < Block.WORDS; word++) {
-      long atLimit =
-          direction == UP
-              ? Planes.full(words, at + word, bits)
-              : ~Planes.nonZero(words, at + word, bits);
-      blocked |= Block.mask(hash, word) & atLimit;
+      full |= Block.mask(hash, word) & Planes.full(words, at + word, bits);
     }
-    return blocked != 0;
+    return full != 0;
   }
 
   /** Copies the planes of one block's counters. */
