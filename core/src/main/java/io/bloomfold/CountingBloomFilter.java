@@ -138,14 +138,14 @@ public final class CountingBloomFilter extends HashedFilter {
 
   @Override
   public boolean add(long key) {
-    boolean fresh = insert(key);
+    boolean fresh = isNew(counters.add(key));
     recordInteger();
     return fresh;
   }
 
   @Override
   public boolean addHash(long hash) {
-    boolean fresh = insert(hash);
+    boolean fresh = isNew(counters.add(hash));
     recordBytes();
     return fresh;
   }
@@ -295,7 +295,7 @@ public final class CountingBloomFilter extends HashedFilter {
         (batch, done) -> {
           counters.touch(batch);
           for (int i = 0; i < batch.size; i++) {
-            if (!counters.add(batch.values[i])) {
+            if (counters.add(batch.values[i]) == CounterTable.Added.REFUSED) {
               removeAll(keys.first(done + i));
               throw overflow();
             }
@@ -309,12 +309,11 @@ public final class CountingBloomFilter extends HashedFilter {
     plain.contains(batch);
   }
 
-  private boolean insert(long value) {
-    boolean fresh = !plain.contains(value);
-    if (!counters.add(value)) {
+  private boolean isNew(CounterTable.Added added) {
+    if (added == CounterTable.Added.REFUSED) {
       throw overflow();
     }
-    return fresh;
+    return added == CounterTable.Added.NEW;
   }
 
   private int removeAll(KeyBatches keys) {

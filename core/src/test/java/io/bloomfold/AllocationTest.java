@@ -23,6 +23,7 @@ class AllocationTest {
   static final class Probes {
     private static final long[] KEYS = Fixtures.randomKeys(1, 50_000);
     private static final BloomFilter FILTER = BloomFilter.create(200_000, 0.01);
+    private static final CountingBloomFilter COUNTING = CountingBloomFilter.create(1000, 0.01);
     private static final byte[] BYTES = new byte[80];
 
     private static void singly() {
@@ -30,6 +31,8 @@ class AllocationTest {
         FILTER.add(key);
         FILTER.mightContain(key);
         FILTER.add(BYTES);
+        COUNTING.add(key);
+        COUNTING.remove(key);
       }
     }
 

@@ -20,12 +20,13 @@ import java.lang.invoke.MethodType;
  */
 final class VectorKernel implements Kernel {
   /** The JIT treats a constant record's fields as constants too. */
-  private record Probes(MethodHandle set, MethodHandle test) {}
+  private record Probes(MethodHandle set, MethodHandle test, MethodHandle count) {}
 
   private static final Probes PROBES =
       new Probes(
           find("set", boolean.class, int.class, int.class),
-          find("test", boolean.class, int.class, int.class));
+          find("test", boolean.class, int.class, int.class),
+          find("count", boolean.class, int.class, long[].class, int.class, int.class, long.class));
 
   private final MethodHandle[] loops = {
     find("setAll", void.class, int[].class, long[].class, int.class),
@@ -45,6 +46,15 @@ final class VectorKernel implements Kernel {
   public boolean test(long[] words, int at, int hash) {
     try {
       return (boolean) depth1().test.invokeExact(words, at, hash);
+    } catch (Throwable e) {
+      throw Handles.unchecked(e);
+    }
+  }
+
+  @Override
+  public boolean count(long[] planes, int at, long[] present, int to, int hash, long down) {
+    try {
+      return (boolean) depth1().count.invokeExact(planes, at, present, to, hash, down);
     } catch (Throwable e) {
       throw Handles.unchecked(e);
     }

@@ -74,6 +74,8 @@ public final class Batch {
       for (int block = 0; block < width; block += 2) {
         sum += words[BlockArray.offset(first + block)];
       }
+      // An array that is not aligned spreads them over one more line.
+      sum += words[BlockArray.offset(first + width) - 1];
     }
     touched += sum;
   }

@@ -20,6 +20,20 @@ public final class CounterTable {
   private final BloomTable plain;
 
   /**
+   * Whether a change is one call of the kernel. Counters rarely fit a cache, and only with so few
+   * instructions a key can the CPU overlap the misses of successive keys.
+   */
+  private final boolean oneStep;
+
+  /** How an add ended. */
+  public enum Added {
+    NEW,
+    KNOWN,
+    /** A counter is full and does not stick. Nothing has changed. */
+    REFUSED
+  }
+
+  /**
    * Takes over an array of counters.
    *
    * @param sticky whether a full counter stays full for good, or refuses to be added to
@@ -29,6 +43,7 @@ public final class CounterTable {
     this.bits = bits;
     this.sticky = sticky;
     this.planes = planes;
+    this.oneStep = bits == 4 && sticky && placement.rounds() == 1;
     BlockArray view = new BlockArray(placement.blocks(), new NonZeroCounters(planes, bits));
     this.plain = new BloomTable(placement, planes.isWritable() ? view.copy() : view);
   }
@@ -41,14 +56,32 @@ public final class CounterTable {
     return planes;
   }
 
-  /** Counts a value, or changes nothing and returns false if a counter refuses. */
-  public boolean add(long value) {
-    return change(value, UP);
+  /** Counts a value. */
+  public Added add(long value) {
+    long[] words = planes.dense();
+    long[] present = plain.array().dense();
+    if (!oneStep || words == null || present == null) {
+      return addByRounds(value);
+    }
+    long hash = placement.first(value);
+    long block = placement.block(hash);
+    boolean known =
+        Kernel.ACTIVE.count(
+            words, BlockArray.offset(block * 4), present, BlockArray.offset(block), (int) hash, UP);
+    return known ? Added.KNOWN : Added.NEW;
   }
 
   /** Uncounts a value, or changes nothing and returns false if it is certainly absent. */
   public boolean remove(long value) {
-    return change(value, DOWN);
+    long[] words = planes.dense();
+    long[] present = plain.array().dense();
+    if (!oneStep || words == null || present == null) {
+      return change(value, DOWN);
+    }
+    long hash = placement.first(value);
+    long block = placement.block(hash);
+    return Kernel.ACTIVE.count(
+        words, BlockArray.offset(block * 4), present, BlockArray.offset(block), (int) hash, DOWN);
   }
 
   /** Starts loading the counters and the plain blocks of a batch. */
@@ -93,6 +126,11 @@ public final class CounterTable {
     planes.merge(other.planes, (target, operand) -> Planes.add(target, operand, bits));
     plain.array().merge(other.plain.array(), Slice::or);
     return true;
+  }
+
+  private Added addByRounds(long value) {
+    Added added = plain.contains(value) ? Added.KNOWN : Added.NEW;
+    return change(value, UP) ? added : Added.REFUSED;
   }
 
   private boolean change(long value, long direction) {
@@ -145,27 +183,20 @@ public final class CounterTable {
   /** Changes the counters at {@code words[at]}, and their plain block at {@code present[to]}. */
   private boolean changeGroup(
       long[] words, int at, long[] present, int to, int hash, long direction) {
+    if (bits == 4 && sticky) {
+      return Kernel.ACTIVE.count(words, at, present, to, hash, direction) || direction == UP;
+    }
     if (direction == DOWN
         ? !Kernel.ACTIVE.test(present, to, hash)
         : !sticky && anyFull(words, at, hash)) {
       return false;
     }
-    // Written out, because the JIT handles a loop this short badly.
-    present[to] = changeWord(words, at, Block.mask(hash, 0), direction);
-    present[to + 1] = changeWord(words, at + 1, Block.mask(hash, 1), direction);
-    present[to + 2] = changeWord(words, at + 2, Block.mask(hash, 2), direction);
-    present[to + 3] = changeWord(words, at + 3, Block.mask(hash, 3), direction);
-    return true;
-  }
-
-  /** Returns the word's counters that are not zero afterwards. */
-  private long changeWord(long[] words, int at, long mask, long direction) {
-    if (bits == 4 && sticky) {
-      return Planes.stepFourSticky(words, at, mask, direction);
+    for (int word = 0; word < Block.WORDS; word++) {
+      long stuck = sticky ? Planes.full(words, at + word, bits) : 0;
+      Planes.step(words, at + word, bits, Block.mask(hash, word) & ~stuck, direction);
+      present[to + word] = Planes.nonZero(words, at + word, bits);
     }
-    long stuck = sticky ? Planes.full(words, at, bits) : 0;
-    Planes.step(words, at, bits, mask & ~stuck, direction);
-    return Planes.nonZero(words, at, bits);
+    return true;
   }
 
   private boolean anyFull(long[] words, int at, int hash) {

@@ -44,26 +44,6 @@ final class Planes {
     }
   }
 
-  /**
-   * Does {@link #step} for the default counters without a loop, leaves full ones alone, and returns
-   * those that are not zero afterwards.
-   */
-  static long stepFourSticky(long[] words, int at, long mask, long down) {
-    long ones = words[at];
-    long twos = words[at + Block.WORDS];
-    long fours = words[at + 2 * Block.WORDS];
-    long eights = words[at + 3 * Block.WORDS];
-    long toOnes = mask & ~(ones & twos & fours & eights);
-    long toTwos = toOnes & (ones ^ down);
-    long toFours = toTwos & (twos ^ down);
-    long toEights = toFours & (fours ^ down);
-    words[at] = ones ^ toOnes;
-    words[at + Block.WORDS] = twos ^ toTwos;
-    words[at + 2 * Block.WORDS] = fours ^ toFours;
-    words[at + 3 * Block.WORDS] = eights ^ toEights;
-    return (ones ^ toOnes) | (twos ^ toTwos) | (fours ^ toFours) | (eights ^ toEights);
-  }
-
   /** Returns the value of the counter at one bit of the word. */
   static int value(long[] words, int at, int bits, int bit) {
     int value = 0;

@@ -32,6 +32,25 @@ class KernelTest {
     }
   }
 
+  @Test
+  void compiledKernelsCountAlike() {
+    SplittableRandom random = new SplittableRandom(3);
+    long[][] planes = new long[2][16_000];
+    long[][] present = new long[2][4000];
+    int disagreements = 0;
+    for (int i = 0; i < 2_000_000; i++) {
+      int block = random.nextInt(1000);
+      int hash = random.nextInt(200) * 0x9e3779b9;
+      long down = random.nextBoolean() ? 0 : -1;
+      boolean known = SCALAR.count(planes[0], 16 * block, present[0], 4 * block, hash, down);
+      disagreements +=
+          known == VECTOR.count(planes[1], 16 * block, present[1], 4 * block, hash, down) ? 0 : 1;
+    }
+    assertThat(disagreements).isZero();
+    assertThat(planes[1]).isEqualTo(planes[0]);
+    assertThat(present[1]).isEqualTo(present[0]).isNotEqualTo(new long[4000]);
+  }
+
   /** Enough calls that the JIT compiles both kernels, since compiled vector code is other code. */
   @Test
   void compiledKernelsAgree() {
