@@ -157,24 +157,24 @@ class FilterCommandsTest {
   void scalableFiltersMergeWithinABudgetOrByConsent() {
     for (int parts : new int[] {2, 1}) {
       Run.withInput(
-              lines(0, 30_000),
+              lines(0, 127_000),
               "build",
               "--kind",
               "scalable",
               "--expected",
-              10,
+              1000,
               "--parts",
               parts,
               "-o",
               filter)
           .succeeded();
       Run.withInput(
-              lines(-30_000, 0),
+              lines(-127_000, 0),
               "build",
               "--kind",
               "scalable",
               "--expected",
-              10,
+              1000,
               "--parts",
               parts,
               "-o",

@@ -15,8 +15,6 @@ public final class Slice {
   public static final int BYTES = BLOCKS * Block.BYTES;
   public static final int BITS = BLOCKS * Block.BITS;
 
-  private static final long[] ZEROS = new long[WORDS];
-
   public final long[] words;
   public final int offset;
   public final int length;
@@ -91,12 +89,17 @@ public final class Slice {
   }
 
   public boolean isEmpty() {
-    return Arrays.equals(words, offset, offset + length, ZEROS, 0, length);
+    return bitCount(0) == 0;
   }
 
   public boolean hasSameBits(Slice other) {
-    return Arrays.equals(
-        words, offset, offset + length, other.words, other.offset, other.offset + other.length);
+    // Not Arrays.equals: on Java 17 it reads out of bounds for a range past an array's first 2 GiB.
+    for (int i = 0; i < length; i++) {
+      if (words[offset + i] != other.words[other.offset + i]) {
+        return false;
+      }
+    }
+    return true;
   }
 
   public Slice copy() {
