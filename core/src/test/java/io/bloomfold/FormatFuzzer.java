@@ -5,6 +5,10 @@ import static io.bloomfold.Fixtures.bytesOf;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /**
@@ -13,6 +17,17 @@ import java.util.zip.CRC32C;
  */
 public final class FormatFuzzer {
   private FormatFuzzer() {}
+
+  /** Replays the inputs in a directory. */
+  public static void main(String[] arguments) throws IOException {
+    try (Stream<Path> files = Files.list(Path.of(arguments[0]))) {
+      List<Path> inputs = files.toList();
+      for (Path input : inputs) {
+        fuzzerTestOneInput(Files.readAllBytes(input));
+      }
+      System.out.println("fuzz: replayed " + inputs.size() + " inputs");
+    }
+  }
 
   /** Jazzer calls this with each input. */
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
