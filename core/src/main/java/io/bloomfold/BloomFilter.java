@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #expectedFpp()} shows it.
  *
  * <p>The bits depend only on the {@link Shape} and the set of keys, so filters built apart and
- * merged equal one built in one place. A filter can take up to 16 GiB. One of more than 4 MiB
+ * merged equal one built in one place. A filter can take up to 16 GiB. One of more than 8 MiB
  * starts sparse, and allocates its full size when it holds about one 12,000th of its keys.
  *
  * <p>Adding is not thread-safe.

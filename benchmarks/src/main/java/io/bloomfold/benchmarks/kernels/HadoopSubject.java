@@ -1,7 +1,10 @@
 package io.bloomfold.benchmarks.kernels;
 
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.util.bloom.CountingBloomFilter;
 import org.apache.hadoop.util.bloom.DynamicBloomFilter;
 import org.apache.hadoop.util.bloom.Filter;
@@ -45,7 +48,13 @@ final class HadoopSubject extends LongSubject {
 
   @Override
   long sizeInBits() {
-    return (long) WritableUtils.toByteArray(filter).length * Byte.SIZE;
+    DataOutputStream counter = new DataOutputStream(OutputStream.nullOutputStream());
+    try {
+      filter.write(counter);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return (long) counter.size() * Byte.SIZE;
   }
 
   @Override

@@ -23,8 +23,8 @@ public final class BlockArray {
    */
   static final int PADDING = 6;
 
-  /** Up to 4 MiB there is little to save, and a probe is so short that any detour would show. */
-  private static final long ALWAYS_DENSE_BLOCKS = 1 << 17;
+  /** Up to 8 MiB there is little to save, and a probe is so short that any detour would show. */
+  private static final long ALWAYS_DENSE_BLOCKS = 1 << 18;
 
   /** At one set bit in this many words, sparse adds have cost as much as allocating the array. */
   private static final int WORDS_PER_SPARSE_BIT = 256;
