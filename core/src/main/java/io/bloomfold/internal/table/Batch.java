@@ -57,11 +57,13 @@ public final class Batch {
 
   /** Fills {@link #offsets} for the first {@code count} hashes, and starts loading their blocks. */
   void touch(Placement placement, long[] words, int count) {
+    for (int i = 0; i < count; i++) {
+      offsets[i] = BlockArray.offset(placement.block(hashes[i]));
+    }
+    // Any other work in this loop leaves room for fewer loads in flight.
     long sum = 0;
     for (int i = 0; i < count; i++) {
-      int at = BlockArray.offset(placement.block(hashes[i]));
-      offsets[i] = at;
-      sum += words[at];
+      sum += words[offsets[i]];
     }
     touched += sum;
   }
