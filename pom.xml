@@ -24,6 +24,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <spark.version>4.3.0</spark.version>
+    <scala.line>2.13</scala.line>
     <hadoop.version>3.5.0</hadoop.version>
     <jmh.version>1.37</jmh.version>
     <!-- JVM flags for a module's tests. -->
@@ -123,7 +124,7 @@
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
               <!-- For tests that start executors in JVMs of their own. -->
               <SPARK_HOME>${project.build.directory}/spark-home</SPARK_HOME>
-              <SPARK_SCALA_VERSION>2.13</SPARK_SCALA_VERSION>
+              <SPARK_SCALA_VERSION>${scala.line}</SPARK_SCALA_VERSION>
             </environmentVariables>
           </configuration>
         </plugin>

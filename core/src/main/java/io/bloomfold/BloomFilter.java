@@ -36,13 +36,7 @@ public final class BloomFilter extends HashedFilter {
   private static final long serialVersionUID = 1;
 
   static {
-    Access.install(
-        new Access() {
-          @Override
-          public BloomFilter plain(Shape shape, KeyType keyType, BlockArray bits) {
-            return new BloomFilter(shape, keyType, bits);
-          }
-        });
+    Access.install(new Internals());
   }
 
   private final Shape shape;

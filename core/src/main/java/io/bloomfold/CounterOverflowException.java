@@ -4,9 +4,9 @@ package io.bloomfold;
 public final class CounterOverflowException extends IllegalStateException {
   private static final long serialVersionUID = 1;
 
-  CounterOverflowException(int counterBits, int maximum) {
+  CounterOverflowException(int counterBits) {
     super(
         "a %s-bit counter would pass %s; nothing was changed. Use wider counters, or let them stick"
-            .formatted(counterBits, maximum));
+            .formatted(counterBits, (1 << counterBits) - 1));
   }
 }

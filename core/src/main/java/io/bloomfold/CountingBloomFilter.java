@@ -41,7 +41,7 @@ public final class CountingBloomFilter extends HashedFilter {
   private final transient CounterTable counters;
   private final transient BloomTable plain;
 
-  private CountingBloomFilter(
+  CountingBloomFilter(
       Shape shape, int counterBits, OverflowPolicy policy, KeyType keyType, BlockArray planes) {
     super(keyType);
     this.shape = shape;
@@ -329,7 +329,7 @@ public final class CountingBloomFilter extends HashedFilter {
   }
 
   private CounterOverflowException overflow() {
-    return new CounterOverflowException(counterBits, counters.maximum());
+    return new CounterOverflowException(counterBits);
   }
 
   /** Returns whether another filter has the same shape, settings, key type and counters. */

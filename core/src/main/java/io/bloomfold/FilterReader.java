@@ -39,7 +39,7 @@ final class FilterReader {
       throw new FilterFormatException(
           "expected a " + type.getSimpleName() + ", but found a " + kind.getSimpleName());
     }
-    KeyType keyType = KeyType.ofCode(reader.header().keyType());
+    KeyType keyType = KeyType.read(reader.header());
     try {
       return type.cast(
           switch (reader.header().kind()) {
@@ -61,17 +61,22 @@ final class FilterReader {
 
   private static <F extends Filter> F readFile(Path file, Source source, Class<F> type)
       throws IOException {
+    if (Files.isDirectory(file)) {
+      throw new FilterFormatException(file + ": not a Bloomfold filter: it is a directory");
+    }
+    return readWhole(file.toString(), source, type);
+  }
+
+  static <F extends Filter> F readWhole(String name, Source source, Class<F> type)
+      throws IOException {
     try {
-      if (Files.isDirectory(file)) {
-        throw new FilterFormatException("not a Bloomfold filter: it is a directory");
-      }
       F filter = read(source, type);
       if (!source.isAtEnd()) {
         throw new FilterFormatException("damaged filter: there are bytes after its end mark");
       }
       return filter;
     } catch (FilterFormatException e) {
-      throw new FilterFormatException(file + ": " + e.getMessage());
+      throw new FilterFormatException(name + ": " + e.getMessage());
     }
   }
 

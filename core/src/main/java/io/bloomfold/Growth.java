@@ -39,6 +39,12 @@ record Growth(long initialKeys, double fpp, int parts, long maxBytes, long seed)
    * @throws IllegalArgumentException if it would pass the cap or another limit
    */
   Stage next(List<Stage> stages) {
+    Shape shape = nextShape(stages);
+    BlockArray.requireRoom(shape.blocks());
+    return new Stage(shape, new BlockArray(shape.blocks()), 0);
+  }
+
+  Shape nextShape(List<Stage> stages) {
     long keys =
         stages.isEmpty() ? initialKeys : 2 * stages.get(stages.size() - 1).shape.expectedKeys();
     int level = Long.SIZE - 1 - Long.numberOfLeadingZeros(Math.max(1, keys / initialKeys));
@@ -51,8 +57,7 @@ record Growth(long initialKeys, double fpp, int parts, long maxBytes, long seed)
     }
     Shape shape = Shape.of(keys, rate).withSeed(seed);
     requireWithinCap(bytes(stages) + shape.sizeInBytes());
-    BlockArray.requireRoom(shape.blocks());
-    return new Stage(shape, new BlockArray(shape.blocks()), 0);
+    return shape;
   }
 
   /**

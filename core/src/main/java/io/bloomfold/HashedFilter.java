@@ -16,6 +16,9 @@ abstract sealed class HashedFilter implements Filter
   private boolean hasIntegers;
   private boolean hasBytes;
 
+  /** Keys with several parts arrive only in batches, from a connector. */
+  private KeyType composite = KeyType.NONE;
+
   HashedFilter(KeyType keyType) {
     record(keyType);
   }
@@ -98,7 +101,7 @@ abstract sealed class HashedFilter implements Filter
   @Override
   public KeyType keyType() {
     KeyType integers = hasIntegers ? KeyType.INTEGER : KeyType.NONE;
-    return hasBytes ? integers.union(KeyType.BYTES) : integers;
+    return composite.union(hasBytes ? integers.union(KeyType.BYTES) : integers);
   }
 
   final void recordInteger() {
@@ -118,11 +121,15 @@ abstract sealed class HashedFilter implements Filter
     if (!hasBytes && (added == KeyType.BYTES || added == KeyType.MIXED)) {
       hasBytes = true;
     }
+    if (added.isComposite()) {
+      composite = composite.union(added);
+    }
   }
 
   final void forgetKeyType() {
     hasIntegers = false;
     hasBytes = false;
+    composite = KeyType.NONE;
   }
 
   /** Has Java serialization write the stored format in place of the fields. */

@@ -44,6 +44,14 @@ public final class KeyHash {
     return HASHER.hashBytesToLong(bytes, offset, length);
   }
 
+  /**
+   * Hashes a composite key, as the Spark connector does for several columns. A part is an integer
+   * itself, or the hash of its text or bytes. For more parts, pair the result with the next.
+   */
+  public static long pair(long first, long second) {
+    return HASHER.hashLongLongToLong(first, second);
+  }
+
   /** Hashes a buffer's remaining bytes, and leaves its position alone. */
   public static long of(ByteBuffer key) {
     if (key.hasArray()) {

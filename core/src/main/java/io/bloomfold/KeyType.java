@@ -1,46 +1,79 @@
 package io.bloomfold;
 
 import io.bloomfold.internal.format.Header;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * The keys that a filter has been given. The integer 7 and the text "7" are different keys, so a
  * filter of integers probed with text would miss every key. Connectors and the command line use
  * this record to refuse that.
+ *
+ * <p>Besides the constants, there is a type for each list of parts that a {@linkplain KeyHash#pair
+ * composite key} can have. Each type has one instance, so {@code ==} compares them.
  */
-public enum KeyType {
+public final class KeyType implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  /** A composite type's code is a one followed by a bit for each part, below 128. */
+  private static final int MOST_RECORDED_PARTS = 6;
+
+  private static final List<KeyType> BY_CODE =
+      IntStream.range(0, 2 << MOST_RECORDED_PARTS).mapToObj(KeyType::new).toList();
 
   /** No key has been added. */
-  NONE(0, "no"),
+  public static final KeyType NONE = ofCode(0);
+
   /** Integers of any width, widened to {@code long}. */
-  INTEGER(1, "integer"),
+  public static final KeyType INTEGER = ofCode(1);
+
   /** Bytes, or text as its UTF-8 bytes. */
-  BYTES(2, "text or binary"),
-  /** Both integers and bytes. */
-  MIXED(3, "integer and text");
+  public static final KeyType BYTES = ofCode(2);
+
+  /** Keys of more than one type. */
+  public static final KeyType MIXED = ofCode(3);
 
   /** The number in a stored filter's header. */
   final int code;
 
-  private final String description;
-
-  KeyType(int code, String description) {
+  private KeyType(int code) {
     this.code = code;
-    this.description = description;
+  }
+
+  /** Returns the type of a key with two or more parts, each of them integer or bytes. */
+  static KeyType composite(List<KeyType> parts) {
+    int code = 1;
+    for (KeyType part : parts.subList(0, Math.min(parts.size(), MOST_RECORDED_PARTS))) {
+      code = 2 * code + (part == BYTES ? 1 : 0);
+    }
+    return ofCode(code);
+  }
+
+  static KeyType read(Header header) throws FilterFormatException {
+    if (header.keyType() >= BY_CODE.size()) {
+      throw Header.unknown("key type", header.keyType());
+    }
+    return ofCode(header.keyType());
+  }
+
+  private static KeyType ofCode(int code) {
+    return BY_CODE.get(code);
   }
 
   /**
    * Checks that a filter of this type may be given or asked for keys of another.
    *
-   * @throws IllegalArgumentException if one is {@link #INTEGER} and the other {@link #BYTES}
+   * @throws IllegalArgumentException if the types differ, and neither is {@link #NONE} or {@link
+   *     #MIXED}
    */
   public void requireCompatible(KeyType keys) {
     if (clashesWith(keys)) {
       throw new IllegalArgumentException(
-          "the filter holds "
-              + description
-              + " keys, so "
-              + keys.description
-              + " keys would never match; cast the keys to the filter's type");
+          "the filter holds %s keys, so %s keys would never match; cast the keys to the filter's type"
+              .formatted(description(), keys.description()));
     }
   }
 
@@ -53,12 +86,28 @@ public enum KeyType {
     return this == other || other == NONE ? this : this == NONE ? other : MIXED;
   }
 
-  static KeyType ofCode(int code) throws FilterFormatException {
-    for (KeyType type : values()) {
-      if (type.code == code) {
-        return type;
-      }
+  boolean isComposite() {
+    return code > MIXED.code;
+  }
+
+  private String description() {
+    return this == BYTES ? "text or binary" : toString().toLowerCase(Locale.ROOT);
+  }
+
+  private Object readResolve() {
+    return ofCode(code);
+  }
+
+  /** Returns a constant's name, or a composite key's parts, as in {@code (BYTES, INTEGER)}. */
+  @Override
+  public String toString() {
+    if (!isComposite()) {
+      return List.of("NONE", "INTEGER", "BYTES", "MIXED").get(code);
     }
-    throw Header.unknown("key type", code);
+    return Integer.toBinaryString(code)
+        .substring(1)
+        .chars()
+        .mapToObj(bit -> (bit == '1' ? BYTES : INTEGER).toString())
+        .collect(Collectors.joining(", ", "(", ")"));
   }
 }

@@ -48,7 +48,7 @@ public final class ScalableBloomFilter extends HashedFilter {
 
   private transient Stage[] stages;
 
-  private ScalableBloomFilter(
+  ScalableBloomFilter(
       Growth growth, KeyType keyType, DistinctCounter distinct, List<Stage> stages) {
     super(keyType);
     this.growth = growth;
@@ -111,9 +111,13 @@ public final class ScalableBloomFilter extends HashedFilter {
      *     cap
      */
     public ScalableBloomFilter build() {
-      Growth growth = new Growth(initialKeys, fpp, parts, maxBytes, seed);
+      Growth growth = growth(initialKeys);
       return new ScalableBloomFilter(
           growth, KeyType.NONE, new DistinctCounter(), List.of(growth.next(List.of())));
+    }
+
+    Growth growth(long leastKeys) {
+      return new Growth(Math.max(initialKeys, leastKeys), fpp, parts, maxBytes, seed);
     }
   }
 

@@ -62,7 +62,7 @@ class DamagedFileTest {
     assertRefused(withHeader(header -> header.put(8, (byte) 2)), "unknown format version 2");
     assertRefused(withHeader(header -> header.put(10, (byte) 9)), "unknown kind of filter 9");
     assertRefused(withHeader(header -> header.put(11, (byte) 2)), "unknown hash 2");
-    assertRefused(withHeader(header -> header.put(12, (byte) 99)), "unknown key type 99");
+    assertRefused(withHeader(header -> header.put(12, (byte) 199)), "unknown key type 199");
   }
 
   @Test

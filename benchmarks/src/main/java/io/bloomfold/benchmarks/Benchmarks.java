@@ -4,7 +4,9 @@ import io.bloomfold.benchmarks.commands.UniqBenchmark;
 import io.bloomfold.benchmarks.kernels.FilterRace;
 import io.bloomfold.benchmarks.kernels.HashBenchmark;
 import io.bloomfold.benchmarks.kernels.StorageBenchmark;
+import io.bloomfold.benchmarks.spark.BuildBenchmark;
 import io.bloomfold.benchmarks.spark.DistinctBenchmark;
+import io.bloomfold.benchmarks.spark.JoinBenchmark;
 import io.bloomfold.internal.kernel.Kernel;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -45,6 +47,9 @@ public final class Benchmarks implements Callable<Integer> {
     suites.put("hashes", HashBenchmark::run);
     suites.put("storage", StorageBenchmark::run);
     suites.put("uniq", UniqBenchmark::run);
+    suites.put("build", BuildBenchmark::run);
+    suites.put("join", turns -> JoinBenchmark.run(turns, 5));
+    suites.put("join-sweep", turns -> JoinBenchmark.run(turns, 50, 100));
     suites.put("distinct", DistinctBenchmark::run);
     System.out.printf(
         "Java %s, %d cores, %s kernel, %d rounds%n",

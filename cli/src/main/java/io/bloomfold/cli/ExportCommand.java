@@ -1,7 +1,6 @@
 package io.bloomfold.cli;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -11,8 +10,8 @@ import picocli.CommandLine.Parameters;
 final class ExportCommand implements Callable<Integer> {
   private final Console console;
 
-  @Parameters(index = "0", paramLabel = "FILTER", description = "A filter file.")
-  private Path file = Path.of("");
+  @Parameters(index = "0", paramLabel = "FILTER", description = FilterFile.DESCRIPTION)
+  private String file = "";
 
   ExportCommand(Console console) {
     this.console = console;
@@ -20,7 +19,7 @@ final class ExportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    FilterJson.write(FilterFile.view(file, console), console.out());
+    FilterJson.write(FilterFile.of(file, console).view(), console.out());
     return ExitCode.OK;
   }
 }

@@ -1,9 +1,8 @@
 package io.bloomfold.cli;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.bloomfold.internal.Health;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -29,14 +28,13 @@ final class Facts {
       return;
     }
     for (Map.Entry<String, Object> fact : byLabel.entrySet()) {
-      Object value = fact.getValue() instanceof Double number ? format(number) : fact.getValue();
-      console.println("%-21s%s".formatted(fact.getKey() + ":", value));
+      Object value =
+          fact.getValue() instanceof Double number ? Health.format(number) : fact.getValue();
+      console.println(line(fact.getKey(), value));
     }
   }
 
-  /** Rounds to three digits. */
-  static String format(double number) {
-    BigDecimal rounded = new BigDecimal(number, new MathContext(3)).stripTrailingZeros();
-    return number >= 1 ? rounded.toPlainString() : rounded.toString();
+  static String line(String label, Object value) {
+    return "%-21s%s".formatted(label + ":", value);
   }
 }

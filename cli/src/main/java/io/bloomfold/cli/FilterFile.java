@@ -1,80 +1,168 @@
 package io.bloomfold.cli;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import io.bloomfold.Filter;
+import io.bloomfold.hadoop.HadoopFilters;
+import io.bloomfold.hadoop.internal.files.LineSplit;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.WholeFile;
+import io.bloomfold.internal.Health;
+import io.bloomfold.internal.format.AtomicFile;
 import io.bloomfold.internal.format.Header;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 
-/** Reads and replaces filter files. "-" is standard input or output. */
-final class FilterFile {
-  static final String STANDARD = "-";
+/** A filter that a user named: a local file, a URI of a Hadoop file system, or "-". */
+sealed interface FilterFile {
+  /** Standard input or output. */
+  String STANDARD = "-";
+
+  String DESCRIPTION = "A filter: a file or a URI, such as hdfs://host/path.";
+  String OUTPUT_DESCRIPTION = "The file or URI to write or replace, or - for standard output.";
 
   /** Makes the filter to store. */
   interface Maker {
     Filter make() throws IOException;
   }
 
-  private FilterFile() {}
-
-  /** Opens a filter for reading alone: mapped if it is a file, so that any size works. */
-  static Filter view(Path file, Console console) throws IOException {
-    return Files.isRegularFile(file) && !isStandard(file) ? Filter.map(file) : load(file, console);
-  }
-
-  static Filter load(Path file, Console console) throws IOException {
-    return isStandard(file) ? Filter.readFrom(console.in()) : Filter.load(file);
-  }
-
-  /**
-   * Makes a filter and stores it atomically. While a file that exists is being replaced, other
-   * commands wait, so none works from a state that is about to be overwritten.
-   */
-  static void replace(Path file, Console console, Maker maker) throws IOException {
-    Filter filter;
-    if (isStandard(file)) {
-      filter = maker.make();
-      filter.writeTo(console.out());
-    } else if (!Files.exists(file)) {
-      if (!Files.isDirectory(file.toAbsolutePath().resolveSibling(""))) {
-        throw new NoSuchFileException(file.toString(), null, "its directory does not exist");
-      }
-      filter = maker.make();
-      filter.save(file);
-    } else {
-      Path real = file.toRealPath();
-      requireFilter(real);
-      // The lock has a file of its own, which stays, because the filter's file is replaced.
-      try (FileChannel lock =
-          FileChannel.open(
-              real.resolveSibling("." + real.getFileName() + ".lock"), CREATE, WRITE)) {
-        lock.lock();
-        filter = maker.make();
-        filter.save(real);
-      }
+  static FilterFile of(String name, Console console) throws IOException {
+    if (name.equals(STANDARD)) {
+      return new Standard(console);
+    } else if (!Locations.isUri(name)) {
+      return new Local(Path.of(name));
     }
-    new Inspection(filter).warnings().forEach(console::warn);
+    Configuration conf = new Configuration();
+    org.apache.hadoop.fs.Path path = Locations.parse(name, conf);
+    return Locations.isLocal(path) ? new Local(Locations.toLocal(path)) : new Remote(path, conf);
   }
 
-  static boolean isStandard(Path file) {
-    return file.toString().equals(STANDARD);
+  /** Makes a filter, stores it atomically under a name, and warns if it is in a poor state. */
+  static void replace(String name, Console console, Maker maker) throws IOException {
+    Health.warnings(of(name, console).replace(maker)).forEach(console::warn);
   }
+
+  InputStream open() throws IOException;
+
+  Filter load() throws IOException;
+
+  /** Opens the filter for reading alone. */
+  default Filter view() throws IOException {
+    return load();
+  }
+
+  Filter replace(Maker maker) throws IOException;
 
   /** Keeps a slip in the arguments from replacing someone's data. */
-  private static void requireFilter(Path file) throws IOException {
-    if (Files.isRegularFile(file)) {
-      try (InputStream in = Files.newInputStream(file)) {
+  private static void requireFilter(FilterFile file, boolean regular, Object name)
+      throws IOException {
+    if (regular) {
+      try (InputStream in = file.open()) {
         if (Header.couldStart(in.readNBytes(Long.BYTES))) {
           return;
         }
       }
     }
-    throw new IOException(file + " exists and is not a Bloomfold filter, so it was left alone");
+    throw new IOException(name + " exists and is not a Bloomfold filter, so it was left alone");
+  }
+
+  record Standard(Console console) implements FilterFile {
+    @Override
+    public InputStream open() {
+      return console.in();
+    }
+
+    @Override
+    public Filter load() throws IOException {
+      return Filter.readFrom(console.in());
+    }
+
+    @Override
+    public Filter replace(Maker maker) throws IOException {
+      Filter filter = maker.make();
+      filter.writeTo(console.out());
+      return filter;
+    }
+  }
+
+  record Local(Path file) implements FilterFile {
+    @Override
+    public InputStream open() throws IOException {
+      return Files.newInputStream(file);
+    }
+
+    @Override
+    public Filter load() throws IOException {
+      return Filter.load(file);
+    }
+
+    /** Maps the file, so that any size works. */
+    @Override
+    public Filter view() throws IOException {
+      return Files.isRegularFile(file) ? Filter.map(file) : load();
+    }
+
+    /**
+     * Other commands wait meanwhile, so none works from a state that is about to be overwritten.
+     */
+    @Override
+    public Filter replace(Maker maker) throws IOException {
+      if (!Files.exists(file)) {
+        AtomicFile.requireDirectoryOf(file);
+        return save(maker.make());
+      }
+      Path real = file.toRealPath();
+      requireFilter(this, Files.isRegularFile(real), real);
+      // The lock has a file of its own, which stays, because the filter's file is replaced.
+      Path lockFile = real.resolveSibling("." + real.getFileName() + ".lock");
+      try (FileChannel lock =
+          FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        lock.lock();
+        return save(maker.make());
+      }
+    }
+
+    private Filter save(Filter filter) throws IOException {
+      filter.save(file);
+      return filter;
+    }
+  }
+
+  record Remote(org.apache.hadoop.fs.Path file, Configuration conf) implements FilterFile {
+    @Override
+    public InputStream open() throws IOException {
+      return WholeFile.open(file, conf);
+    }
+
+    @Override
+    public Filter load() throws IOException {
+      return HadoopFilters.load(file, conf);
+    }
+
+    /** There is no lock here, so this fails if another command has replaced the file meanwhile. */
+    @Override
+    public Filter replace(Maker maker) throws IOException {
+      FileSystem system = Locations.fileSystem(file, conf);
+      FileStatus before = system.exists(file) ? system.getFileStatus(file) : null;
+      if (before != null) {
+        requireFilter(this, before.isFile(), file);
+      }
+      Filter filter = maker.make();
+      WholeFile.replace(
+          file,
+          conf,
+          out -> {
+            filter.writeTo(out);
+            if (before != null) {
+              LineSplit.of(before, 0, 0).requireUnchanged(conf);
+            }
+          });
+      return filter;
+    }
   }
 }

@@ -25,7 +25,7 @@ final class FilterJson {
   static void write(Filter filter, OutputStream out) throws IOException {
     JsonGenerator json = new ObjectMapper().createGenerator(out).useDefaultPrettyPrinter();
     json.writeStartObject();
-    for (Map.Entry<String, Object> fact : new Inspection(filter).facts().byKey().entrySet()) {
+    for (Map.Entry<String, Object> fact : Inspection.of(filter).byKey().entrySet()) {
       json.writeObjectField(fact.getKey(), fact.getValue());
     }
     json.writeArrayFieldStart(DATA);

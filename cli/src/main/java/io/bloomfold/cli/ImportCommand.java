@@ -2,8 +2,6 @@ package io.bloomfold.cli;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -18,14 +16,14 @@ final class ImportCommand implements Callable<Integer> {
       arity = "0..1",
       paramLabel = "JSON",
       description = "A JSON file (default: standard input).")
-  private Path file = Path.of(FilterFile.STANDARD);
+  private String file = FilterFile.STANDARD;
 
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FILTER",
       required = true,
-      description = "The filter file to write or replace, or - for standard output.")
-  private Path output = Path.of("");
+      description = FilterFile.OUTPUT_DESCRIPTION)
+  private String output = "";
 
   ImportCommand(Console console) {
     this.console = console;
@@ -33,10 +31,10 @@ final class ImportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    boolean piped = FilterFile.isStandard(file);
-    try (InputStream in = piped ? console.in() : Files.newInputStream(file)) {
+    boolean piped = file.equals(FilterFile.STANDARD);
+    try (InputStream in = FilterFile.of(file, console).open()) {
       FilterFile.replace(
-          output, console, () -> FilterJson.read(in, piped ? "standard input" : file.toString()));
+          output, console, () -> FilterJson.read(in, piped ? "standard input" : file));
     }
     return ExitCode.OK;
   }

@@ -1,7 +1,8 @@
 package io.bloomfold.cli;
 
+import io.bloomfold.Filter;
+import io.bloomfold.internal.Health;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -12,8 +13,8 @@ import picocli.CommandLine.Parameters;
 final class InspectCommand implements Callable<Integer> {
   private final Console console;
 
-  @Parameters(index = "0", paramLabel = "FILTER", description = "A filter file.")
-  private Path file = Path.of("");
+  @Parameters(index = "0", paramLabel = "FILTER", description = FilterFile.DESCRIPTION)
+  private String file = "";
 
   @Option(names = "--json", description = "Print one JSON object.")
   private boolean json;
@@ -24,9 +25,9 @@ final class InspectCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Inspection inspection = new Inspection(FilterFile.view(file, console));
-    inspection.facts().print(json, console);
-    inspection.warnings().forEach(console::warn);
+    Filter filter = FilterFile.of(file, console).view();
+    Inspection.of(filter).print(json, console);
+    Health.warnings(filter).forEach(console::warn);
     return ExitCode.OK;
   }
 }

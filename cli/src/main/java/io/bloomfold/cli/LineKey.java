@@ -3,6 +3,7 @@ package io.bloomfold.cli;
 import io.bloomfold.Filter;
 import io.bloomfold.KeyHash;
 import io.bloomfold.KeyType;
+import io.bloomfold.internal.Access;
 import io.bloomfold.internal.lines.LineReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -13,9 +14,6 @@ enum LineKey {
   TEXT,
   INTEGER;
 
-  static final String INTEGERS_OPTION =
-      "Read each line as a 64-bit integer. A filter that has keys knows this itself.";
-
   private static final int CHUNK = 1 << 14;
   private static final int QUOTED_CHARS = 40;
 
@@ -24,12 +22,12 @@ enum LineKey {
     void accept(long[] values) throws IOException;
   }
 
-  /** Picks the form that can match a filter's keys. */
-  static LineKey of(Filter filter, boolean integers) {
-    if (integers) {
-      filter.keyType().requireCompatible(KeyType.INTEGER);
-    }
-    return integers || filter.keyType() == KeyType.INTEGER ? INTEGER : TEXT;
+  KeyType type() {
+    return this == TEXT ? KeyType.BYTES : KeyType.INTEGER;
+  }
+
+  void addAll(Filter filter, long[] values) {
+    Access.get().addAll(filter, values, type());
   }
 
   long value(LineReader line) throws IOException {

@@ -1,8 +1,9 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.Filter;
+import io.bloomfold.ScalableBloomFilter;
+import io.bloomfold.internal.Kind;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -19,14 +20,14 @@ final class MergeCommand implements Callable<Integer> {
   private final Console console;
 
   @Parameters(paramLabel = "FILTER", arity = "1..*", description = "Filter files.")
-  private List<Path> files = new ArrayList<>();
+  private List<String> files = new ArrayList<>();
 
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FILTER",
       required = true,
-      description = "The filter file to write or replace, or - for standard output.")
-  private Path output = Path.of("");
+      description = FilterFile.OUTPUT_DESCRIPTION)
+  private String output = "";
 
   @Option(
       names = "--accept-higher-rate",
@@ -44,10 +45,17 @@ final class MergeCommand implements Callable<Integer> {
   }
 
   private Filter merge() throws IOException {
-    Filter merged = FilterFile.load(files.get(0), console);
-    for (Path file : files.subList(1, files.size())) {
+    Filter merged = FilterFile.of(files.get(0), console).load();
+    for (String file : files.subList(1, files.size())) {
       try {
-        Kind.merge(merged, FilterFile.view(file, console), acceptHigherRate);
+        Filter next = FilterFile.of(file, console).view();
+        if (acceptHigherRate
+            && merged instanceof ScalableBloomFilter into
+            && next instanceof ScalableBloomFilter from) {
+          into.mergeAcceptingHigherRate(from);
+        } else {
+          Kind.merge(merged, next);
+        }
       } catch (IllegalArgumentException | IllegalStateException e) {
         throw new IOException(file + ": " + e.getMessage(), e);
       }

@@ -2,15 +2,12 @@ package io.bloomfold.cli;
 
 import io.bloomfold.CountingBloomFilter;
 import io.bloomfold.Filter;
+import io.bloomfold.internal.Kind;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Mixin;
 
 @Command(
     name = "remove",
@@ -21,14 +18,7 @@ import picocli.CommandLine.Parameters;
 final class RemoveCommand implements Callable<Integer> {
   private final Console console;
 
-  @Parameters(index = "0", paramLabel = "FILTER", description = "A filter file.")
-  private Path file = Path.of("");
-
-  @Parameters(index = "1..*", paramLabel = "INPUT", description = Lines.DESCRIPTION)
-  private List<String> inputs = new ArrayList<>();
-
-  @Option(names = "--integers", description = LineKey.INTEGERS_OPTION)
-  private boolean integers;
+  @Mixin private FilterAndLines given = new FilterAndLines();
 
   private long removed;
   private long absent;
@@ -39,27 +29,22 @@ final class RemoveCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Lines lines = new Lines(inputs, console);
-    FilterFile.replace(
-        file,
-        console,
-        () -> {
-          Filter loaded = Filter.load(file);
-          if (!(loaded instanceof CountingBloomFilter filter)) {
-            throw new IOException(
-                file
-                    + " is a "
-                    + Kind.of(loaded)
-                    + " filter; only one built with --kind counting can remove keys");
-          }
-          // A filter keeps hashes and integers in one space, so one call serves both.
-          long count =
-              LineKey.of(filter, integers)
-                  .readAll(lines, values -> removed += filter.removeAll(values));
-          absent = count - removed;
-          return filter;
-        });
+    Lines lines = given.lines(console);
+    FilterFile.replace(given.file(), console, () -> remove(lines));
     console.err().println("removed " + removed + " keys; " + absent + " were certainly absent");
     return ExitCode.OK;
+  }
+
+  private Filter remove(Lines lines) throws IOException {
+    Filter loaded = FilterFile.of(given.file(), console).load();
+    if (!(loaded instanceof CountingBloomFilter filter)) {
+      throw new IOException(
+          "%s is a %s filter; only one built with --kind counting can remove keys"
+              .formatted(given.file(), Kind.of(loaded)));
+    }
+    // A filter keeps hashes and integers in one space, so one call serves both.
+    long count = given.key(filter).readAll(lines, values -> removed += filter.removeAll(values));
+    absent = count - removed;
+    return filter;
   }
 }

@@ -1,6 +1,7 @@
 package io.bloomfold.cli;
 
 import com.dynatrace.hash4j.hashing.Hashing;
+import de.siegmar.fastcsv.reader.CsvReader;
 import io.bloomfold.Filter;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.spark.Dedup;
@@ -32,7 +33,7 @@ final class SparkStarter {
     }
     if (!url.equals("local") && !url.startsWith("local[")) {
       Stream<String> ours =
-          Stream.of(Filter.class, InputFiles.class, Dedup.class, Hashing.class)
+          Stream.of(Filter.class, InputFiles.class, Dedup.class, Hashing.class, CsvReader.class)
               .flatMap(type -> Stream.of(JavaSparkContext.jarOfClass(type)));
       Stream<String> theirs = Stream.of(conf.get("spark.jars", "").split(",", -1));
       conf.setJars(

@@ -3,13 +3,23 @@ package io.bloomfold.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.BloomFilter;
+import io.bloomfold.CounterOverflowException;
+import io.bloomfold.CountingBloomFilter;
+import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
+import io.bloomfold.OverflowPolicy;
+import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
+import io.bloomfold.internal.sizing.KeyStats;
 import io.bloomfold.internal.table.BlockArray;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
+import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Lets the connectors assemble filters from slices, without making that public API. */
+/** Lets the connectors assemble filters from values and slices, without making that public API. */
 public abstract class Access {
   private static volatile @Nullable Access instance;
 
@@ -20,7 +30,9 @@ public abstract class Access {
 
   public static Access get() {
     try {
-      MethodHandles.lookup().ensureInitialized(BloomFilter.class);
+      if (instance == null) {
+        MethodHandles.lookup().ensureInitialized(BloomFilter.class);
+      }
     } catch (IllegalAccessException e) {
       throw new AssertionError("BloomFilter is public", e);
     }
@@ -29,4 +41,28 @@ public abstract class Access {
 
   /** Returns a filter that owns the given blocks. */
   public abstract BloomFilter plain(Shape shape, KeyType keyType, BlockArray bits);
+
+  /** Returns a filter that owns the given counters. */
+  public abstract CountingBloomFilter counting(
+      Shape shape, int counterBits, OverflowPolicy policy, KeyType keyType, BlockArray planes);
+
+  public abstract CounterOverflowException overflow(int counterBits);
+
+  /**
+   * Returns a scalable filter whose first stage has room for all of the keys, even if the settings
+   * ask for less.
+   *
+   * @param build makes a plain filter of the keys in the stage's shape
+   */
+  public abstract ScalableBloomFilter scalable(
+      ScalableBloomFilter.Builder settings, KeyStats keys, Function<Shape, BloomFilter> build);
+
+  /** Adds keys of the given type by their 64-bit values. */
+  public abstract void addAll(Filter filter, long[] values, KeyType keyType);
+
+  /** Reads a stream that holds one filter and nothing else. Errors start with its name. */
+  public abstract Filter readWhole(InputStream in, String name) throws IOException;
+
+  /** Returns the type of a key with two or more parts. */
+  public abstract KeyType composite(List<KeyType> parts);
 }

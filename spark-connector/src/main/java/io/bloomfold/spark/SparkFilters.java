@@ -1,86 +1,113 @@
 package io.bloomfold.spark;
 
+import io.bloomfold.BitmapFilter;
 import io.bloomfold.BloomFilter;
+import io.bloomfold.CounterOverflowException;
+import io.bloomfold.CountingBloomFilter;
 import io.bloomfold.Filter;
-import io.bloomfold.KeyType;
+import io.bloomfold.OverflowPolicy;
+import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
-import io.bloomfold.spark.internal.build.ParallelBuild;
-import io.bloomfold.spark.internal.build.Values;
-import io.bloomfold.spark.internal.probe.KeyForm;
-import io.bloomfold.spark.internal.probe.KeyValue;
+import io.bloomfold.internal.Health;
+import io.bloomfold.internal.build.Recipe;
+import io.bloomfold.spark.internal.build.KeyRdd;
 import io.bloomfold.spark.internal.probe.Probe;
-import io.bloomfold.spark.internal.shim.Shim;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.Column;
+import java.util.function.Function;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.storage.StorageLevel;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Builds filters in parallel, and broadcasts them.
+ * Builds filters in parallel, and broadcasts them. A plain or counting filter built here equals one
+ * of the same shape and keys built in a single JVM.
  *
- * <p>A key column holds integers, strings without a collation, or binary values. Nulls are skipped.
- * A filter built here equals one of the same shape and keys built in a single JVM.
+ * <p>Every build reads its input once. One that sizes itself caches eight bytes a row on the
+ * executors meanwhile. A filter that ends overfilled, or with overflowed counters, logs a warning.
+ * A bad rate, or a shape too large for the driver, is refused with an {@link
+ * IllegalArgumentException}.
  */
 public final class SparkFilters {
   private static final Logger LOG = LoggerFactory.getLogger(SparkFilters.class);
 
-  /** An estimate of the count this far over the plan is no longer the estimate's own error. */
-  private static final double OVERFILL = 1.1;
-
   private SparkFilters() {}
 
-  /**
-   * Builds a filter that keeps the rate {@code fpp}, sized for the column's distinct keys. The
-   * dataset is read once, and eight bytes a row are cached on the executors meanwhile.
-   *
-   * @throws IllegalArgumentException if the rate or the column's type is not allowed
-   */
+  /** Builds a filter of a column that keeps the rate {@code fpp}, sized for its distinct keys. */
   public static BloomFilter bloom(Dataset<?> dataset, String column, double fpp) {
-    // Refuses a bad rate before any job runs.
-    Shape.of(0, fpp);
-    Column key = dataset.col(column);
-    KeyType keyType = keyType(dataset, key);
-    return Shim.withSqlSettings(
-        dataset.sparkSession(),
-        () -> {
-          JavaRDD<long[]> values = Values.of(dataset, KeyValue.of(key));
-          values.persist(StorageLevel.MEMORY_AND_DISK());
-          try {
-            return ParallelBuild.plain(
-                values, Shape.of(Values.distinctBound(values), fpp), keyType);
-          } finally {
-            values.unpersist(false);
-          }
-        });
+    return bloom(SparkKeys.of(dataset, column), fpp);
+  }
+
+  /** Builds a filter that keeps the rate {@code fpp}, sized for the distinct keys. */
+  public static BloomFilter bloom(SparkKeys keys, double fpp) {
+    return (BloomFilter) sized(keys, fpp, Recipe::plain);
+  }
+
+  /** Builds a filter of a given shape, such as {@code Shape.of(expectedKeys, fpp)}. */
+  public static BloomFilter bloom(SparkKeys keys, Shape shape) {
+    return checked(keys.run(rdd -> rdd.plain(shape)));
+  }
+
+  /** Builds a counting filter sized for the distinct keys, with 4-bit counters that stick. */
+  public static CountingBloomFilter counting(SparkKeys keys, double fpp) {
+    return counting(keys, fpp, 4, OverflowPolicy.STICK);
   }
 
   /**
-   * Builds a filter of a given shape, in one pass. It logs a warning if the keys overfill it.
+   * Builds a counting filter sized for the distinct keys. Every row counts.
    *
-   * @throws IllegalArgumentException if the column's type is not allowed, or the filter would not
-   *     fit the driver
+   * @throws CounterOverflowException if a counter is too small under {@link OverflowPolicy#THROW}
    */
-  public static BloomFilter bloom(Dataset<?> dataset, String column, Shape shape) {
-    Column key = dataset.col(column);
-    KeyType keyType = keyType(dataset, key);
-    BloomFilter filter =
-        Shim.withSqlSettings(
-            dataset.sparkSession(),
-            () -> ParallelBuild.plain(Values.of(dataset, KeyValue.of(key)), shape, keyType));
-    long count = filter.approximateCount();
-    if (count > OVERFILL * shape.expectedKeys() && filter.expectedFpp() > shape.fpp()) {
-      LOG.warn(
-          "The filter of {} was sized for {} keys but holds about {}, so its false-positive rate is {} and not {}",
-          column,
-          shape.expectedKeys(),
-          count,
-          filter.expectedFpp(),
-          shape.fpp());
-    }
-    return filter;
+  public static CountingBloomFilter counting(
+      SparkKeys keys, double fpp, int counterBits, OverflowPolicy policy) {
+    return (CountingBloomFilter)
+        checked(sized(keys, fpp, shape -> Recipe.counting(shape, counterBits, policy)));
+  }
+
+  /**
+   * Builds a counting filter of a given shape. Every row counts.
+   *
+   * @throws CounterOverflowException if a counter is too small under {@link OverflowPolicy#THROW}
+   */
+  public static CountingBloomFilter counting(
+      SparkKeys keys, Shape shape, int counterBits, OverflowPolicy policy) {
+    Recipe recipe = Recipe.counting(shape, counterBits, policy);
+    return (CountingBloomFilter) checked(keys.run(rdd -> rdd.build(recipe)));
+  }
+
+  /** Builds a scalable filter that starts with room for just these keys. */
+  public static ScalableBloomFilter scalable(SparkKeys keys, double fpp) {
+    return scalable(keys, ScalableBloomFilter.builder(1, Shape.of(0, fpp).fpp()));
+  }
+
+  /**
+   * Builds a scalable filter with the builder's settings. It starts with room for the builder's
+   * initial keys, or for these keys if they are more.
+   */
+  public static ScalableBloomFilter scalable(SparkKeys keys, ScalableBloomFilter.Builder settings) {
+    return keys.run(rdd -> rdd.scalable(settings));
+  }
+
+  /**
+   * Builds an exact filter.
+   *
+   * @throws IllegalArgumentException if the keys are not integers
+   */
+  public static BitmapFilter bitmap(SparkKeys keys) {
+    return keys.run(KeyRdd::bitmap);
+  }
+
+  /**
+   * Removes one count for each row, as {@link CountingBloomFilter#remove(long)} does, and returns
+   * how many rows were not certainly absent. The keys come to the driver in pieces, at eight bytes
+   * each. If reading them fails, the filter is unchanged.
+   *
+   * @throws IllegalArgumentException if the filter holds another type of key
+   */
+  public static long removeAll(CountingBloomFilter filter, SparkKeys keys) {
+    long removed = keys.run(rdd -> rdd.removeFrom(filter));
+    checked(filter);
+    return removed;
   }
 
   /** Broadcasts a filter. Do not change the filter afterwards. */
@@ -88,7 +115,20 @@ public final class SparkFilters {
     return new BroadcastFilter(Probe.broadcast(spark.sparkContext(), filter));
   }
 
-  private static KeyType keyType(Dataset<?> dataset, Column key) {
-    return KeyForm.of(dataset.select(key).schema().fields()[0].dataType()).keyType();
+  /** Broadcasts a filter, for a program that has no session. */
+  public static BroadcastFilter broadcast(JavaSparkContext context, Filter filter) {
+    return new BroadcastFilter(Probe.broadcast(context.sc(), filter));
+  }
+
+  private static Filter sized(SparkKeys keys, double fpp, Function<Shape, Recipe> recipe) {
+    // Refuses bad settings before any job runs.
+    recipe.apply(Shape.of(0, fpp)).requireRoom();
+    return keys.run(
+        rdd -> rdd.counted(stats -> rdd.build(recipe.apply(Shape.of(stats.distinctBound(), fpp)))));
+  }
+
+  private static <F extends Filter> F checked(F filter) {
+    Health.warnings(filter).forEach(LOG::warn);
+    return filter;
   }
 }

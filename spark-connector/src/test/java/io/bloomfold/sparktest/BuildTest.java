@@ -1,12 +1,14 @@
 package io.bloomfold.sparktest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.bloomfold.BloomFilter;
 import io.bloomfold.Shape;
 import io.bloomfold.spark.SparkFilters;
+import io.bloomfold.spark.SparkKeys;
 import io.bloomfold.sparktest.TestSpark.Work;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -34,7 +36,8 @@ class BuildTest {
   @CsvSource({"1, 0.01", "3, 0.01", "40, 0.01", "2, 1e-6", "40, 1e-6"})
   void anyPartitioningGivesTheSequentialBits(int partitions, double fpp) {
     Shape shape = Shape.of(1_000_000, fpp).withSeed(7);
-    assertThat(SparkFilters.bloom(spark.range(0, 1_000_000, 1, partitions), "id", shape))
+    assertThat(
+            SparkFilters.bloom(SparkKeys.of(spark.range(0, 1_000_000, 1, partitions), "id"), shape))
         .isEqualTo(sequential(shape, 1_000_000));
   }
 
@@ -53,7 +56,7 @@ class BuildTest {
         Work.of(
             spark,
             () ->
-                assertThat(SparkFilters.bloom(keys, "id", shape))
+                assertThat(SparkFilters.bloom(SparkKeys.of(keys, "id"), shape))
                     .isEqualTo(sequential(shape, 400_000)));
     assertThat(work.failedTasks).hasValue(4);
   }
@@ -79,9 +82,13 @@ class BuildTest {
   void theShuffleFollowsTheKeysAndNotThePartitions() {
     Shape shape = Shape.of(2_000_000, 0.01);
     Work many =
-        Work.of(spark, () -> SparkFilters.bloom(spark.range(0, 2_000_000, 1, 100), "id", shape));
+        Work.of(
+            spark,
+            () -> SparkFilters.bloom(SparkKeys.of(spark.range(0, 2_000_000, 1, 100), "id"), shape));
     Work one =
-        Work.of(spark, () -> SparkFilters.bloom(spark.range(0, 2_000_000, 1, 1), "id", shape));
+        Work.of(
+            spark,
+            () -> SparkFilters.bloom(SparkKeys.of(spark.range(0, 2_000_000, 1, 1), "id"), shape));
     assertThat(many.shuffledBytes.get()).isLessThan(9 * 2_000_000L);
     assertThat(one.shuffledBytes.get()).isLessThan(shape.sizeInBytes() * 11 / 10);
   }
@@ -110,7 +117,7 @@ class BuildTest {
     }
     // After a sort, strings lie in pages of longs and not in byte arrays.
     for (Dataset<Row> input : List.of(keys, keys.sortWithinPartitions("key"), keys.distinct())) {
-      assertThat(SparkFilters.bloom(input, "key", shape)).isEqualTo(expected);
+      assertThat(SparkFilters.bloom(SparkKeys.of(input, "key"), shape)).isEqualTo(expected);
     }
   }
 
@@ -135,10 +142,7 @@ class BuildTest {
 
   @Test
   void badArgumentsAreRefusedBeforeAnyJob() {
-    Dataset<Row> rows =
-        spark
-            .range(5)
-            .selectExpr("id", "id / 2 AS half", "CAST(id AS string) COLLATE UTF8_LCASE AS word");
+    Dataset<Row> rows = spark.range(5).selectExpr("id", "id / 2 AS half");
     Work.assertNoJobs(
         spark,
         () -> {
@@ -148,11 +152,15 @@ class BuildTest {
           assertThatIllegalArgumentException()
               .isThrownBy(() -> SparkFilters.bloom(rows, "half", 0.01))
               .withMessageContaining("DOUBLE");
+          if (TestSpark.hasCollations()) {
+            assertThatIllegalArgumentException()
+                .isThrownBy(() -> SparkKeys.of(rows, expr("CAST(id AS string) COLLATE UTF8_LCASE")))
+                .withMessageContaining("UTF8_LCASE");
+          }
           assertThatIllegalArgumentException()
-              .isThrownBy(() -> SparkFilters.bloom(rows, "word", 0.01))
-              .withMessageContaining("UTF8_LCASE");
-          assertThatIllegalArgumentException()
-              .isThrownBy(() -> SparkFilters.bloom(rows, "id", Shape.of(10_000_000_000L, 0.01)))
+              .isThrownBy(
+                  () ->
+                      SparkFilters.bloom(SparkKeys.of(rows, "id"), Shape.of(10_000_000_000L, 0.01)))
               .withMessageContaining("-Xmx");
         });
   }

@@ -1,7 +1,9 @@
 package io.bloomfold.sparktest;
 
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomfold.BitmapFilter;
@@ -11,9 +13,12 @@ import io.bloomfold.CountingBloomFilter;
 import io.bloomfold.Filter;
 import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
+import io.bloomfold.spark.BloomJoin;
 import io.bloomfold.spark.BloomfoldKryoRegistrator;
 import io.bloomfold.spark.BroadcastFilter;
+import io.bloomfold.spark.JoinOptions;
 import io.bloomfold.spark.SparkFilters;
+import io.bloomfold.spark.SparkKeys;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -26,6 +31,25 @@ class ClusterTest {
   private static final String SERIALIZER = "spark.serializer";
   private static final String KRYO = "org.apache.spark.serializer.KryoSerializer";
   private static final String REQUIRED = "spark.kryo.registrationRequired";
+
+  private static void assertOtherKindsAreBuiltAndJoined(SparkSession spark) {
+    SparkKeys keys = SparkKeys.of(spark.range(0, 300_000, 1, 3), "id");
+    CountingBloomFilter counting = SparkFilters.counting(keys, 0.01);
+    assertThat(SparkFilters.removeAll(counting, keys)).isEqualTo(300_000);
+    assertThat(counting.fill()).isZero();
+    assertThat(SparkFilters.bitmap(keys).approximateCount()).isEqualTo(300_000);
+    assertThat(SparkFilters.scalable(keys, 0.01).mightContain(299_999)).isTrue();
+    spark.conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
+    BloomJoin join =
+        BloomJoin.plan(
+            spark.range(2_000_000),
+            spark.range(0, 100_000, 100),
+            List.of("id"),
+            "inner",
+            JoinOptions.defaults());
+    assertThat(join.result().count()).isEqualTo(1000);
+    assertThat(join.rowsProbed()).isEqualTo(2_000_000);
+  }
 
   private static void assertOtherKindsArrive(SparkSession spark) {
     long[] keys = LongStream.range(0, 100_000).toArray();
@@ -51,7 +75,7 @@ class ClusterTest {
   }
 
   private static void assertBuildAndBroadcast(SparkSession spark, Shape shape, int keys) {
-    BloomFilter filter = SparkFilters.bloom(spark.range(0, keys, 1, 3), "id", shape);
+    BloomFilter filter = SparkFilters.bloom(SparkKeys.of(spark.range(0, keys, 1, 3), "id"), shape);
     assertThat(filter).isEqualTo(BuildTest.sequential(shape, keys));
     assertExecutorsAnswerAlike(spark, filter);
   }
@@ -64,6 +88,10 @@ class ClusterTest {
     SparkSession spark = TestSpark.cluster(1024, Map.of("spark.driver.maxResultSize", "1m"));
     assertBuildAndBroadcast(spark, Shape.of(3_000_000, 0.01), 3_000_000);
     DistinctTest.assertSameAsPlain(DistinctTest.numbers(spark, 1_200_000), true, "n");
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () -> SparkFilters.bitmap(SparkKeys.of(spark.range(100_000), expr("xxhash64(id)"))))
+        .withMessageContaining("spark.driver.maxResultSize");
   }
 
   @Test
@@ -90,6 +118,7 @@ class ClusterTest {
     assertExecutorsAnswerAlike(spark, SparkFilters.bloom(spark.range(100_000), "id", 0.01));
     assertOtherKindsArrive(spark);
     DistinctTest.assertSameAsPlain(DistinctTest.numbers(spark, 200_000), true, "n");
+    assertOtherKindsAreBuiltAndJoined(spark);
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.udf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bloomfold.spark.Dedup;
 import io.bloomfold.sparktest.TestSpark.Work;
@@ -99,6 +100,7 @@ class DistinctTest {
 
   @Test
   void aCollatedKeyIsComparedByItsCollation() {
+    assumeTrue(TestSpark.hasCollations());
     Dataset<Row> input =
         numbers(spark, 3000).selectExpr("n", "IF(id % 2 = 0, 'a', 'A') COLLATE UTF8_LCASE AS word");
     assertSameAsPlain(input, false, "word");

@@ -1,17 +1,24 @@
 package io.bloomfold.sparktest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.not;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomfold.BloomFilter;
+import io.bloomfold.KeyHash;
 import io.bloomfold.Shape;
 import io.bloomfold.spark.BroadcastFilter;
 import io.bloomfold.spark.SparkFilters;
+import io.bloomfold.spark.SparkKeys;
 import io.bloomfold.sparktest.TestSpark.Work;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
@@ -32,11 +39,50 @@ class ProbeTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"CODEGEN_ONLY", "NO_CODEGEN"})
-  void sparkAnswersAsTheCoreDoes(String mode) {
-    spark.conf().set("spark.sql.codegen.factoryMode", mode);
-    spark.conf().set("spark.sql.codegen.wholeStage", mode.equals("CODEGEN_ONLY"));
-    spark.conf().set("spark.sql.codegen.fallback", false);
+  @ValueSource(booleans = {true, false})
+  void aCompositeKeyIsThePairOfItsParts(boolean codegen) {
+    TestSpark.setCodegen(spark, codegen);
+    Dataset<Row> rows =
+        spark
+            .range(2000)
+            .selectExpr("id", "concat('h', id % 7) AS host", "CAST(nullif(id, 5) AS int) AS port");
+    BloomFilter filter =
+        SparkFilters.bloom(SparkKeys.of(rows.where("id < 100"), "host", "port"), 1e-9);
+    assertThat(filter.keyType()).hasToString("(BYTES, INTEGER)");
+    assertThat(filter.mightContainHash(KeyHash.pair(KeyHash.of("h2"), 9))).isTrue();
+    try (BroadcastFilter pairs = SparkFilters.broadcast(spark, filter)) {
+      assertThat(ids(rows.where(pairs.mightContain(col("host"), col("port").cast("long")))))
+          .isEqualTo(LongStream.range(0, 100).filter(id -> id != 5).boxed().toList());
+      assertThatThrownBy(() -> rows.where(pairs.mightContain(col("port"), col("host"))).count())
+          .hasMessageContainingAll("(bytes, integer)", "(integer, bytes)");
+      assertThatThrownBy(() -> rows.where(pairs.mightContain(col("host"))).count())
+          .hasMessageContaining("never match");
+    }
+  }
+
+  @Test
+  void anRddIsFilteredAsTheCoreWouldAndItsTypeIsCheckedAtOnce() {
+    JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
+    List<Integer> numbers = IntStream.range(900, 1500).boxed().toList();
+    JavaRDD<Integer> rdd = context.parallelize(numbers, 3);
+    try (BroadcastFilter ids = SparkFilters.broadcast(context, integers);
+        BroadcastFilter words = SparkFilters.broadcast(context, texts)) {
+      assertThat(rdd.filter(ids.mightContainInteger()).collect())
+          .isEqualTo(numbers.stream().filter(integers::mightContain).toList());
+      long found = numbers.stream().filter(id -> texts.mightContain("é" + id)).count();
+      assertThat(rdd.map(id -> "é" + id).filter(words.mightContainText()).count()).isEqualTo(found);
+      assertThat(
+              rdd.map(id -> ("é" + id).getBytes(UTF_8)).filter(words.mightContainBytes()).count())
+          .isEqualTo(found);
+      assertThat(rdd.map(id -> (String) null).filter(words.mightContainText()).count()).isZero();
+      assertThatIllegalArgumentException().isThrownBy(ids::mightContainText);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void sparkAnswersAsTheCoreDoes(boolean codegen) {
+    TestSpark.setCodegen(spark, codegen);
     Dataset<Row> rows = spark.range(5000).selectExpr("id", "concat('é', id) AS text");
     List<Long> byInteger =
         LongStream.range(0, 5000).filter(integers::mightContain).boxed().toList();

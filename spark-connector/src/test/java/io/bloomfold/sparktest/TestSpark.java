@@ -24,6 +24,18 @@ final class TestSpark {
 
   private TestSpark() {}
 
+  /** Spark 3.5 has none. */
+  static boolean hasCollations() {
+    return !org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("3.");
+  }
+
+  /** Turns code generation wholly on or off, with no falling back. */
+  static void setCodegen(SparkSession spark, boolean on) {
+    spark.conf().set("spark.sql.codegen.factoryMode", on ? "CODEGEN_ONLY" : "NO_CODEGEN");
+    spark.conf().set("spark.sql.codegen.wholeStage", on);
+    spark.conf().set("spark.sql.codegen.fallback", false);
+  }
+
   /** Two threads, and tasks that may fail twice. */
   static SparkSession local() {
     return with(Map.of("spark.master", "local[2,3]"));

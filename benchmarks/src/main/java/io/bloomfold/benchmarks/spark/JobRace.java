@@ -39,6 +39,12 @@ final class JobRace extends SparkListener {
         .getOrCreate();
   }
 
+  /** Without this, {@code stat.bloomFilter} stops growing at 4M keys and 8 MiB. */
+  static void raiseFilterCaps(SparkSession spark) {
+    spark.conf().set("spark.sql.optimizer.runtime.bloomFilter.maxNumItems", 1L << 30);
+    spark.conf().set("spark.sql.optimizer.runtime.bloomFilter.maxNumBits", 1L << 33);
+  }
+
   /** Adds a job whose result must equal that of the first, which is also the ratios' reference. */
   JobRace contender(String title, Supplier<?> work) {
     jobs.add(new Job(title, work, true, new Samples(), new Samples(), new Samples()));

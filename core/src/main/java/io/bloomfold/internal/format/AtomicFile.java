@@ -24,6 +24,12 @@ public final class AtomicFile {
 
   private AtomicFile() {}
 
+  public static void requireDirectoryOf(Path path) throws NoSuchFileException {
+    if (!Files.isDirectory(path.toAbsolutePath().resolveSibling(""))) {
+      throw new NoSuchFileException(path.toString(), null, "its directory does not exist");
+    }
+  }
+
   /** Replaces a file, or what a link points to, and keeps its permissions. */
   public static void write(Path path, Content content) throws IOException {
     boolean exists = Files.exists(path);
@@ -31,9 +37,7 @@ public final class AtomicFile {
       throw new FileSystemException(path.toString(), null, "not a regular file");
     }
     Path target = exists ? path.toRealPath() : path.toAbsolutePath();
-    if (!Files.isDirectory(target.resolveSibling(""))) {
-      throw new NoSuchFileException(path.toString(), null, "its directory does not exist");
-    }
+    requireDirectoryOf(path);
     Path draft = target.resolveSibling(".bloomfold-" + UUID.randomUUID());
     try {
       try (FileChannel channel = FileChannel.open(draft, CREATE_NEW, WRITE)) {

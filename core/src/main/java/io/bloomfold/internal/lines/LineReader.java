@@ -58,6 +58,15 @@ public final class LineReader implements Closeable {
     return Math.max(0, from - 1);
   }
 
+  /** Returns the error for a file with a NUL byte. */
+  public static IOException notText(String name, long offset) {
+    return new IOException(
+        name
+            + " has a NUL byte at offset "
+            + offset
+            + ", so it is UTF-16 or binary; save it as UTF-8 text");
+  }
+
   /** Moves to the next line that is not blank, and returns false if there is none. */
   public boolean next() throws IOException {
     while (bufferPosition + unread < end && nextRaw()) {
@@ -153,11 +162,7 @@ public final class LineReader implements Closeable {
         return at;
       }
       if (bytes[at] == 0) {
-        throw new IOException(
-            name
-                + " has a NUL byte at offset "
-                + (bufferPosition + at)
-                + ", so it is UTF-16 or binary; save it as UTF-8 text");
+        throw notText(name, bufferPosition + at);
       }
     }
     return -1;

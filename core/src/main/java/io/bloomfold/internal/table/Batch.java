@@ -60,6 +60,11 @@ public final class Batch {
     for (int i = 0; i < count; i++) {
       offsets[i] = BlockArray.offset(placement.block(hashes[i]));
     }
+    touch(words, count);
+  }
+
+  /** Starts loading the blocks at the first {@code count} offsets. */
+  void touch(long[] words, int count) {
     // Any other work in this loop leaves room for fewer loads in flight.
     long sum = 0;
     for (int i = 0; i < count; i++) {

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -45,7 +46,7 @@ public final class InputFiles {
   }
 
   /** Refuses an output that would replace an input, or that a later run would read as one. */
-  void requireApartFrom(Path output) throws IOException {
+  public void requireApartFrom(Path output) throws IOException {
     List<Path> inputs = new ArrayList<>(directories);
     files.forEach(file -> inputs.add(file.getPath()));
     for (Path input : inputs) {
@@ -58,6 +59,13 @@ public final class InputFiles {
                 .formatted(Locations.display(output), Locations.display(input)));
       }
     }
+  }
+
+  /** Returns the first directory that was named, if it holds all of the files. */
+  public Optional<Path> onlyDirectory() {
+    return directories.stream()
+        .findFirst()
+        .filter(base -> files.stream().allMatch(file -> Locations.isWithin(file.getPath(), base)));
   }
 
   public Configuration conf() {
@@ -119,7 +127,7 @@ public final class InputFiles {
     return Arrays.stream(system.listStatus(directory, wanted)).sorted().toList();
   }
 
-  private static boolean isHidden(Path path) {
+  public static boolean isHidden(Path path) {
     return path.getName().startsWith("_") || path.getName().startsWith(".");
   }
 }

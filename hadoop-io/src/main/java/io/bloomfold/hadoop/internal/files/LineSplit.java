@@ -2,6 +2,7 @@ package io.bloomfold.hadoop.internal.files;
 
 import io.bloomfold.internal.lines.LineReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ public record LineSplit(URI file, long from, long to, long size, long modified)
   private static final long OPEN_COST = 64 << 10;
 
   /** Cuts large files and groups small ones, so that each group is a fair task. */
-  public static List<List<LineSplit>> plan(InputFiles input, int cores) {
+  public static List<List<LineSplit>> plan(InputFiles input, int cores, boolean cut) {
     long total = input.files().stream().mapToLong(file -> file.getLen() + OPEN_COST).sum();
     long target = Math.max(SMALLEST_TASK, Math.min(LARGEST_TASK, total / cores + 1));
 
@@ -36,7 +37,7 @@ public record LineSplit(URI file, long from, long to, long size, long modified)
     long room = 0;
     for (FileStatus file : input.files()) {
       long size = file.getLen();
-      long step = Compression.isCompressed(file.getPath().getName()) ? size : target;
+      long step = cut && !Compression.isCompressed(file.getPath().getName()) ? target : size;
       for (long from = 0; from < size; from += step) {
         long to = Math.min(size, from + step);
         if (to - from > room) {
@@ -55,19 +56,33 @@ public record LineSplit(URI file, long from, long to, long size, long modified)
         file.getPath().toUri(), from, to, file.getLen(), file.getModificationTime());
   }
 
+  public String name() {
+    return Locations.display(new Path(file));
+  }
+
   public LineReader open(Configuration conf) throws IOException {
+    return Compression.isCompressed(name())
+        ? new LineReader(openWhole(conf), name())
+        : new LineReader(openAt(LineReader.seekPosition(from), conf), name(), from, to);
+  }
+
+  /** Returns the bytes of the whole file, unpacked. */
+  public InputStream openWhole(Configuration conf) throws IOException {
+    return openAt(0, conf);
+  }
+
+  private InputStream openAt(long position, Configuration conf) throws IOException {
     Path path = new Path(file);
-    String name = Locations.display(path);
     FSDataInputStream in = Locations.fileSystem(path, conf).open(path);
     try {
       if (Compression.isCompressed(path.getName())) {
-        return new LineReader(Compression.unpack(in, path, conf), name);
+        return Compression.unpack(in, path, conf);
       }
-      in.seek(LineReader.seekPosition(from));
-      return new LineReader(in, name, from, to);
+      in.seek(position);
+      return in;
     } catch (IOException | RuntimeException e) {
       in.close();
-      throw new IOException("cannot read " + name + ": " + e.getMessage(), e);
+      throw new IOException("cannot read " + name() + ": " + e.getMessage(), e);
     }
   }
 

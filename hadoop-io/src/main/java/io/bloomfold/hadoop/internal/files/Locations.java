@@ -1,6 +1,7 @@
 package io.bloomfold.hadoop.internal.files;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.regex.Pattern;
@@ -15,12 +16,16 @@ public final class Locations {
 
   private Locations() {}
 
+  public static boolean isUri(String text) {
+    return URI.matcher(text).find();
+  }
+
   /** Parses a URI, or a path on the default file system, in which a colon is just a character. */
   public static Path parse(String text, Configuration conf) throws IOException {
     if (text.isEmpty()) {
       throw new IOException("a path is empty");
     }
-    Path path = URI.matcher(text).find() ? new Path(text) : new Path(null, null, text);
+    Path path = isUri(text) ? new Path(text) : new Path(null, null, text);
     Path qualified = fileSystem(path, conf).makeQualified(path);
     if (isLocal(qualified) && path.toUri().getScheme() == null && text.contains("..")) {
       // Hadoop drops "link/.." as text, where the operating system follows the link first.
@@ -43,11 +48,11 @@ public final class Locations {
     return isLocal(path) ? path.toUri().getPath() : path.toString();
   }
 
-  static boolean isLocal(Path path) {
+  public static boolean isLocal(Path path) {
     return "file".equals(path.toUri().getScheme());
   }
 
-  static java.nio.file.Path toLocal(Path path) {
+  public static java.nio.file.Path toLocal(Path path) {
     return Paths.get(path.toUri().getPath());
   }
 

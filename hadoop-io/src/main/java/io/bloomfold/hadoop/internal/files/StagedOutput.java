@@ -30,8 +30,11 @@ public final class StagedOutput implements Closeable {
   private final Runnable onShutdown = this::discardOnShutdown;
   private boolean holdsOldOutput;
 
-  private StagedOutput(FileSystem system, Path target, boolean overwrite) throws IOException {
-    this.system = system;
+  private boolean temporary;
+
+  /** Checks that the output may be written, before any work is done, and prepares its stage. */
+  public StagedOutput(Path target, boolean overwrite, Configuration conf) throws IOException {
+    this.system = Locations.fileSystem(target, conf);
     this.target = target;
     this.overwrite = overwrite;
     this.stage = new Path(target.getParent(), ".bloomfold-" + UUID.randomUUID());
@@ -46,9 +49,8 @@ public final class StagedOutput implements Closeable {
     ShutdownHookManager.get().addShutdownHook(onShutdown, SHUTDOWN_PRIORITY);
   }
 
-  /** Checks that the output may be written, before any work is done, and prepares its stage. */
-  public static StagedOutput open(String output, boolean overwrite, InputFiles input)
-      throws IOException {
+  /** Returns where an output really goes, or refuses a place where it would do harm. */
+  public static Path target(String output, InputFiles input) throws IOException {
     Configuration conf = input.conf();
     Path target = Locations.real(Locations.parse(output, conf));
     FileSystem system = Locations.fileSystem(target, conf);
@@ -60,16 +62,22 @@ public final class StagedOutput implements Closeable {
     if (Locations.isSpecial(target)) {
       throw new IOException("the output " + output + " is a device or a pipe; use -o - instead");
     }
-    return new StagedOutput(system, target, overwrite);
+    return target;
   }
 
   /** Prepares an output that is never published, on the default file system. */
-  public static StagedOutput temporary(InputFiles input) throws IOException {
-    FileSystem system = Locations.fileSystem(new Path("/"), input.conf());
+  public static StagedOutput temporary(Configuration conf) throws IOException {
+    FileSystem system = Locations.fileSystem(new Path("/"), conf);
     boolean local = system.getUri().getScheme().equals("file");
     String directory = local ? System.getProperty("java.io.tmpdir") : "/tmp";
-    return new StagedOutput(
-        system, Locations.parse(directory + "/" + UUID.randomUUID(), input.conf()), false);
+    StagedOutput output =
+        new StagedOutput(Locations.parse(directory + "/" + UUID.randomUUID(), conf), false, conf);
+    output.temporary = true;
+    return output;
+  }
+
+  public boolean isTemporary() {
+    return temporary;
   }
 
   /** Writes the draft's files to a stream, one after another. */

@@ -34,7 +34,9 @@ class InputFilesTest {
 
   private List<List<LineSplit>> plan(String... names) throws IOException {
     return LineSplit.plan(
-        new InputFiles(Arrays.stream(names).map(name -> folder + "/" + name).toList(), conf), 3);
+        new InputFiles(Arrays.stream(names).map(name -> folder + "/" + name).toList(), conf),
+        3,
+        true);
   }
 
   private List<String> read(String... names) throws IOException {

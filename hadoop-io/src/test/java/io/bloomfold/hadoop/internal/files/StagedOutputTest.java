@@ -25,7 +25,9 @@ class StagedOutputTest {
 
   private StagedOutput open(String input, String output, boolean overwrite) throws IOException {
     InputFiles files = new InputFiles(List.of(folder + "/" + input), new Configuration());
-    StagedOutput staged = StagedOutput.open(folder + "/" + output, overwrite, files);
+    StagedOutput staged =
+        new StagedOutput(
+            StagedOutput.target(folder + "/" + output, files), overwrite, files.conf());
     Files.writeString(Locations.toLocal(staged.draft()).resolve("new"), "new");
     return staged;
   }

@@ -1,9 +1,16 @@
 package io.bloomfold.spark.internal.build;
 
-import io.bloomfold.internal.sizing.DistinctCounter;
+import io.bloomfold.spark.internal.probe.ObjectKey;
+import io.bloomfold.spark.internal.shim.Plans;
+import java.io.Serializable;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.function.LongToIntFunction;
+import java.util.stream.LongStream;
+import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -17,64 +24,82 @@ import scala.Tuple2;
 public final class Values {
   private static final int CHUNK = 1 << 15;
 
+  /** What a task holds at a time while it sorts values by destination: 16 MiB. */
+  private static final int BURST = 1 << 21;
+
+  /** Names the partition of a value. */
+  public interface Route extends LongToIntFunction, Serializable {}
+
   private Values() {}
 
   /** Returns the values of a long column, without its nulls. */
   public static JavaRDD<long[]> of(Dataset<?> dataset, Column value) {
-    return dataset.select(value).queryExecution().toRdd().toJavaRDD().mapPartitions(Values::chunks);
+    return Plans.rows(dataset.select(value))
+        .mapPartitions(rows -> new Bursts<>(rows, Values::chunkOfRows));
+  }
+
+  /** Returns the values of an RDD's elements, without its nulls. */
+  public static <T> JavaRDD<long[]> of(JavaRDD<T> keys, ObjectKey form) {
+    return keys.mapPartitions(all -> new Bursts<>(all, rest -> chunkOfObjects(rest, form)));
   }
 
   public static long count(JavaRDD<long[]> values) {
     return values.map(chunk -> (long) chunk.length).fold(0L, Long::sum);
   }
 
-  /** Returns a number that is all but certainly at least the count of distinct values. */
-  public static long distinctBound(JavaRDD<long[]> values) {
-    if (values.getNumPartitions() == 0) {
-      return 0;
-    }
-    Tuple2<Long, byte[]> all = values.mapPartitions(Values::sketch).treeReduce(Values::merge);
-    return new DistinctCounter(all._2()).upperBound(all._1());
+  /** Shuffles each value to the partition that a route names. */
+  public static JavaRDD<long[]> route(JavaRDD<long[]> values, int partitions, Route route) {
+    return values
+        .mapPartitionsToPair(chunks -> new Bursts<>(chunks, rest -> split(rest, partitions, route)))
+        .partitionBy(new HashPartitioner(partitions))
+        .values();
   }
 
-  private static Iterator<Tuple2<Long, byte[]>> sketch(Iterator<long[]> chunks) {
-    DistinctCounter sketch = new DistinctCounter();
-    long count = 0;
-    while (chunks.hasNext()) {
-      long[] chunk = chunks.next();
-      count += chunk.length;
-      for (long value : chunk) {
-        sketch.add(value);
-      }
-    }
-    return List.of(new Tuple2<>(count, sketch.state())).iterator();
-  }
-
-  private static Tuple2<Long, byte[]> merge(Tuple2<Long, byte[]> one, Tuple2<Long, byte[]> other) {
-    DistinctCounter both = new DistinctCounter(one._2());
-    both.merge(new DistinctCounter(other._2()));
-    return new Tuple2<>(one._1() + other._1(), both.state());
-  }
-
-  private static Iterator<long[]> chunks(Iterator<InternalRow> rows) {
-    return new Iterator<>() {
-      @Override
-      public boolean hasNext() {
-        return rows.hasNext();
-      }
-
-      @Override
-      public long[] next() {
-        long[] chunk = new long[CHUNK];
-        int count = 0;
-        while (count < CHUNK && rows.hasNext()) {
-          InternalRow row = rows.next();
-          if (!row.isNullAt(0)) {
-            chunk[count++] = row.getLong(0);
-          }
+  private static Iterator<Tuple2<Integer, long[]>> split(
+      Iterator<long[]> chunks, int partitions, Route route) {
+    Map<Integer, LongStream.Builder> used = new HashMap<>();
+    LongStream.Builder[] parts = new LongStream.Builder[partitions];
+    for (int taken = 0; taken < BURST && chunks.hasNext(); ) {
+      for (long value : chunks.next()) {
+        int to = route.applyAsInt(value);
+        if (parts[to] == null) {
+          parts[to] = LongStream.builder();
+          used.put(to, parts[to]);
         }
-        return count == CHUNK ? chunk : Arrays.copyOf(chunk, count);
+        parts[to].add(value);
+        taken++;
       }
-    };
+    }
+    return used.entrySet().stream()
+        .map(part -> new Tuple2<>(part.getKey(), part.getValue().build().toArray()))
+        .iterator();
+  }
+
+  private static Iterator<long[]> chunkOfRows(Iterator<InternalRow> rows) {
+    long[] chunk = new long[CHUNK];
+    int count = 0;
+    while (count < CHUNK && rows.hasNext()) {
+      InternalRow row = rows.next();
+      if (!row.isNullAt(0)) {
+        chunk[count++] = row.getLong(0);
+      }
+    }
+    return trimmed(chunk, count);
+  }
+
+  private static Iterator<long[]> chunkOfObjects(Iterator<?> keys, ObjectKey form) {
+    long[] chunk = new long[CHUNK];
+    int count = 0;
+    while (count < CHUNK && keys.hasNext()) {
+      Object key = keys.next();
+      if (key != null) {
+        chunk[count++] = form.value(key);
+      }
+    }
+    return trimmed(chunk, count);
+  }
+
+  private static Iterator<long[]> trimmed(long[] chunk, int count) {
+    return List.of(count == CHUNK ? chunk : Arrays.copyOf(chunk, count)).iterator();
   }
 }

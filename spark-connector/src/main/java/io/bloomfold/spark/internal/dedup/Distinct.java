@@ -9,7 +9,7 @@ import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.guard.Repeatable;
 import io.bloomfold.spark.internal.probe.MightContain;
 import io.bloomfold.spark.internal.probe.Probe;
-import io.bloomfold.spark.internal.shim.Shim;
+import io.bloomfold.spark.internal.shim.Plans;
 import java.util.List;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.Column;
@@ -34,12 +34,9 @@ public record Distinct<T>(Dataset<T> rows, long keyedRows, LongAccumulator probe
     // Made first, so that a wrong column gets Spark's own error before any job runs.
     Dataset<T> plain = dropDuplicates(dataset, columns);
     Repeatable repeatable = new Repeatable(dataset);
-    String obstacle = repeatable.obstacle();
+    String obstacle = repeatable.whyNotReread();
     if (obstacle != null) {
-      logPlain(
-          "the input has "
-              + obstacle
-              + ", which may differ between reads; checkpoint it to use a filter");
+      logPlain("the input " + obstacle);
     } else if (new RowKey(dataset, columns).isEmpty()) {
       logPlain("none of the key columns can be hashed safely");
     } else if (!Limits.canBroadcast(dataset.sparkSession().sparkContext())) {
@@ -55,7 +52,7 @@ public record Distinct<T>(Dataset<T> rows, long keyedRows, LongAccumulator probe
     SparkContext context = dataset.sparkSession().sparkContext();
     RowKey key = new RowKey(dataset, columns);
     Repeats repeats =
-        Shim.withSqlSettings(
+        Plans.withSqlSettings(
             dataset.sparkSession(), () -> Repeats.find(Values.of(dataset, key.hash())));
     LongAccumulator probes = context.longAccumulator("bloomfold: rows that may repeat");
     BloomFilter filter = repeats.filter();
@@ -66,7 +63,8 @@ public record Distinct<T>(Dataset<T> rows, long keyedRows, LongAccumulator probe
     Probe probe = Probe.broadcast(context, filter);
     Column fingerprint = shiftrightunsigned(key.hash(), repeats.shift());
     Dataset<T> unique =
-        dataset.where(not(key.isNull().or(MightContain.of(fingerprint, probe.counting(probes)))));
+        dataset.where(
+            not(key.isNull().or(MightContain.of(fingerprint, probe.counting(probes, List.of())))));
     Dataset<T> suspects = dataset.where(key.isNull().or(MightContain.of(fingerprint, probe)));
     return new Distinct<>(unique.union(dropDuplicates(suspects, columns)), repeats.rows(), probes);
   }

@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.toList;
 import io.bloomfold.BloomFilter;
 import io.bloomfold.KeyType;
 import io.bloomfold.Shape;
-import io.bloomfold.spark.internal.build.ParallelBuild;
+import io.bloomfold.spark.internal.build.KeyRdd;
 import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.dedup.Fingerprints.Tally;
 import io.bloomfold.spark.internal.guard.Limits;
@@ -95,7 +95,7 @@ record Repeats(long rows, int shift, @Nullable BloomFilter filter) {
           rows,
           tallies.keys().fold(0L, Long::sum),
           Values.count(tallies.values()),
-          shape -> ParallelBuild.plain(tallies.values(), shape, KeyType.INTEGER));
+          shape -> new KeyRdd(tallies.values(), KeyType.INTEGER).plain(shape));
     } finally {
       tallies.unpersist(false);
     }

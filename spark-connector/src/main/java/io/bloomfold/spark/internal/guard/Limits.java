@@ -4,6 +4,9 @@ import io.bloomfold.BloomFilter;
 import io.bloomfold.Filter;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.util.SerializableConfiguration;
 import scala.reflect.ClassTag;
 
 /** What a Spark application's settings leave room for. */
@@ -35,6 +38,12 @@ public final class Limits {
     Runtime runtime = Runtime.getRuntime();
     int tasks = SparkEnv.get().conf().getInt("spark.executor.cores", runtime.availableProcessors());
     return runtime.maxMemory() / 4 / tasks;
+  }
+
+  /** Sends the Hadoop settings to the executors. */
+  public static Broadcast<SerializableConfiguration> hadoopConf(SparkContext context) {
+    return JavaSparkContext.fromSparkContext(context)
+        .broadcast(new SerializableConfiguration(context.hadoopConfiguration()));
   }
 
   /** Returns false if Kryo demands registration and does not know Bloomfold's classes. */

@@ -1,17 +1,32 @@
 package io.bloomfold.spark.internal.guard;
 
+import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.optimizer.ColumnPruning;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
+import org.apache.spark.sql.catalyst.plans.logical.Distinct;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
@@ -20,6 +35,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.ResolvedHint;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.View;
@@ -28,7 +44,11 @@ import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DatetimeType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.StringType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +56,9 @@ import org.jspecify.annotations.Nullable;
  * and applied to another would lose rows otherwise. Only what is known to repeat is accepted.
  */
 public final class Repeatable {
+  /** Marks a relation of Bloomfold's own, which gives the same rows on every read, or fails. */
+  public interface Relation {}
+
   private static final Set<Class<? extends LogicalPlan>> ROW_BY_ROW =
       Set.of(
           Filter.class,
@@ -44,37 +67,69 @@ public final class Repeatable {
           OneRowRelation.class,
           Project.class,
           Range.class,
-          Repartition.class,
-          RepartitionByExpression.class,
           ResolvedHint.class,
           SubqueryAlias.class,
           Union.class,
           View.class);
 
   private final List<String> obstacles = new ArrayList<>();
-  private final String corruptRecordColumn;
+  private final List<String> costlySteps = new ArrayList<>();
+  private final SparkSession spark;
   private boolean dependsOnPlanningTime;
+  private boolean repartitions;
 
   public Repeatable(Dataset<?> dataset) {
-    corruptRecordColumn = dataset.sparkSession().conf().get("spark.sql.columnNameOfCorruptRecord");
-    if (dataset.isStreaming()) {
+    this(dataset.sparkSession(), Plans.of(dataset));
+  }
+
+  private Repeatable(SparkSession spark, LogicalPlan plan) {
+    this.spark = spark;
+    if (plan.isStreaming()) {
       obstacles.add("a stream");
     }
-    LogicalPlan plan = dataset.queryExecution().analyzed();
     dependsOnPlanningTime = plan.containsPattern(TreePattern.CURRENT_LIKE());
     visit(plan);
   }
 
-  /** Returns the first part of the plan that may differ between reads, if there is one. */
-  public @Nullable String obstacle() {
-    return obstacles.isEmpty() ? null : obstacles.get(0);
+  /** Judges one column of a dataset, whatever its other columns do. */
+  public static Repeatable ofColumn(Dataset<?> dataset, Column column) {
+    LogicalPlan plan = EliminateSubqueryAliases.apply(Plans.of(dataset.select(column)));
+    return new Repeatable(dataset.sparkSession(), ColumnPruning.apply(plan));
+  }
+
+  /** Returns whether an expression gives one value for a row, in any query. */
+  public static boolean isStable(Expression expression) {
+    return !expression.containsPattern(TreePattern.CURRENT_LIKE())
+        && !expression.exists(node -> varies(node) || readsTheClock(node));
+  }
+
+  /** Says, after a subject, why the rows may differ between reads. Returns null if they cannot. */
+  public @Nullable String whyUnsafe() {
+    return obstacles.isEmpty() ? null : reason(obstacles, "may differ between reads");
+  }
+
+  /** Says why the dataset should not be read twice, whether that is unsafe or only slow. */
+  public @Nullable String whyNotReread() {
+    return obstacles.isEmpty() && !costlySteps.isEmpty()
+        ? reason(costlySteps, "would run again for each read")
+        : whyUnsafe();
+  }
+
+  /** Returns whether a few of the rows can be read without computing all of them. */
+  public boolean isCheapToSample() {
+    return whyNotReread() == null && !repartitions;
   }
 
   /**
    * Fixes what Spark decides anew for each query: the time, a table's files, the columns to parse.
+   * Later reads also reuse the shuffles of the first.
    */
   public <T> Dataset<T> pin(Dataset<T> dataset) {
-    return dependsOnPlanningTime ? Shim.planOnce(dataset) : dataset;
+    return dependsOnPlanningTime || !costlySteps.isEmpty() ? Plans.planOnce(dataset) : dataset;
+  }
+
+  private static String reason(List<String> steps, String fault) {
+    return "has " + steps.get(0) + ", which " + fault + "; checkpoint it to use a filter";
   }
 
   private void visit(LogicalPlan plan) {
@@ -83,38 +138,81 @@ public final class Repeatable {
           scan.catalogTable().isDefined()
               || !(files.location() instanceof InMemoryFileIndex)
               || reportsCorruptRecords(files);
-    } else if (!ROW_BY_ROW.contains(plan.getClass()) && !isCheckpoint(plan)) {
+    } else if (plan instanceof Repartition || plan instanceof RepartitionByExpression) {
+      repartitions = true;
+    } else if (plan instanceof Join || plan instanceof Sort || groupsRepeatably(plan)) {
+      costlySteps.add(plan.nodeName());
+    } else if (!ROW_BY_ROW.contains(plan.getClass()) && !isStored(plan)) {
       obstacles.add(plan.nodeName());
     }
-    Shim.list(plan.expressions()).forEach(this::visit);
-    Shim.list(plan.children()).forEach(this::visit);
+    Seqs.list(plan.expressions()).forEach(this::visit);
+    Seqs.list(plan.children()).forEach(this::visit);
   }
 
   private void visit(Expression expression) {
-    Shim.list(expression.children()).forEach(this::visit);
-    // The optimizer turns a literal such as 'now' or 'today' into the time of each query.
-    dependsOnPlanningTime |=
-        expression instanceof Cast cast
-            && cast.dataType() instanceof DatetimeType
-            && cast.child().foldable()
-            && !Shim.list(cast.child().collectLeaves()).stream()
-                .allMatch(leaf -> leaf.toString().matches("\\d.*"));
-    // Spark takes a user's function to be deterministic unless told otherwise, and many are not.
-    if (!expression.deterministic()
-        || expression instanceof UserDefinedExpression
-        || expression instanceof PlanExpression) {
+    Seqs.list(expression.children()).forEach(this::visit);
+    dependsOnPlanningTime |= readsTheClock(expression);
+    if (varies(expression)) {
       obstacles.add(expression.prettyName());
     }
   }
 
-  /** Whether a record counts as corrupt depends on which of its columns a query parses. */
-  private boolean reportsCorruptRecords(HadoopFsRelation files) {
-    return files.options().keys().exists("columnNameOfCorruptRecord"::equalsIgnoreCase)
-        || Stream.of(files.dataSchema().fieldNames())
-            .anyMatch(corruptRecordColumn::equalsIgnoreCase);
+  private static boolean varies(Expression node) {
+    // Spark takes a user's function to be deterministic unless told otherwise, and many are not.
+    return !node.deterministic()
+        || node instanceof UserDefinedExpression
+        || node instanceof PlanExpression
+        || (node instanceof AggregateFunction && !ignoresOrder(node));
   }
 
-  private static boolean isCheckpoint(LogicalPlan plan) {
-    return plan instanceof LogicalRDD scan && scan.rdd().isCheckpointed();
+  private static boolean ignoresOrder(Expression aggregate) {
+    DataType type = aggregate.dataType();
+    return aggregate instanceof Count
+        || ((aggregate instanceof Min || aggregate instanceof Max || aggregate instanceof Sum)
+            && hasOneSpelling(type));
+  }
+
+  /** The optimizer turns a literal such as 'now' or 'today' into the time of each query. */
+  private static boolean readsTheClock(Expression node) {
+    return node instanceof Cast cast
+        && cast.dataType() instanceof DatetimeType
+        && cast.child().foldable()
+        && !Seqs.list(cast.child().collectLeaves()).stream()
+            .allMatch(leaf -> leaf.toString().matches("\\d.*"));
+  }
+
+  /** A group keeps whichever of its equal rows comes first, so those must be identical. */
+  private static boolean groupsRepeatably(LogicalPlan plan) {
+    boolean groups =
+        plan instanceof Aggregate
+            || plan instanceof Distinct
+            || (plan instanceof Deduplicate dedup
+                && Seqs.list(dedup.keys()).containsAll(Seqs.list(plan.output())));
+    List<? extends Expression> keys =
+        plan instanceof Aggregate aggregate
+            ? Seqs.list(aggregate.groupingExpressions())
+            : Seqs.list(plan.output());
+    return groups && keys.stream().allMatch(key -> hasOneSpelling(key.dataType()));
+  }
+
+  /** Returns false where equal values can differ, as 0.0 and -0.0 or collated strings do. */
+  private static boolean hasOneSpelling(DataType type) {
+    return !type.existsRecursively(
+        part ->
+            part instanceof FloatType
+                || part instanceof DoubleType
+                || (part instanceof StringType text && !Shim.comparesBytes(text)));
+  }
+
+  /** Whether a record counts as corrupt depends on which of its columns a query parses. */
+  private boolean reportsCorruptRecords(HadoopFsRelation files) {
+    String column = spark.conf().get("spark.sql.columnNameOfCorruptRecord");
+    return files.options().keys().exists("columnNameOfCorruptRecord"::equalsIgnoreCase)
+        || Stream.of(files.dataSchema().fieldNames()).anyMatch(column::equalsIgnoreCase);
+  }
+
+  private static boolean isStored(LogicalPlan plan) {
+    return (plan instanceof LogicalRDD scan && scan.rdd().isCheckpointed())
+        || (plan instanceof LogicalRelation files && files.relation() instanceof Relation);
   }
 }

@@ -2,39 +2,65 @@ package io.bloomfold.spark.internal.probe;
 
 import io.bloomfold.KeyHash;
 import io.bloomfold.KeyType;
+import io.bloomfold.internal.Access;
 import io.bloomfold.spark.internal.shim.Shim;
+import java.io.Serializable;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
-/** How a Spark value becomes the 64-bit value of the same key in the core. */
-public enum KeyForm {
-  NULL(KeyType.NONE, "0L"),
-  INTEGER(KeyType.INTEGER, "(long) %s"),
-  STRING(KeyType.BYTES, Utf8Hash.class.getName() + ".of(%s)"),
-  BINARY(KeyType.BYTES, KeyHash.class.getName() + ".of(%s)");
+/**
+ * How a Spark value becomes the 64-bit value of the same key in the core. A struct is a composite
+ * key, and counts as null if any of its fields is.
+ */
+public final class KeyForm implements Serializable {
+  private static final long serialVersionUID = 1;
 
+  private final DataType type;
   private final KeyType keyType;
-  private final String template;
+  private final List<KeyForm> parts;
 
-  KeyForm(KeyType keyType, String template) {
+  private KeyForm(DataType type, KeyType keyType, List<KeyForm> parts) {
+    this.type = type;
     this.keyType = keyType;
-    this.template = template;
+    this.parts = parts;
   }
 
   /** Returns the form of a type, or refuses one whose equal values could hash apart. */
   public static KeyForm of(DataType type) {
+    if (!(type instanceof StructType struct) || struct.isEmpty()) {
+      return single(type);
+    }
+    List<KeyForm> parts =
+        Stream.of(struct.fields()).map(field -> single(field.dataType())).toList();
+    List<KeyType> types = parts.stream().map(KeyForm::keyType).toList();
+    KeyType keyType =
+        types.contains(KeyType.NONE)
+            ? KeyType.NONE
+            : types.size() == 1 ? types.get(0) : Access.get().composite(types);
+    return new KeyForm(type, keyType, parts);
+  }
+
+  private static KeyForm single(DataType type) {
     if (type instanceof IntegralType) {
-      return INTEGER;
-    } else if (type instanceof StringType text && Shim.comparesBytes(text)) {
-      return STRING;
-    } else if (type instanceof BinaryType) {
-      return BINARY;
+      return new KeyForm(type, KeyType.INTEGER, List.of());
+    } else if (type instanceof BinaryType
+        || (type instanceof StringType text && Shim.comparesBytes(text))) {
+      return new KeyForm(type, KeyType.BYTES, List.of());
     } else if (type instanceof NullType) {
-      return NULL;
+      return new KeyForm(type, KeyType.NONE, List.of());
     }
     throw new IllegalArgumentException(
         "a key must be an integer, a string without a collation, or binary, but is "
@@ -46,16 +72,49 @@ public enum KeyForm {
     return keyType;
   }
 
-  long value(Object key) {
-    return switch (this) {
-      case NULL, INTEGER -> ((Number) key).longValue();
-      case STRING -> Utf8Hash.of((UTF8String) key);
-      case BINARY -> KeyHash.of((byte[]) key);
-    };
+  /** Returns a key's value, or null for a null key. */
+  public @Nullable Long value(@Nullable Object key) {
+    if (key instanceof InternalRow row) {
+      long hash = 0;
+      for (int i = 0; i < parts.size(); i++) {
+        Long part = row.isNullAt(i) ? null : parts.get(i).value(row.get(i, parts.get(i).type));
+        if (part == null) {
+          return null;
+        }
+        hash = i == 0 ? part : KeyHash.pair(hash, part);
+      }
+      return hash;
+    } else if (key instanceof UTF8String text) {
+      return Utf8Hash.of(text);
+    } else if (key instanceof byte[] bytes) {
+      return KeyHash.of(bytes);
+    }
+    return key == null ? null : ((Number) key).longValue();
   }
 
-  /** Returns Java code that does what {@link #value} does. */
-  String code(String key) {
-    return template.formatted(key);
+  /** Returns Java code that is true where {@link #value} is null. */
+  public String isNullCode(ExprCode key) {
+    StringJoiner code = new StringJoiner(" || ", "(", ")").add(key.isNull().code());
+    for (int i = 0; i < parts.size(); i++) {
+      code.add(key.value() + ".isNullAt(" + i + ")");
+    }
+    return code.toString();
+  }
+
+  /** Returns Java code that does what {@link #value} does, for a key that is not null. */
+  public String valueCode(String key) {
+    if (!parts.isEmpty()) {
+      return IntStream.range(0, parts.size())
+          .mapToObj(
+              i -> parts.get(i).valueCode(CodeGenerator.getValue(key, parts.get(i).type, "" + i)))
+          .reduce((hash, part) -> KeyHash.class.getName() + ".pair(" + hash + ", " + part + ")")
+          .orElseThrow();
+    } else if (keyType == KeyType.BYTES) {
+      return (type instanceof BinaryType ? KeyHash.class : Utf8Hash.class).getName()
+          + ".of("
+          + key
+          + ")";
+    }
+    return keyType == KeyType.NONE ? "0L" : "(long) " + key;
   }
 }

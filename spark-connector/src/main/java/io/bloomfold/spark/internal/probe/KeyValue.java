@@ -1,6 +1,5 @@
 package io.bloomfold.spark.internal.probe;
 
-import io.bloomfold.spark.internal.shim.OneChildExpression;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.util.List;
 import org.apache.spark.sql.Column;
@@ -10,10 +9,11 @@ import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** A key's 64-bit value, or null for a null key. The key's type must have a {@link KeyForm}. */
-public final class KeyValue extends OneChildExpression {
+/** A key's 64-bit value, or null for a null key. */
+public final class KeyValue extends KeyExpression {
   private static final long serialVersionUID = 1;
 
   public KeyValue(Expression key) {
@@ -26,16 +26,20 @@ public final class KeyValue extends OneChildExpression {
 
   @Override
   public @Nullable Object eval(InternalRow row) {
-    Object key = child.eval(row);
-    return key == null ? null : KeyForm.of(child.dataType()).value(key);
+    return form().value(key.eval(row));
   }
 
   @Override
   public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    ExprCode key = child.genCode(context);
-    String value = KeyForm.of(child.dataType()).code(key.value().code());
-    String java = "long %s = %s ? 0L : %s;".formatted(result.value(), key.isNull(), value);
-    return new ExprCode(key.code().$plus(code(java)), key.isNull(), result.value());
+    ExprCode input = key.genCode(context);
+    String java =
+        "boolean %1$s = %2$s; long %3$s = %1$s ? 0L : %4$s;"
+            .formatted(
+                result.isNull(),
+                form().isNullCode(input),
+                result.value(),
+                form().valueCode(input.value().code()));
+    return new ExprCode(input.code().$plus(code(java)), result.isNull(), result.value());
   }
 
   @Override
@@ -45,7 +49,7 @@ public final class KeyValue extends OneChildExpression {
 
   @Override
   public boolean nullable() {
-    return child.nullable();
+    return key.nullable() || key.dataType() instanceof StructType;
   }
 
   @Override
@@ -55,11 +59,11 @@ public final class KeyValue extends OneChildExpression {
 
   @Override
   protected List<Object> arguments() {
-    return List.of(child);
+    return List.of(key);
   }
 
   @Override
-  protected Expression withChild(Expression key) {
-    return new KeyValue(key);
+  protected Expression withChildren(List<Expression> children) {
+    return new KeyValue(children.get(0));
   }
 }

@@ -4,9 +4,15 @@ import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
 import io.bloomfold.spark.internal.guard.Limits;
 import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
@@ -18,35 +24,54 @@ public final class Probe implements Serializable {
   private final KeyType keyType;
   private final String description;
   private final @Nullable LongAccumulator tally;
+  private final Set<ExprId> uncounted;
 
   /** Saves each row the lock in {@code Broadcast.value()}. Every task has its own handle. */
   private transient @Nullable Filter filter;
 
-  private Probe(
-      Broadcast<Filter> broadcast,
-      KeyType keyType,
-      String description,
-      @Nullable LongAccumulator tally) {
-    this.broadcast = broadcast;
-    this.keyType = keyType;
-    this.description = description;
+  private Probe(SparkContext context, Filter filter) {
+    this.broadcast = JavaSparkContext.fromSparkContext(context).broadcast(filter);
+    this.keyType = filter.keyType();
+    this.description =
+        "%s(%s bytes, broadcast %s)"
+            .formatted(filter.getClass().getSimpleName(), filter.sizeInBytes(), broadcast.id());
+    this.tally = null;
+    this.uncounted = Set.of();
+  }
+
+  private Probe(Probe other, @Nullable LongAccumulator tally, Set<ExprId> uncounted) {
+    this.broadcast = other.broadcast;
+    this.keyType = other.keyType;
+    this.description = other.description;
     this.tally = tally;
+    this.uncounted = uncounted;
   }
 
   public static Probe broadcast(SparkContext context, Filter filter) {
     if (!Limits.canBroadcast(context)) {
       throw new IllegalStateException(Limits.UNREGISTERED);
     }
-    Broadcast<Filter> broadcast = JavaSparkContext.fromSparkContext(context).broadcast(filter);
-    String description =
-        "%s(%s bytes, broadcast %s)"
-            .formatted(filter.getClass().getSimpleName(), filter.sizeInBytes(), broadcast.id());
-    return new Probe(broadcast, filter.keyType(), description, null);
+    return new Probe(context, filter);
   }
 
-  /** Returns a handle whose tests are the tally's count, and whose hits are its sum. */
-  public Probe counting(LongAccumulator tally) {
-    return new Probe(broadcast, keyType, description, tally);
+  /**
+   * Returns a handle whose tests are the tally's count, and whose hits are its sum.
+   *
+   * @param uncounted a join's other side, to which Spark's optimizer copies a test
+   */
+  public Probe counting(LongAccumulator tally, List<Attribute> uncounted) {
+    return new Probe(this, tally, Set.copyOf(uncounted.stream().map(Attribute::exprId).toList()));
+  }
+
+  /** Returns the handle for a test whose key the optimizer has rewritten. */
+  Probe movedTo(Expression key) {
+    boolean copied =
+        !uncounted.isEmpty()
+            && key.exists(
+                node ->
+                    node instanceof AttributeReference column
+                        && uncounted.contains(column.exprId()));
+    return copied ? new Probe(this, null, Set.of()) : this;
   }
 
   /** Tests a key's value. Generated code calls this. */
@@ -67,7 +92,7 @@ public final class Probe implements Serializable {
     return loaded;
   }
 
-  KeyType keyType() {
+  public KeyType keyType() {
     return keyType;
   }
 

@@ -1,6 +1,6 @@
 /**
- * The few Spark calls that differ between its release lines. Nothing under {@code internal} is
- * public API.
+ * Reaches Spark's Scala internals from Java, alike on each release line. Nothing under {@code
+ * internal} is public API.
  */
 @NullMarked
 package io.bloomfold.spark.internal.shim;

@@ -1,0 +1,75 @@
+package io.bloomfold.cli;
+
+import io.bloomfold.hadoop.internal.files.StagedOutput;
+import io.bloomfold.spark.BloomJoin;
+import io.bloomfold.spark.internal.tables.PartFiles;
+import io.bloomfold.spark.internal.tables.Table;
+import io.bloomfold.spark.internal.tables.TableJoin;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.spark.sql.SparkSession;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "join",
+    description = "Join two tables by columns that both have. Exact; runs on Spark.")
+final class JoinCommand implements Callable<Integer> {
+  private final Console console;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "LEFT",
+      description = "A Parquet, CSV or JSON Lines file, directory or glob. OUTPUT has its format.")
+  private String left = "";
+
+  @Parameters(index = "1", paramLabel = "RIGHT", description = "Another, in any of those formats.")
+  private String right = "";
+
+  @Option(
+      names = "--on",
+      paramLabel = "COLUMN",
+      split = ",",
+      required = true,
+      description = "The key.")
+  private List<String> on = new ArrayList<>();
+
+  @Option(
+      names = "--type",
+      paramLabel = "TYPE",
+      converter = Arguments.JoinType.class,
+      description = "inner (the default), left, right, semi, anti or full.")
+  private String type = "inner";
+
+  @Mixin private OutputOptions output = new OutputOptions();
+  @Mixin private SparkOptions options = new SparkOptions();
+
+  JoinCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    Summary summary = new Summary();
+    Table first = options.table(List.of(left));
+    Table second = options.table(List.of(right));
+    try (StagedOutput staged = output.open(first, second)) {
+      try (SparkSession spark = options.start(console)) {
+        BloomJoin join = TableJoin.plan(spark, first, second, on, type);
+        summary.put("rows out", new PartFiles(staged, first).writeColumns(join.result()));
+        summary.put("decision", join.decision());
+        if (join.filteredSide().isPresent()) {
+          summary.put("rows probed", join.rowsProbed()).put("rows passed", join.rowsPassed());
+        }
+      }
+      output.finish(staged, console);
+    }
+    summary.print(console);
+    return ExitCode.OK;
+  }
+}

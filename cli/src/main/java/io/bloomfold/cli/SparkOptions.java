@@ -1,0 +1,68 @@
+package io.bloomfold.cli;
+
+import io.bloomfold.hadoop.internal.files.InputFiles;
+import io.bloomfold.spark.internal.tables.Format;
+import io.bloomfold.spark.internal.tables.Table;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of every command that reads tables on Spark. */
+final class SparkOptions {
+  @Option(
+      names = "--master",
+      paramLabel = "URL",
+      description = "A Spark master (default: embedded).")
+  private @Nullable String master;
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "lines, csv, tsv, jsonl or parquet (default: by the files' extension).")
+  private @Nullable Format format;
+
+  @Option(
+      names = "--delimiter",
+      paramLabel = "CHAR",
+      converter = Arguments.Delimiter.class,
+      description = "What separates CSV fields: one character, or \"tab\".")
+  private @Nullable Character delimiter;
+
+  private @Nullable SparkStarter starter;
+
+  boolean anyGiven() {
+    return master != null || format != null || delimiter != null;
+  }
+
+  /** Finds a table's files, without starting Spark. */
+  Table table(List<String> arguments) throws IOException {
+    if (arguments.isEmpty() || arguments.contains(FilterFile.STANDARD)) {
+      throw new IOException("Spark reads its input more than once; save standard input to a file");
+    }
+    InputFiles input = new InputFiles(arguments, hadoopConf());
+    Format found = format != null ? format : Format.of(input);
+    Format chosen =
+        delimiter != null && format == null && found == Format.LINES ? Format.CSV : found;
+    char usual = chosen == Format.TSV ? '\t' : ',';
+    String name = arguments.get(0) + (arguments.size() > 1 ? " ..." : "");
+    return new Table(name, input, chosen, delimiter != null ? delimiter : usual);
+  }
+
+  Configuration hadoopConf() {
+    return starter().hadoopConf();
+  }
+
+  SparkSession start(Console console) {
+    return starter().start(console);
+  }
+
+  private SparkStarter starter() {
+    if (starter == null) {
+      starter = new SparkStarter(master);
+    }
+    return starter;
+  }
+}

@@ -1,0 +1,127 @@
+package io.bloomfold.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bloomfold.Filter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The commands that read tables: {@code join}, and {@code build} on Spark. */
+class TableCommandsTest {
+  @TempDir private Path folder;
+
+  private Path file(String name, String content) throws IOException {
+    return Files.writeString(folder.resolve(name), content, ISO_8859_1);
+  }
+
+  private static SparkSession spark() {
+    return SparkSession.builder()
+        .master("local[1]")
+        .config("spark.driver.host", "127.0.0.1")
+        .config("spark.ui.enabled", false)
+        .getOrCreate();
+  }
+
+  @Test
+  void csvValuesComeThroughAJoinUnchanged() throws IOException {
+    Path left =
+        file(
+            "left.csv",
+            "\u00ef\u00bb\u00bfID,name\r\n007,\"caf\u00e9, \"\"x\"\"\r\ny\"\r\n7, spaced \r\n,no key\r\n\r\n");
+    Path right = file("right.tsv", "name\tid\nBond\t007\nnobody\t\n");
+    Run run = Run.of("join", left, right, "--on", "id", "--type", "left", "-o", "-").succeeded();
+    assertThat(run.out())
+        .startsWith("ID,name,name_right\n")
+        .contains("007,\"caf\u00e9, \"\"x\"\"\r\ny\",Bond\n", "7, spaced ,\n", ",no key,\n")
+        .hasLineCount(5);
+    assertThat(run.err()).containsPattern("rows out: +3").contains("broadcasts");
+  }
+
+  @Test
+  void parquetIsJoinedThroughAFilterAndKeepsItsPartitionColumns() throws IOException {
+    String left = folder + "/left";
+    try (SparkSession spark = spark()) {
+      spark
+          .range(20_000)
+          .selectExpr("id", "lpad(id % 2, 3, '0') AS day")
+          .write()
+          .partitionBy("day")
+          .parquet(left);
+    }
+    Path right = file("right.jsonl", "{\"id\": 5, \"tags\": [\"a\"]}\n{\"id\": -1}\n");
+    Run run;
+    System.setProperty("spark.sql.autoBroadcastJoinThreshold", "-1");
+    try {
+      run = Run.of("join", left, right, "--on", "id", "-o", folder + "/out").succeeded();
+    } finally {
+      System.clearProperty("spark.sql.autoBroadcastJoinThreshold");
+    }
+    assertThat(run.err()).containsPattern("rows out: +1\n").containsPattern("rows probed: +20000");
+    try (SparkSession spark = spark()) {
+      assertThat(spark.read().parquet(folder + "/out").toJSON().collectAsList())
+          .containsExactly("{\"id\":5,\"day\":\"001\",\"tags\":[\"a\"]}");
+    }
+    Run.of("build", left, "--column", "ID", "--kind", "bitmap", "-o", folder + "/ids").succeeded();
+    assertThat(Filter.load(folder.resolve("ids")).approximateCount()).isEqualTo(20_000);
+  }
+
+  @Test
+  void jsonLinesAreJoinedOnSeveralColumns() throws IOException {
+    Path left =
+        file(
+            "left.jsonl",
+            "{\"a.b\": 1, \"c\": \"x\"}\n{\"a.b\": 2, \"c\": \"x\", \"big\": 12345678901234567890.5}");
+    Path right = file("right.csv", "c,a.b\nx,1\n");
+    assertThat(
+            Run.of("join", left, right, "--on", "a.b,c", "--type", "anti", "-o", "-")
+                .succeeded()
+                .out())
+        .isEqualTo("{\"a.b\":2,\"c\":\"x\",\"big\":12345678901234567890.5}\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"plain", "counting"})
+  void aBuildOnSparkGivesTheBytesOfALocalOne(String kind) throws IOException {
+    Path lines = file("keys.txt", "a\ncaf\u00c3\u00a9\na\n");
+    Path table = file("keys.csv", "n;URL\n1;a\n2;\"caf\u00c3\u00a9\"\n3;\n4;a");
+    String local = Run.of("build", lines, "--kind", kind, "-o", "-").succeeded().out();
+    assertThat(
+            Run.of("build", lines, "--kind", kind, "--master", "local[2]", "-o", "-")
+                .succeeded()
+                .out())
+        .isEqualTo(local);
+    assertThat(
+            Run.of("build", table, "--kind", kind, "--column", "url", "--delimiter", ";", "-o", "-")
+                .succeeded()
+                .out())
+        .isEqualTo(local);
+  }
+
+  @Test
+  void badTablesAreRefusedWithTheirCause() throws IOException {
+    Path good = file("good.csv", "id,x\n1,2\n");
+    Path out = folder.resolve("out");
+    Map<Path, String> causes =
+        Map.of(
+            file("other.csv", "key,x\n1,2\n"), "no column \"id\"; its columns are [key, x]",
+            file("semicolon.csv", "id;x\n1;2\n"), "--delimiter ';'",
+            file("short.csv", "id,y\n1,2\n3\n"), "short.csv, line 3: the row has 1 fields",
+            file("open.csv", "id,y\n1,\"2\n3,4\n"), "open.csv, line 2: a quote is never closed",
+            file("wide.csv", "\u00ff\u00fei\0d\0"), "UTF-16",
+            file("cut.jsonl", "{\"id\": 1}\n{\"id\": "), "cut.jsonl, offset 10: malformed JSON");
+    causes.forEach(
+        (table, cause) -> Run.of("join", good, table, "--on", "id", "-o", out).failed(1, cause));
+    Run.of("join", good, good, "--on", "id", "--type", "sideways", "-o", out).failed(2, "sideways");
+    Run.of("build", file("text.csv", "id\nx\n"), "--column", "id", "--integers", "-o", out)
+        .failed(1, "'x'");
+    assertThat(out).doesNotExist();
+  }
+}

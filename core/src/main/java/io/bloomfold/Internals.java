@@ -1,0 +1,57 @@
+package io.bloomfold;
+
+import io.bloomfold.internal.Access;
+import io.bloomfold.internal.format.StreamSource;
+import io.bloomfold.internal.sizing.KeyStats;
+import io.bloomfold.internal.table.BlockArray;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.function.Function;
+
+/** The package's side of {@link Access}. */
+final class Internals extends Access {
+  @Override
+  public BloomFilter plain(Shape shape, KeyType keyType, BlockArray bits) {
+    return new BloomFilter(shape, keyType, bits);
+  }
+
+  @Override
+  public CountingBloomFilter counting(
+      Shape shape, int counterBits, OverflowPolicy policy, KeyType keyType, BlockArray planes) {
+    return new CountingBloomFilter(shape, counterBits, policy, keyType, planes);
+  }
+
+  @Override
+  public CounterOverflowException overflow(int counterBits) {
+    return new CounterOverflowException(counterBits);
+  }
+
+  @Override
+  public ScalableBloomFilter scalable(
+      ScalableBloomFilter.Builder settings, KeyStats keys, Function<Shape, BloomFilter> build) {
+    Growth growth = settings.growth(keys.distinctBound());
+    BloomFilter plain = build.apply(growth.nextShape(List.of()));
+    Stage stage = new Stage(plain.shape(), plain.table().array(), keys.distinctBound());
+    return new ScalableBloomFilter(growth, plain.keyType(), keys.distinct(), List.of(stage));
+  }
+
+  @Override
+  public void addAll(Filter filter, long[] values, KeyType keyType) {
+    if (filter instanceof BitmapFilter bitmap) {
+      bitmap.addAll(values);
+    } else {
+      ((HashedFilter) filter).insertAll(KeyBatches.of(values), keyType);
+    }
+  }
+
+  @Override
+  public Filter readWhole(InputStream in, String name) throws IOException {
+    return FilterReader.readWhole(name, new StreamSource(in), Filter.class);
+  }
+
+  @Override
+  public KeyType composite(List<KeyType> parts) {
+    return KeyType.composite(parts);
+  }
+}

@@ -1,0 +1,71 @@
+package io.bloomfold.internal;
+
+import io.bloomfold.BloomFilter;
+import io.bloomfold.ConcurrentBloomFilter;
+import io.bloomfold.CountingBloomFilter;
+import io.bloomfold.Filter;
+import io.bloomfold.ScalableBloomFilter;
+import io.bloomfold.Shape;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Says where a filter no longer does what it promised. Each check reads the whole filter. */
+public final class Health {
+  /** A full filter's own rate scatters around the promise, and a small one's by this much. */
+  private static final double TOLERANCE = 1.1;
+
+  private Health() {}
+
+  public static List<String> warnings(Filter filter) {
+    return Stream.concat(overfill(filter).stream(), overflow(filter).stream()).toList();
+  }
+
+  /** Returns a warning if the filter's rate is above its promise. */
+  public static Optional<String> overfill(Filter filter) {
+    if (filter instanceof BloomFilter plain) {
+      return overfill(filter, plain.shape());
+    } else if (filter instanceof CountingBloomFilter counting) {
+      return overfill(filter, counting.shape());
+    } else if (filter instanceof ConcurrentBloomFilter concurrent) {
+      return overfill(filter, concurrent.shape());
+    } else if (filter instanceof ScalableBloomFilter scalable
+        && filter.expectedFpp() > scalable.fpp()) {
+      return warning(filter, scalable.fpp(), "it was merged beyond its budget of parts");
+    }
+    return Optional.empty();
+  }
+
+  /** Rounds to three digits. */
+  public static String format(double number) {
+    BigDecimal rounded = new BigDecimal(number, new MathContext(3)).stripTrailingZeros();
+    return number >= 1 ? rounded.toPlainString() : rounded.toString();
+  }
+
+  private static Optional<String> overfill(Filter filter, Shape shape) {
+    return filter.approximateCount() > shape.expectedKeys()
+            && filter.expectedFpp() > TOLERANCE * shape.fpp()
+        ? warning(
+            filter,
+            shape.fpp(),
+            "it was sized for " + shape.expectedKeys() + " keys; build a larger or a scalable one")
+        : Optional.empty();
+  }
+
+  private static Optional<String> warning(Filter filter, double promised, String cause) {
+    return Optional.of(
+        "the filter is overfilled, and its false-positive rate is %s, not %s: %s"
+            .formatted(format(filter.expectedFpp()), format(promised), cause));
+  }
+
+  private static Optional<String> overflow(Filter filter) {
+    long stuck = filter instanceof CountingBloomFilter counting ? counting.stuckCounters() : 0;
+    return stuck == 0
+        ? Optional.empty()
+        : Optional.of(
+            stuck
+                + " counters have overflowed, so some removed keys may still be found; build with more counter bits");
+  }
+}

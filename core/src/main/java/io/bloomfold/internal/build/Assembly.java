@@ -1,0 +1,42 @@
+package io.bloomfold.internal.build;
+
+import io.bloomfold.CounterOverflowException;
+import io.bloomfold.Filter;
+import io.bloomfold.KeyType;
+import io.bloomfold.internal.Access;
+import io.bloomfold.internal.table.BlockArray;
+import io.bloomfold.internal.table.Slice;
+
+/** Puts the merged slices of every shard together, as the one copy of the filter. */
+public final class Assembly {
+  private final Recipe recipe;
+  private final BlockArray array;
+  private boolean empty = true;
+
+  public Assembly(Recipe recipe) {
+    recipe.requireRoom();
+    this.recipe = recipe;
+    this.array = new BlockArray(recipe.storedBlocks());
+  }
+
+  /**
+   * Takes a piece that {@link Shards#merge} gave.
+   *
+   * @throws CounterOverflowException if a counter refused a key
+   */
+  public void add(long[] piece) {
+    if (Piece.isRefusal(piece)) {
+      throw Access.get().overflow(recipe.width());
+    }
+    array.update(Piece.index(piece), Piece.slice(piece), Slice::or);
+    empty = false;
+  }
+
+  /** Returns the plain or counting filter. One without keys has no key type, as in the core. */
+  public Filter finish(KeyType keyType) {
+    KeyType type = empty ? KeyType.NONE : keyType;
+    return recipe.width() == 1
+        ? Access.get().plain(recipe.shape(), type, array)
+        : Access.get().counting(recipe.shape(), recipe.width(), recipe.policy(), type, array);
+  }
+}

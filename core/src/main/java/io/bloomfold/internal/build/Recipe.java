@@ -1,0 +1,44 @@
+package io.bloomfold.internal.build;
+
+import io.bloomfold.CountingBloomFilter;
+import io.bloomfold.OverflowPolicy;
+import io.bloomfold.Shape;
+import io.bloomfold.internal.kernel.Block;
+import io.bloomfold.internal.kernel.Placement;
+import io.bloomfold.internal.table.BlockArray;
+import java.io.Serializable;
+
+/**
+ * What to build: a plain or a counting filter of a shape.
+ *
+ * @param width 1 for a plain filter, or the width of a counter
+ */
+public record Recipe(Shape shape, int width, OverflowPolicy policy) implements Serializable {
+  public static Recipe plain(Shape shape) {
+    return new Recipe(shape, 1, OverflowPolicy.STICK);
+  }
+
+  public static Recipe counting(Shape shape, int counterBits, OverflowPolicy policy) {
+    // The smallest such filter refuses bad settings with the core's own message.
+    CountingBloomFilter.create(Shape.of(1, 0.5), counterBits, policy);
+    return new Recipe(shape, counterBits, policy);
+  }
+
+  /** Returns the size of the bits or the counters, in blocks. */
+  public long storedBlocks() {
+    return shape.blocks() * width;
+  }
+
+  public long storedBytes() {
+    return storedBlocks() * Block.BYTES;
+  }
+
+  /** Refuses a filter that could never be assembled in this JVM. */
+  public void requireRoom() {
+    BlockArray.requireRoom(width == 1 ? shape.blocks() : shape.blocks() * (width + 1));
+  }
+
+  Placement placement() {
+    return new Placement(shape.blocks(), shape.rounds(), shape.seed());
+  }
+}

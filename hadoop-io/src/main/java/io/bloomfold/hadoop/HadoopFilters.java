@@ -1,0 +1,37 @@
+package io.bloomfold.hadoop;
+
+import io.bloomfold.Filter;
+import io.bloomfold.FilterFormatException;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.WholeFile;
+import io.bloomfold.internal.Access;
+import java.io.IOException;
+import java.io.InputStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Saves and loads filters on any Hadoop file system. The files are those of {@link Filter#save}.
+ */
+public final class HadoopFilters {
+  private HadoopFilters() {}
+
+  /**
+   * Writes a filter, or replaces one. On HDFS, a local disk or an object store, a reader finds the
+   * old file or the whole new one. A file system with no atomic rename may briefly have neither.
+   */
+  public static void save(Filter filter, Path file, Configuration conf) throws IOException {
+    WholeFile.replace(file, conf, filter::writeTo);
+  }
+
+  /**
+   * Reads a file that holds one filter of any kind.
+   *
+   * @throws FilterFormatException if it is not a whole, undamaged filter that fits this JVM
+   */
+  public static Filter load(Path file, Configuration conf) throws IOException {
+    try (InputStream in = WholeFile.open(file, conf)) {
+      return Access.get().readWhole(in, Locations.display(file));
+    }
+  }
+}

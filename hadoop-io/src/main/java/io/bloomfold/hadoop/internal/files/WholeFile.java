@@ -1,0 +1,100 @@
+package io.bloomfold.hadoop.internal.files;
+
+import io.bloomfold.internal.format.AtomicFile;
+import java.io.BufferedInputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonPathCapabilities;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileContext;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Options;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.StreamCapabilities;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.hadoop.io.IOUtils;
+
+/** Files that a reader sees whole or not at all. */
+public final class WholeFile {
+  private static final int BUFFER_BYTES = 1 << 16;
+
+  private WholeFile() {}
+
+  /** Opens a file, with errors that name it. */
+  public static InputStream open(Path file, Configuration conf) throws IOException {
+    FileSystem system = Locations.fileSystem(file, conf);
+    if (!system.exists(file)) {
+      throw new FileNotFoundException(Locations.display(file) + ": no such file or directory");
+    }
+    requireNoDirectory(file, system);
+    return new BufferedInputStream(system.open(file), BUFFER_BYTES);
+  }
+
+  /** Writes or replaces a file, and creates its directory if need be. */
+  public static void replace(Path file, Configuration conf, AtomicFile.Content content)
+      throws IOException {
+    FileSystem system = Locations.fileSystem(file, conf);
+    Path target = system.makeQualified(file);
+    requireNoDirectory(target, system);
+    if (Locations.isLocal(target)) {
+      system.mkdirs(target.getParent());
+      // A checksum file that another Hadoop program left would fail that program's next read.
+      system.delete(FileSystem.getLocal(conf).getChecksumFile(target), false);
+      AtomicFile.write(Locations.toLocal(target), content);
+    } else if (system.hasPathCapability(target, CommonPathCapabilities.ABORTABLE_STREAM)) {
+      // An object store shows a file when it is closed, and has no atomic rename.
+      write(system.create(target), content);
+    } else {
+      Path draft = new Path(target.getParent(), ".bloomfold-" + UUID.randomUUID());
+      try {
+        write(system.create(draft), content);
+        if (!system.exists(target)) {
+          if (system.rename(draft, target)) {
+            return;
+          }
+        } else {
+          system.setPermission(draft, system.getFileStatus(target).getPermission());
+        }
+        renameOver(draft, target, system, conf);
+      } finally {
+        system.delete(draft, false);
+      }
+    }
+  }
+
+  private static void write(FSDataOutputStream out, AtomicFile.Content content) throws IOException {
+    try {
+      content.writeTo(out);
+    } catch (IOException | RuntimeException e) {
+      if (out.hasCapability(StreamCapabilities.ABORTABLE_STREAM)) {
+        out.abort();
+      }
+      IOUtils.closeStream(out);
+      throw e;
+    }
+    out.close();
+  }
+
+  private static void renameOver(Path draft, Path target, FileSystem system, Configuration conf)
+      throws IOException {
+    try {
+      // The only public call that replaces atomically on HDFS.
+      FileContext.getFileContext(target.toUri(), conf)
+          .rename(draft, target, Options.Rename.OVERWRITE);
+    } catch (UnsupportedFileSystemException noContext) {
+      if (!system.rename(draft, target)
+          && !(system.delete(target, false) && system.rename(draft, target))) {
+        throw new IOException("cannot replace " + Locations.display(target), noContext);
+      }
+    }
+  }
+
+  private static void requireNoDirectory(Path file, FileSystem system) throws IOException {
+    if (system.exists(file) && system.getFileStatus(file).isDirectory()) {
+      throw new IOException(Locations.display(file) + " is a directory, not a file");
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package io.bloomfold.spark;
+
+import io.bloomfold.spark.internal.join.JoinPlanner;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * A join with the schema and the rows of {@code left.join(right, ...)}, in which rows that cannot
+ * match skip the shuffle. It serves inner, left, right, semi and anti joins. Where a filter would
+ * not pay or not be safe, the result is the plain join, and the reason is logged.
+ *
+ * <p>Planning runs jobs: it reads one side's keys, and a sample of the other's. The result reads
+ * both again, so their files must not change in between.
+ */
+public final class BloomJoin {
+  private final JoinPlanner.Planned planned;
+
+  private BloomJoin(Dataset<Row> plain, JoinOptions options) {
+    planned = JoinPlanner.plan(plain, options.settings());
+  }
+
+  /** Joins by a condition. The type is one of Spark's names, such as "inner" or "left_anti". */
+  public static Dataset<Row> join(
+      Dataset<?> left, Dataset<?> right, Column condition, String type) {
+    return plan(left, right, condition, type, JoinOptions.defaults()).result();
+  }
+
+  /** Joins by columns that both sides have, which then appear once. */
+  public static Dataset<Row> join(
+      Dataset<?> left, Dataset<?> right, List<String> columns, String type) {
+    return plan(left, right, columns, type, JoinOptions.defaults()).result();
+  }
+
+  /** Plans a join by a condition, with options, and keeps the decision and the counts. */
+  public static BloomJoin plan(
+      Dataset<?> left, Dataset<?> right, Column condition, String type, JoinOptions options) {
+    return new BloomJoin(left.join(right, condition, type), options);
+  }
+
+  /** Plans a join by column names, with options, and keeps the decision and the counts. */
+  public static BloomJoin plan(
+      Dataset<?> left, Dataset<?> right, List<String> columns, String type, JoinOptions options) {
+    return new BloomJoin(left.join(right, columns.toArray(String[]::new), type), options);
+  }
+
+  /** Returns the joined rows, not yet computed. */
+  public Dataset<Row> result() {
+    return planned.rows();
+  }
+
+  /** Returns the side that is filtered, or nothing for the plain join. */
+  public Optional<JoinOptions.Side> filteredSide() {
+    return Optional.ofNullable(planned.filtersLeft())
+        .map(left -> left ? JoinOptions.Side.LEFT : JoinOptions.Side.RIGHT);
+  }
+
+  /** Says in a line which filter is used, or why none is. The wording may change. */
+  public String decision() {
+    return planned.decision();
+  }
+
+  /**
+   * Returns how many rows have been tested so far, over all actions on the result. Like any of
+   * Spark's metrics, it counts a stage that runs again twice.
+   */
+  public long rowsProbed() {
+    return planned.probes().count();
+  }
+
+  /** Returns how many of the tested rows went on to the join. */
+  public long rowsPassed() {
+    return planned.probes().sum();
+  }
+}

@@ -1,0 +1,159 @@
+package io.bloomfold.spark.internal.build;
+
+import io.bloomfold.BitmapFilter;
+import io.bloomfold.BloomFilter;
+import io.bloomfold.CountingBloomFilter;
+import io.bloomfold.Filter;
+import io.bloomfold.KeyType;
+import io.bloomfold.ScalableBloomFilter;
+import io.bloomfold.Shape;
+import io.bloomfold.internal.Access;
+import io.bloomfold.internal.FilterBytes;
+import io.bloomfold.internal.Kind;
+import io.bloomfold.internal.build.Assembly;
+import io.bloomfold.internal.build.Emitter;
+import io.bloomfold.internal.build.Recipe;
+import io.bloomfold.internal.build.Shards;
+import io.bloomfold.internal.kernel.Placement;
+import io.bloomfold.internal.sizing.KeyStats;
+import io.bloomfold.spark.internal.guard.Limits;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.HashPartitioner;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.storage.StorageLevel;
+import scala.Tuple2;
+
+/**
+ * Keys on the cluster, as chunks of their values, and the jobs that make filters of them. Spark
+ * passes on the output of one attempt of each task, so retries and speculation change nothing.
+ */
+public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
+  /** Keys that share these low bits' span go to one reducer of a bitmap. */
+  private static final int BITMAP_SPAN_BITS = 21;
+
+  /** What a task adds to bitmaps before it sends them: scattered keys take 300 bytes each. */
+  private static final int BITMAP_BURST = 1 << 18;
+
+  /** Runs jobs that need the keys' statistics. The input is read once for all of them. */
+  public <T> T counted(Function<KeyStats, T> jobs) {
+    values.persist(StorageLevel.MEMORY_AND_DISK());
+    try {
+      return jobs.apply(stats());
+    } finally {
+      values.unpersist(false);
+    }
+  }
+
+  public BloomFilter plain(Shape shape) {
+    return (BloomFilter) build(Recipe.plain(shape));
+  }
+
+  /** Has partitions emit pieces, reducers merge them, and the driver receive each slice once. */
+  public Filter build(Recipe recipe) {
+    Assembly assembly = new Assembly(recipe);
+    SparkContext context = values.context();
+    long waves = recipe.storedBytes() / Waves.bytes(context, recipe.storedBytes()) + 1;
+    Shards shards = Shards.of(recipe, Math.max(context.defaultParallelism(), waves));
+    JavaRDD<long[]> slices =
+        values
+            .mapPartitions(chunks -> new Bursts<>(chunks, rest -> emit(rest, shards)))
+            .mapToPair(piece -> new Tuple2<>(shards.shardOf(piece), piece))
+            .partitionBy(new HashPartitioner(shards.count()))
+            .values()
+            .mapPartitionsWithIndex(shards::merge, false);
+    Waves.forEach(slices, Collections.nCopies(shards.count(), shards.shardBytes()), assembly::add);
+    return assembly.finish(keyType);
+  }
+
+  public ScalableBloomFilter scalable(ScalableBloomFilter.Builder settings) {
+    return counted(stats -> Access.get().scalable(settings, stats, this::plain));
+  }
+
+  public BitmapFilter bitmap() {
+    KeyType.INTEGER.requireCompatible(keyType);
+    int reducers = Math.max(values.context().defaultParallelism(), values.getNumPartitions());
+    JavaRDD<byte[]> parts =
+        values
+            .mapPartitionsToPair(chunks -> new Bursts<>(chunks, rest -> bitmaps(rest, reducers)))
+            .partitionBy(new HashPartitioner(reducers))
+            .values()
+            .mapPartitions(KeyRdd::union);
+    BitmapFilter filter = BitmapFilter.create();
+    Waves.forEach(
+        parts, part -> (long) part.length, part -> Kind.merge(filter, FilterBytes.read(part)));
+    return filter;
+  }
+
+  /**
+   * Removes the keys, and returns how many were not certainly absent. Whether a key may be removed
+   * depends on the removals before it, so the driver does them, once every key has been read.
+   */
+  public long removeFrom(CountingBloomFilter filter) {
+    filter.keyType().requireCompatible(keyType);
+    return counted(
+        stats -> {
+          long bytes = stats.count() * Long.BYTES;
+          int parts = Math.toIntExact(2 * bytes / Waves.bytes(values.context(), bytes) + 1);
+          AtomicLong removed = new AtomicLong();
+          Waves.forEach(
+              Values.route(
+                  values, parts, value -> Math.floorMod(Placement.mix(value) >> 32, parts)),
+              chunk -> (long) chunk.length * Long.BYTES,
+              chunk -> removed.addAndGet(filter.removeAll(chunk)));
+          return removed.get();
+        });
+  }
+
+  private KeyStats stats() {
+    if (values.getNumPartitions() == 0) {
+      return new KeyStats();
+    }
+    return new KeyStats(
+        values
+            .mapPartitions(KeyRdd::statsOfPartition)
+            .treeReduce((one, other) -> new KeyStats(one).merge(new KeyStats(other)).toBytes()));
+  }
+
+  private static Iterator<byte[]> statsOfPartition(Iterator<long[]> chunks) {
+    KeyStats stats = new KeyStats();
+    chunks.forEachRemaining(stats::add);
+    return List.of(stats.toBytes()).iterator();
+  }
+
+  private static Iterator<long[]> emit(Iterator<long[]> chunks, Shards shards) {
+    Emitter emitter = new Emitter(shards, Limits.taskBytes());
+    while (!emitter.isFull() && chunks.hasNext()) {
+      emitter.add(chunks.next());
+    }
+    return emitter.drain();
+  }
+
+  private static Iterator<Tuple2<Integer, byte[]>> bitmaps(Iterator<long[]> chunks, int reducers) {
+    BitmapFilter[] parts = new BitmapFilter[reducers];
+    for (int taken = 0; taken < BITMAP_BURST && chunks.hasNext(); ) {
+      for (long value : chunks.next()) {
+        int to = Math.floorMod(Placement.mix(value >> BITMAP_SPAN_BITS) >> 32, reducers);
+        if (parts[to] == null) {
+          parts[to] = BitmapFilter.create();
+        }
+        taken += parts[to].add(value) ? 1 : 0;
+      }
+    }
+    return IntStream.range(0, reducers)
+        .filter(to -> parts[to] != null)
+        .mapToObj(to -> new Tuple2<>(to, FilterBytes.of(parts[to])))
+        .iterator();
+  }
+
+  private static Iterator<byte[]> union(Iterator<byte[]> parts) {
+    BitmapFilter union = BitmapFilter.create();
+    parts.forEachRemaining(part -> Kind.merge(union, FilterBytes.read(part)));
+    return List.of(FilterBytes.of(union)).iterator();
+  }
+}

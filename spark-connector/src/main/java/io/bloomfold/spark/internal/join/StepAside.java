@@ -1,0 +1,10 @@
+package io.bloomfold.spark.internal.join;
+
+/** Says why the plain join runs. */
+final class StepAside extends Exception {
+  private static final long serialVersionUID = 1;
+
+  StepAside(String reason) {
+    super(reason, null, false, false);
+  }
+}

@@ -1,0 +1,45 @@
+package io.bloomfold.spark.internal.probe;
+
+import io.bloomfold.KeyType;
+import io.bloomfold.spark.internal.shim.JavaExpression;
+import org.apache.spark.sql.catalyst.analysis.TypeCheckResult;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.jspecify.annotations.Nullable;
+
+/** An expression of a key that has a {@link KeyForm}. */
+public abstract class KeyExpression extends JavaExpression {
+  private static final long serialVersionUID = 1;
+
+  protected final Expression key;
+
+  /** Found on first use, since the key may not be resolved before. */
+  private transient @Nullable KeyForm form;
+
+  protected KeyExpression(Expression key) {
+    this.key = key;
+  }
+
+  protected final KeyForm form() {
+    KeyForm found = form;
+    if (found == null) {
+      found = KeyForm.of(key.dataType());
+      form = found;
+    }
+    return found;
+  }
+
+  /** Returns the type of the keys that this expression can take. */
+  protected KeyType accepted() {
+    return KeyType.MIXED;
+  }
+
+  @Override
+  public TypeCheckResult checkInputDataTypes() {
+    try {
+      accepted().requireCompatible(form().keyType());
+      return super.checkInputDataTypes();
+    } catch (IllegalArgumentException e) {
+      return new TypeCheckResult.TypeCheckFailure(e.getMessage());
+    }
+  }
+}

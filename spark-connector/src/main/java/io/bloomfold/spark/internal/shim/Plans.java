@@ -1,0 +1,51 @@
+package io.bloomfold.spark.internal.shim;
+
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.SQLExecution;
+
+/** Runs and pins datasets' plans. */
+public final class Plans {
+  private Plans() {}
+
+  public static LogicalPlan of(Dataset<?> dataset) {
+    return dataset.queryExecution().analyzed();
+  }
+
+  public static List<Attribute> columns(Dataset<?> dataset) {
+    return Seqs.list(of(dataset).output());
+  }
+
+  /** Returns a dataset's rows as Spark holds them. Each is valid until the next is read. */
+  public static JavaRDD<InternalRow> rows(Dataset<?> dataset) {
+    return withSqlSettings(
+        dataset.sparkSession(), () -> dataset.queryExecution().toRdd().toJavaRDD());
+  }
+
+  /** Returns a dataset with the same columns, every query of which runs one physical plan. */
+  public static <T> Dataset<T> planOnce(Dataset<T> dataset) {
+    SparkSession spark = dataset.sparkSession();
+    LogicalPlan scan =
+        of(
+            Shim.engine(spark)
+                .internalCreateDataFrame(rows(dataset).rdd(), dataset.schema(), false));
+    // The old attributes keep the caller's Columns valid. The scan's constructor differs between
+    // minor versions, but its output always comes first.
+    Object[] arguments =
+        IntStream.range(0, scan.productArity()).mapToObj(scan::productElement).toArray();
+    arguments[0] = of(dataset).output();
+    return Shim.dataset(spark, scan.makeCopy(arguments), dataset.encoder());
+  }
+
+  /** Runs RDD jobs whose tasks see the session's SQL settings, as those of a query do. */
+  public static <T> T withSqlSettings(SparkSession spark, Supplier<T> jobs) {
+    return SQLExecution.withSQLConfPropagated(Shim.engine(spark), jobs::get);
+  }
+}

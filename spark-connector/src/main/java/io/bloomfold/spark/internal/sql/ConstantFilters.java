@@ -1,0 +1,69 @@
+package io.bloomfold.spark.internal.sql;
+
+import io.bloomfold.hadoop.HadoopFilters;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.WholeFile;
+import io.bloomfold.internal.FilterBytes;
+import io.bloomfold.spark.internal.probe.Probe;
+import io.bloomfold.spark.internal.shim.Shim;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.lang.ref.WeakReference;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Broadcasts the filters that queries name by a constant. So an executor loads each once, a plan
+ * never holds the bits, and all tasks see one version of a file that is being replaced.
+ */
+final class ConstantFilters {
+  /** A filter's end mark has a checksum of all that is before it. */
+  private static final int END_MARK_BYTES = 32;
+
+  /** An entry lasts as long as some plan uses its broadcast. */
+  private static final Map<Version, WeakReference<Probe>> FILES = new HashMap<>();
+
+  private record Version(String application, Path file, long size, long modified, String endMark) {}
+
+  private ConstantFilters() {}
+
+  static Probe ofBytes(byte[] bytes) {
+    return Probe.broadcast(SparkSession.active().sparkContext(), FilterBytes.read(bytes));
+  }
+
+  static synchronized Probe ofFile(String name) {
+    SparkSession spark = SparkSession.active();
+    Configuration conf = Shim.engine(spark).sessionState().newHadoopConf();
+    try {
+      Path file = Locations.parse(name, conf);
+      Version version = version(spark.sparkContext(), file, conf);
+      FILES.values().removeIf(reference -> reference.get() == null);
+      Probe probe = FILES.containsKey(version) ? FILES.get(version).get() : null;
+      if (probe == null) {
+        probe = Probe.broadcast(spark.sparkContext(), HadoopFilters.load(file, conf));
+        FILES.put(version, new WeakReference<>(probe));
+      }
+      return probe;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  private static Version version(SparkContext context, Path file, Configuration conf)
+      throws IOException {
+    try (InputStream in = WholeFile.open(file, conf)) {
+      FileStatus status = Locations.fileSystem(file, conf).getFileStatus(file);
+      in.skipNBytes(Math.max(0, status.getLen() - END_MARK_BYTES));
+      String endMark = HexFormat.of().formatHex(in.readNBytes(END_MARK_BYTES));
+      return new Version(
+          context.applicationId(), file, status.getLen(), status.getModificationTime(), endMark);
+    }
+  }
+}

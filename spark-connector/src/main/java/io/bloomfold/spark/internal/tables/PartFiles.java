@@ -1,0 +1,149 @@
+package io.bloomfold.spark.internal.tables;
+
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.to_json;
+
+import io.bloomfold.hadoop.internal.files.InputFiles;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.StagedOutput;
+import io.bloomfold.spark.internal.guard.Limits;
+import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.spark.internal.shim.Shim;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.SerializableConfiguration;
+import scala.Tuple2;
+
+/**
+ * Writes rows as part files into an output's draft, in the format of a table. Each attempt of a
+ * task writes a file of its own, and the driver moves those of the attempts that Spark accepted, so
+ * a retry can neither lose nor repeat a row, and the count is exact.
+ */
+public record PartFiles(StagedOutput output, Table like) {
+  /** Writes rows with a column for each field, and returns their number. */
+  public long writeColumns(Dataset<Row> rows) throws IOException {
+    if (like.format() == Format.JSONL) {
+      Column[] fields = Plans.columns(rows).stream().map(Shim::column).toArray(Column[]::new);
+      return write(rows.select(to_json(struct(fields), Map.of("ignoreNullFields", "false"))));
+    } else if (like.format() == Format.LINES && rows.columns().length > 1) {
+      throw new IOException(
+          like.name() + " is read as lines, so the result cannot have more columns");
+    }
+    return write(
+        like.format() == Format.PARQUET
+            ? rows
+            : rows.select(
+                Plans.columns(rows).stream().map(PartFiles::text).toArray(Column[]::new)));
+  }
+
+  /** Writes rows as the format stores them, in which a line of JSON is one string. */
+  public long write(Dataset<Row> rows) throws IOException {
+    if (like.format() == Format.PARQUET) {
+      return writeParquet(rows);
+    }
+    // Parts that will be printed one after another share the header of an empty first part.
+    boolean sharedHeader = output.isTemporary();
+    TextSink sink = sink(rows, !sharedHeader);
+    URI scratch = output.scratch().toUri();
+    Broadcast<SerializableConfiguration> conf =
+        Limits.hadoopConf(rows.sparkSession().sparkContext());
+    JavaRDD<Tuple2<String, Long>> attempts =
+        Plans.rows(rows)
+            .mapPartitions(part -> attempt(part, sink, new Path(scratch), conf.value().value()));
+    List<Tuple2<String, Long>> parts =
+        Plans.withSqlSettings(rows.sparkSession(), attempts::collect);
+    int index = 0;
+    if (parts.isEmpty() || sharedHeader) {
+      try (OutputStream out = output.fileSystem().create(part(index++))) {
+        sink(rows, true).write(Collections.emptyIterator(), out);
+      }
+    }
+    for (Tuple2<String, Long> part : parts) {
+      Path file = new Path(output.scratch(), part._1());
+      if (!output.fileSystem().exists(file)) {
+        throw new IOException(
+            "an executor wrote "
+                + file
+                + ", but the driver cannot see it; use a shared file system");
+      }
+      output.rename(file, part(index++));
+    }
+    return parts.stream().mapToLong(Tuple2::_2).sum();
+  }
+
+  private long writeParquet(Dataset<Row> rows) throws IOException {
+    Path written = new Path(output.scratch(), "parquet");
+    rows.write().parquet(written.toString());
+    long count =
+        rows.sparkSession()
+            .read()
+            .option("__globPaths__", false)
+            .parquet(written.toString())
+            .count();
+    FileStatus[] files =
+        output.fileSystem().listStatus(written, file -> !InputFiles.isHidden(file));
+    Arrays.sort(files);
+    for (int index = 0; index < files.length; index++) {
+      output.rename(files[index].getPath(), part(index));
+    }
+    return count;
+  }
+
+  private TextSink sink(Dataset<Row> rows, boolean header) {
+    return like.format().isDelimited()
+        ? TextSink.csv(rows.schema(), like.delimiter(), header)
+        : TextSink::lines;
+  }
+
+  private Path part(int index) {
+    return new Path(
+        output.draft(),
+        String.format(Locale.ROOT, "part-%05d%s", index, like.format().extension()));
+  }
+
+  private static Column text(Attribute column) {
+    DataType type = column.dataType();
+    Column value = Shim.column(column);
+    boolean nested =
+        type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
+    return type instanceof StringType
+        ? value
+        : (nested ? to_json(value) : value.cast(DataTypes.StringType)).as(column.name());
+  }
+
+  private static Iterator<Tuple2<String, Long>> attempt(
+      Iterator<InternalRow> rows, TextSink sink, Path scratch, Configuration conf)
+      throws IOException {
+    if (!rows.hasNext()) {
+      return Collections.emptyIterator();
+    }
+    Path file = new Path(scratch, "attempt-" + TaskContext.get().taskAttemptId());
+    try (OutputStream out = Locations.fileSystem(file, conf).create(file)) {
+      return List.of(new Tuple2<>(file.getName(), sink.write(rows, out))).iterator();
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package io.bloomfold.spark.internal.tables;
+
+import io.bloomfold.hadoop.internal.files.LineSplit;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.Serializable;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+
+/** The rows of one split of a file. */
+interface RowReader extends Closeable {
+  /** Opens splits, on executors. */
+  interface Opener extends Serializable {
+    RowReader open(LineSplit split, Configuration conf) throws IOException;
+  }
+
+  /** Fills a row, which is valid until the next call. Returns false at the end. */
+  boolean read(GenericInternalRow row) throws IOException;
+}

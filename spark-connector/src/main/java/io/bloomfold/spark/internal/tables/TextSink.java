@@ -1,0 +1,85 @@
+package io.bloomfold.spark.internal.tables;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import de.siegmar.fastcsv.writer.QuoteStrategies;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** Writes rows of strings as text: a line each, or as CSV. */
+interface TextSink extends Serializable {
+  /** Writes the rows, and returns their number. */
+  long write(Iterator<InternalRow> rows, OutputStream out) throws IOException;
+
+  /** Writes each row's first column as a line. */
+  static long lines(Iterator<InternalRow> rows, OutputStream out) throws IOException {
+    byte[] buffer = new byte[1 << 18];
+    int size = 0;
+    long count = 0;
+    for (; rows.hasNext(); count++) {
+      UTF8String line = rows.next().getUTF8String(0);
+      if (line.numBytes() >= buffer.length - size) {
+        out.write(buffer, 0, size);
+        size = 0;
+        buffer = line.numBytes() < buffer.length ? buffer : new byte[line.numBytes() + 1];
+      }
+      line.writeToMemory(buffer, Platform.BYTE_ARRAY_OFFSET + size);
+      size += line.numBytes();
+      buffer[size++] = '\n';
+    }
+    out.write(buffer, 0, size);
+    return count;
+  }
+
+  /** Returns a sink that writes bytes as {@link CsvRows} reads them. */
+  static TextSink csv(StructType schema, char delimiter, boolean header) {
+    List<String> names = Stream.of(schema.fields()).map(TextSink::rawName).toList();
+    return (rows, out) -> {
+      CsvWriter csv =
+          CsvWriter.builder()
+              .fieldSeparator(delimiter)
+              .lineDelimiter(LineDelimiter.LF)
+              // A lone empty field would be a blank line, which readers skip.
+              .quoteStrategy(names.size() == 1 ? QuoteStrategies.EMPTY : QuoteStrategies.REQUIRED)
+              .build(out, ISO_8859_1);
+      if (header) {
+        csv.writeRecord(names);
+      }
+      String[] fields = new String[names.size()];
+      long count = 0;
+      for (; rows.hasNext(); count++) {
+        InternalRow row = rows.next();
+        Arrays.setAll(
+            fields,
+            i -> row.isNullAt(i) ? "" : new String(row.getUTF8String(i).getBytes(), ISO_8859_1));
+        csv.writeRecord(fields);
+      }
+      csv.flush();
+      return count;
+    };
+  }
+
+  private static String rawName(StructField column) {
+    Metadata metadata = column.metadata();
+    boolean unchanged =
+        metadata.contains(CsvRows.RAW_NAME)
+            && CsvRows.decode(metadata.getString(CsvRows.RAW_NAME)).equals(column.name());
+    return unchanged
+        ? metadata.getString(CsvRows.RAW_NAME)
+        : new String(column.name().getBytes(UTF_8), ISO_8859_1);
+  }
+}

@@ -1,0 +1,5 @@
+/** Reads and writes the command line's files: lines, CSV, TSV, JSON Lines and Parquet. */
+@NullMarked
+package io.bloomfold.spark.internal.tables;
+
+import org.jspecify.annotations.NullMarked;
