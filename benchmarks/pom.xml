@@ -19,7 +19,8 @@
   <dependencies>
     <dependency>
       <groupId>io.bloomfold</groupId>
-      <artifactId>bloomfold-spark_2.13</artifactId>
+      <artifactId>bloomfold-examples</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <!-- Also brings Spark's sketch, DataSketches 6.2.0, Parquet 1.17.0 and Hadoop's filters. -->

@@ -59,44 +59,16 @@
           </executions>
         </plugin>
         <plugin>
-          <!-- The one jar for spark-submit: Bloomfold, and the libraries that Spark lacks. -->
           <artifactId>maven-shade-plugin</artifactId>
-          <version>3.6.2</version>
-          <executions>
-            <execution>
-              <goals>
-                <goal>shade</goal>
-              </goals>
-              <configuration>
-                <shadedArtifactAttached>true</shadedArtifactAttached>
-                <shadedClassifierName>bundle</shadedClassifierName>
-                <createDependencyReducedPom>false</createDependencyReducedPom>
-                <artifactSet>
-                  <includes>
-                    <include>io.bloomfold:*</include>
-                    <include>com.dynatrace.hash4j:*</include>
-                    <include>de.siegmar:*</include>
-                  </includes>
-                </artifactSet>
-                <filters>
-                  <filter>
-                    <artifact>*:*</artifact>
-                    <excludes>
-                      <exclude>**/module-info.class</exclude>
-                      <exclude>META-INF/MANIFEST.MF</exclude>
-                    </excludes>
-                  </filter>
-                </filters>
-                <transformers>
-                  <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                    <manifestEntries>
-                      <Multi-Release>true</Multi-Release>
-                    </manifestEntries>
-                  </transformer>
-                </transformers>
-              </configuration>
-            </execution>
-          </executions>
+          <configuration>
+            <artifactSet>
+              <!-- Spark has the first, and only the MapReduce tool needs the second. -->
+              <excludes>
+                <exclude>org.roaringbitmap:*</exclude>
+                <exclude>info.picocli:*</exclude>
+              </excludes>
+            </artifactSet>
+          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>

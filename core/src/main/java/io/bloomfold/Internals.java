@@ -7,7 +7,6 @@ import io.bloomfold.internal.table.BlockArray;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.function.Function;
 
 /** The package's side of {@link Access}. */
 final class Internals extends Access {
@@ -28,10 +27,14 @@ final class Internals extends Access {
   }
 
   @Override
+  public Shape firstStage(ScalableBloomFilter.Builder settings, KeyStats keys) {
+    return settings.growth(keys.distinctBound()).nextShape(List.of());
+  }
+
+  @Override
   public ScalableBloomFilter scalable(
-      ScalableBloomFilter.Builder settings, KeyStats keys, Function<Shape, BloomFilter> build) {
+      ScalableBloomFilter.Builder settings, KeyStats keys, BloomFilter plain) {
     Growth growth = settings.growth(keys.distinctBound());
-    BloomFilter plain = build.apply(growth.nextShape(List.of()));
     Stage stage = new Stage(plain.shape(), plain.table().array(), keys.distinctBound());
     return new ScalableBloomFilter(growth, plain.keyType(), keys.distinct(), List.of(stage));
   }

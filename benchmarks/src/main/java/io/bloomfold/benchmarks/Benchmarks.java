@@ -1,6 +1,8 @@
 package io.bloomfold.benchmarks;
 
 import io.bloomfold.benchmarks.commands.UniqBenchmark;
+import io.bloomfold.benchmarks.hadoop.MapReduceBenchmark;
+import io.bloomfold.benchmarks.hadoop.WritableBenchmark;
 import io.bloomfold.benchmarks.kernels.FilterRace;
 import io.bloomfold.benchmarks.kernels.HashBenchmark;
 import io.bloomfold.benchmarks.kernels.StorageBenchmark;
@@ -51,6 +53,8 @@ public final class Benchmarks implements Callable<Integer> {
     suites.put("join", turns -> JoinBenchmark.run(turns, 5));
     suites.put("join-sweep", turns -> JoinBenchmark.run(turns, 50, 100));
     suites.put("distinct", DistinctBenchmark::run);
+    suites.put("mapreduce", MapReduceBenchmark::run);
+    suites.put("writable", WritableBenchmark::run);
     System.out.printf(
         "Java %s, %d cores, %s kernel, %d rounds%n",
         Runtime.version(), Runtime.getRuntime().availableProcessors(), Kernel.ACTIVE, rounds);

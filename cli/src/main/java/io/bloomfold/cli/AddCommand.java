@@ -1,6 +1,7 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.Filter;
+import io.bloomfold.internal.lines.LineKey;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -26,7 +27,7 @@ final class AddCommand implements Callable<Integer> {
         () -> {
           Filter filter = FilterFile.of(given.file(), console).load();
           LineKey key = given.key(filter);
-          key.readAll(lines, values -> key.addAll(filter, values));
+          lines.forEachChunk(key, values -> key.addAll(filter, values));
           return filter;
         });
     return ExitCode.OK;

@@ -3,6 +3,12 @@ package io.bloomfold.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.Filter;
+import io.bloomfold.OverflowPolicy;
+import io.bloomfold.Shape;
+import io.bloomfold.hadoop.internal.options.FilterOptions;
+import io.bloomfold.internal.lines.LineKey;
+import io.bloomfold.spark.SparkFilters;
+import io.bloomfold.spark.SparkKeys;
 import io.bloomfold.spark.internal.tables.Table;
 import io.bloomfold.spark.internal.tables.TableKeys;
 import java.io.IOException;
@@ -44,7 +50,7 @@ final class BuildCommand implements Callable<Integer> {
       description = "The key's column in Parquet, CSV or JSON Lines. Several make a composite key.")
   private List<String> columns = new ArrayList<>();
 
-  @Mixin private FilterOptions filter = new FilterOptions();
+  @Mixin private FilterOptions wanted = new FilterOptions();
   @Mixin private SparkOptions options = new SparkOptions();
 
   BuildCommand(Console console) {
@@ -53,20 +59,49 @@ final class BuildCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    filter.check(requireNonNull(spec).commandLine());
+    wanted.check(requireNonNull(spec).commandLine());
     if (columns.isEmpty() && !options.anyGiven()) {
       Lines lines = new Lines(inputs, console);
-      FilterFile.replace(output, console, () -> filter.build(lines));
+      FilterFile.replace(output, console, () -> build(lines));
     } else {
       Table table = options.table(inputs);
-      FilterFile.replace(output, console, () -> buildOnSpark(table));
+      FilterFile.replace(output, console, () -> build(table));
     }
     return ExitCode.OK;
   }
 
-  private Filter buildOnSpark(Table table) throws IOException {
+  private Filter build(Lines lines) throws IOException {
+    LineKey key = wanted.takesIntegers() ? LineKey.INTEGER : LineKey.TEXT;
+    Filter sized = wanted.create();
+    if (sized != null) {
+      lines.forEachChunk(key, values -> key.addAll(sized, values));
+      return sized;
+    }
+    try (ValueSpool spool = new ValueSpool()) {
+      lines.forEachChunk(key, spool::add);
+      Filter filter = wanted.create(spool.distinctBound());
+      spool.replay(values -> key.addAll(filter, values));
+      return filter;
+    }
+  }
+
+  private Filter build(Table table) throws IOException {
     try (SparkSession spark = options.start(console)) {
-      return filter.build(TableKeys.of(spark, table, columns, filter.takesIntegers()));
+      SparkKeys keys = TableKeys.of(spark, table, columns, wanted.takesIntegers());
+      Shape shape = wanted.shape();
+      return switch (wanted.kind()) {
+        case SCALABLE -> SparkFilters.scalable(keys, wanted.scalable());
+        case BITMAP -> SparkFilters.bitmap(keys);
+        case COUNTING ->
+            shape == null
+                ? SparkFilters.counting(
+                    keys, wanted.fpp(), wanted.counterBits(), OverflowPolicy.STICK)
+                : SparkFilters.counting(keys, shape, wanted.counterBits(), OverflowPolicy.STICK);
+        default ->
+            shape == null
+                ? SparkFilters.bloom(keys, wanted.fpp())
+                : SparkFilters.bloom(keys, shape);
+      };
     }
   }
 }

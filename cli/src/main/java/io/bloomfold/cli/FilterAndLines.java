@@ -2,6 +2,7 @@ package io.bloomfold.cli;
 
 import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
+import io.bloomfold.internal.lines.LineKey;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

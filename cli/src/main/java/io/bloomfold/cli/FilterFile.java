@@ -7,7 +7,6 @@ import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.WholeFile;
 import io.bloomfold.internal.Health;
 import io.bloomfold.internal.format.AtomicFile;
-import io.bloomfold.internal.format.Header;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
@@ -58,19 +57,6 @@ sealed interface FilterFile {
 
   Filter replace(Maker maker) throws IOException;
 
-  /** Keeps a slip in the arguments from replacing someone's data. */
-  private static void requireFilter(FilterFile file, boolean regular, Object name)
-      throws IOException {
-    if (regular) {
-      try (InputStream in = file.open()) {
-        if (Header.couldStart(in.readNBytes(Long.BYTES))) {
-          return;
-        }
-      }
-    }
-    throw new IOException(name + " exists and is not a Bloomfold filter, so it was left alone");
-  }
-
   record Standard(Console console) implements FilterFile {
     @Override
     public InputStream open() {
@@ -117,7 +103,13 @@ sealed interface FilterFile {
         return save(maker.make());
       }
       Path real = file.toRealPath();
-      requireFilter(this, Files.isRegularFile(real), real);
+      if (!Files.isRegularFile(real)) {
+        throw new IOException(
+            file + " exists and is not a Bloomfold filter, or even a regular file");
+      }
+      try (InputStream old = open()) {
+        AtomicFile.requireFilter(old, real.toString());
+      }
       // The lock has a file of its own, which stays, because the filter's file is replaced.
       Path lockFile = real.resolveSibling("." + real.getFileName() + ".lock");
       try (FileChannel lock =
@@ -149,9 +141,7 @@ sealed interface FilterFile {
     public Filter replace(Maker maker) throws IOException {
       FileSystem system = Locations.fileSystem(file, conf);
       FileStatus before = system.exists(file) ? system.getFileStatus(file) : null;
-      if (before != null) {
-        requireFilter(this, before.isFile(), file);
-      }
+      WholeFile.requireFilterOrNone(file, conf);
       Filter filter = maker.make();
       WholeFile.replace(
           file,

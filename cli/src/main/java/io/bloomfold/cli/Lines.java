@@ -3,6 +3,7 @@ package io.bloomfold.cli;
 import io.bloomfold.hadoop.internal.files.Compression;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LineSplit;
+import io.bloomfold.internal.lines.LineKey;
 import io.bloomfold.internal.lines.LineReader;
 import java.io.File;
 import java.io.FileDescriptor;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -23,9 +25,16 @@ import org.apache.hadoop.fs.FileStatus;
 final class Lines {
   static final String DESCRIPTION = "Line files, directories or globs (default: standard input).";
 
+  private static final int CHUNK = 1 << 14;
+
   /** Does something with a reader's current line. */
   interface Action {
     void accept(LineReader line) throws IOException;
+  }
+
+  /** Does something with the values of some lines. */
+  interface ChunkAction {
+    void accept(long[] values) throws IOException;
   }
 
   private interface Input {
@@ -54,13 +63,23 @@ final class Lines {
     }
   }
 
-  void forEach(Action action) throws IOException {
-    forEach(action, () -> {});
+  /** Hands on the lines' values in chunks, and returns how many there were. */
+  long forEachChunk(LineKey key, ChunkAction action) throws IOException {
+    long[] chunk = new long[CHUNK];
+    long[] count = {0};
+    forEach(
+        line -> {
+          chunk[(int) (count[0]++ % CHUNK)] = key.value(line);
+          if (count[0] % CHUNK == 0) {
+            action.accept(chunk);
+          }
+        },
+        () -> {});
+    action.accept(Arrays.copyOf(chunk, (int) (count[0] % CHUNK)));
+    return count[0];
   }
 
-  /**
-   * Also flushes before each read that could wait, so that a slow stream's output is not held up.
-   */
+  /** Flushes before each read that could wait, so that a slow stream's output is not held up. */
   void forEach(Action action, Flushable output) throws IOException {
     for (Input input : inputs) {
       try (LineReader reader = input.open(output)) {

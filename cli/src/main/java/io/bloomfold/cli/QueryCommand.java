@@ -1,6 +1,7 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.Filter;
+import io.bloomfold.internal.lines.LineKey;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

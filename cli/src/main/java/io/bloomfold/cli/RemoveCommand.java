@@ -43,7 +43,8 @@ final class RemoveCommand implements Callable<Integer> {
               .formatted(given.file(), Kind.of(loaded)));
     }
     // A filter keeps hashes and integers in one space, so one call serves both.
-    long count = given.key(filter).readAll(lines, values -> removed += filter.removeAll(values));
+    long count =
+        lines.forEachChunk(given.key(filter), values -> removed += filter.removeAll(values));
     absent = count - removed;
     return filter;
   }

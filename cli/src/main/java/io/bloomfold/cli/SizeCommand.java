@@ -1,6 +1,7 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.Shape;
+import io.bloomfold.hadoop.internal.options.Numbers;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -15,14 +16,14 @@ final class SizeCommand implements Callable<Integer> {
       names = "--expected",
       paramLabel = "N",
       required = true,
-      converter = Arguments.Count.class,
+      converter = Numbers.Count.class,
       description = "The number of distinct keys.")
   private long expected;
 
   @Option(
       names = "--fpp",
       paramLabel = "P",
-      converter = Arguments.Rate.class,
+      converter = Numbers.Rate.class,
       description = "The false-positive rate (default: 0.01).")
   private double fpp = 0.01;
 

@@ -1,6 +1,7 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.ScalableBloomFilter;
+import io.bloomfold.hadoop.internal.options.Numbers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,7 @@ final class UniqCommand implements Callable<Integer> {
   @Option(
       names = "--fpp",
       paramLabel = "P",
-      converter = Arguments.Rate.class,
+      converter = Numbers.Rate.class,
       description = "The share of new lines that may be dropped (default: 1e-6).")
   private double fpp = 1e-6;
 

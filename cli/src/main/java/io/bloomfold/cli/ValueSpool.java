@@ -37,7 +37,7 @@ final class ValueSpool implements Closeable {
     return distinct.upperBound(file.size() / Long.BYTES);
   }
 
-  void replay(LineKey.Action action) throws IOException {
+  void replay(Lines.ChunkAction action) throws IOException {
     InputStream in = Channels.newInputStream(file.position(0));
     for (byte[] bytes = in.readNBytes(CHUNK_BYTES);
         bytes.length > 0;

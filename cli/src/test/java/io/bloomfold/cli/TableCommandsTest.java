@@ -22,7 +22,7 @@ class TableCommandsTest {
     return Files.writeString(folder.resolve(name), content, ISO_8859_1);
   }
 
-  private static SparkSession spark() {
+  static SparkSession spark() {
     return SparkSession.builder()
         .master("local[1]")
         .config("spark.driver.host", "127.0.0.1")

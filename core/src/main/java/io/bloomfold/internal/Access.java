@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Lets the connectors assemble filters from values and slices, without making that public API. */
@@ -49,13 +48,13 @@ public abstract class Access {
   public abstract CounterOverflowException overflow(int counterBits);
 
   /**
-   * Returns a scalable filter whose first stage has room for all of the keys, even if the settings
-   * ask for less.
-   *
-   * @param build makes a plain filter of the keys in the stage's shape
+   * Returns the shape of a first stage with room for the keys, even if the settings ask for less.
    */
+  public abstract Shape firstStage(ScalableBloomFilter.Builder settings, KeyStats keys);
+
+  /** Returns a scalable filter that owns a plain filter of the keys, in the first stage's shape. */
   public abstract ScalableBloomFilter scalable(
-      ScalableBloomFilter.Builder settings, KeyStats keys, Function<Shape, BloomFilter> build);
+      ScalableBloomFilter.Builder settings, KeyStats keys, BloomFilter plain);
 
   /** Adds keys of the given type by their 64-bit values. */
   public abstract void addAll(Filter filter, long[] values, KeyType keyType);

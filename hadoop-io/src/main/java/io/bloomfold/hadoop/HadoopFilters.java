@@ -6,7 +6,6 @@ import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.WholeFile;
 import io.bloomfold.internal.Access;
 import java.io.IOException;
-import java.io.InputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
@@ -25,13 +24,12 @@ public final class HadoopFilters {
   }
 
   /**
-   * Reads a file that holds one filter of any kind.
+   * Reads a file that holds one filter of any kind. If the file is replaced meanwhile, and its file
+   * system takes the old bytes away, the new one is read.
    *
    * @throws FilterFormatException if it is not a whole, undamaged filter that fits this JVM
    */
   public static Filter load(Path file, Configuration conf) throws IOException {
-    try (InputStream in = WholeFile.open(file, conf)) {
-      return Access.get().readWhole(in, Locations.display(file));
-    }
+    return WholeFile.read(file, conf, in -> Access.get().readWhole(in, Locations.display(file)));
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -23,6 +24,13 @@ public final class AtomicFile {
   }
 
   private AtomicFile() {}
+
+  /** Refuses to have a command replace a file that does not start as a filter does. */
+  public static void requireFilter(InputStream old, String name) throws IOException {
+    if (!Header.couldStart(old.readNBytes(Long.BYTES))) {
+      throw new IOException(name + " exists and is not a Bloomfold filter, so it was left alone");
+    }
+  }
 
   public static void requireDirectoryOf(Path path) throws NoSuchFileException {
     if (!Files.isDirectory(path.toAbsolutePath().resolveSibling(""))) {

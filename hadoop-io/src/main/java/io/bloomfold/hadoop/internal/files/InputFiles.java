@@ -29,15 +29,27 @@ public final class InputFiles {
   public InputFiles(List<String> arguments, Configuration conf) throws IOException {
     this.conf = conf;
     for (String argument : arguments) {
-      Path path = Locations.parse(argument, conf);
-      FileSystem system = Locations.fileSystem(path, conf);
-      List<FileStatus> matches = matches(path, system);
-      if (matches.isEmpty()) {
-        throw new FileNotFoundException(argument + ": no such file or directory");
-      }
-      for (FileStatus match : matches) {
-        collect(match, system);
-      }
+      add(Locations.parse(argument, conf), argument);
+    }
+  }
+
+  /** Lists the files of paths that a program gave. */
+  public static InputFiles of(List<Path> paths, Configuration conf) throws IOException {
+    InputFiles input = new InputFiles(List.of(), conf);
+    for (Path path : paths) {
+      input.add(path.getFileSystem(conf).makeQualified(path), Locations.display(path));
+    }
+    return input;
+  }
+
+  private void add(Path path, String name) throws IOException {
+    FileSystem system = Locations.fileSystem(path, conf);
+    List<FileStatus> matches = matches(path, system);
+    if (matches.isEmpty()) {
+      throw new FileNotFoundException(name + ": no such file or directory");
+    }
+    for (FileStatus match : matches) {
+      collect(match, system);
     }
   }
 

@@ -5,11 +5,13 @@ import java.io.BufferedInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileContext;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
@@ -23,6 +25,34 @@ public final class WholeFile {
 
   private WholeFile() {}
 
+  /** Makes something of a file's bytes. */
+  public interface Parser<T> {
+    T parse(InputStream in) throws IOException;
+  }
+
+  /** Reads a file, and starts again whenever a failure coincides with its being replaced. */
+  public static <T> T read(Path file, Configuration conf, Parser<T> parser) throws IOException {
+    while (true) {
+      List<Long> version = version(file, conf);
+      try (InputStream in = open(file, conf)) {
+        return parser.parse(in);
+      } catch (IOException e) {
+        if (version.equals(version(file, conf))) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private static List<Long> version(Path file, Configuration conf) throws IOException {
+    try {
+      FileStatus status = Locations.fileSystem(file, conf).getFileStatus(file);
+      return List.of(status.getLen(), status.getModificationTime());
+    } catch (FileNotFoundException missing) {
+      return List.of();
+    }
+  }
+
   /** Opens a file, with errors that name it. */
   public static InputStream open(Path file, Configuration conf) throws IOException {
     FileSystem system = Locations.fileSystem(file, conf);
@@ -31,6 +61,15 @@ public final class WholeFile {
     }
     requireNoDirectory(file, system);
     return new BufferedInputStream(system.open(file), BUFFER_BYTES);
+  }
+
+  /** Keeps a slip in a command's arguments from replacing someone's data with a filter. */
+  public static void requireFilterOrNone(Path file, Configuration conf) throws IOException {
+    if (Locations.fileSystem(file, conf).exists(file)) {
+      try (InputStream in = open(file, conf)) {
+        AtomicFile.requireFilter(in, Locations.display(file));
+      }
+    }
   }
 
   /** Writes or replaces a file, and creates its directory if need be. */

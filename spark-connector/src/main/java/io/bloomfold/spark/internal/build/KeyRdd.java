@@ -72,7 +72,10 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
   }
 
   public ScalableBloomFilter scalable(ScalableBloomFilter.Builder settings) {
-    return counted(stats -> Access.get().scalable(settings, stats, this::plain));
+    return counted(
+        stats ->
+            Access.get()
+                .scalable(settings, stats, plain(Access.get().firstStage(settings, stats))));
   }
 
   public BitmapFilter bitmap() {

@@ -1,4 +1,4 @@
-package io.bloomfold.cli;
+package io.bloomfold.hadoop.internal.options;
 
 import io.bloomfold.BitmapFilter;
 import io.bloomfold.BloomFilter;
@@ -8,16 +8,13 @@ import io.bloomfold.OverflowPolicy;
 import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
 import io.bloomfold.internal.Kind;
-import io.bloomfold.spark.SparkFilters;
-import io.bloomfold.spark.SparkKeys;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** The options that describe a new filter, and the two ways to build it: here, or on Spark. */
-final class FilterOptions {
+/** The options that describe a new filter. */
+public final class FilterOptions {
   /** Where a scalable filter starts. Filters that start alike merge best. */
   private static final long INITIAL_KEYS = 10_000;
 
@@ -31,14 +28,14 @@ final class FilterOptions {
   @Option(
       names = "--fpp",
       paramLabel = "P",
-      converter = Arguments.Rate.class,
+      converter = Numbers.Rate.class,
       description = "The false-positive rate (default: 0.01).")
   private double fpp = 0.01;
 
   @Option(
       names = "--expected",
       paramLabel = "N",
-      converter = Arguments.Count.class,
+      converter = Numbers.Count.class,
       description =
           "Distinct keys to make room for (default: those of the input). Give it if you will add or merge later.")
   private @Nullable Long expected;
@@ -59,7 +56,7 @@ final class FilterOptions {
   private @Nullable Integer parts;
 
   /** Refuses settings that do not go together, before any input is read. */
-  void check(CommandLine command) {
+  public void check(CommandLine command) {
     try {
       if (kind == Kind.CONCURRENT) {
         throw new IllegalArgumentException(
@@ -69,59 +66,52 @@ final class FilterOptions {
       } else if (parts != null && kind != Kind.SCALABLE) {
         throw new IllegalArgumentException("--parts needs --kind scalable");
       }
+      // The smallest filter shows whether the settings are valid.
       create(expected == null ? 1 : Math.min(1, expected));
     } catch (IllegalArgumentException e) {
       throw new ParameterException(command, e.getMessage());
     }
   }
 
-  boolean takesIntegers() {
+  public Kind kind() {
+    return kind;
+  }
+
+  public double fpp() {
+    return fpp;
+  }
+
+  public int counterBits() {
+    return counterBits == null ? 4 : counterBits;
+  }
+
+  public boolean takesIntegers() {
     return integers || kind == Kind.BITMAP;
   }
 
-  Filter build(Lines lines) throws IOException {
-    LineKey key = takesIntegers() ? LineKey.INTEGER : LineKey.TEXT;
-    if (expected != null || kind == Kind.SCALABLE || kind == Kind.BITMAP) {
-      Filter filter = create(expected != null ? expected : INITIAL_KEYS);
-      key.readAll(lines, values -> key.addAll(filter, values));
-      return filter;
-    }
-    try (ValueSpool spool = new ValueSpool()) {
-      key.readAll(lines, spool::add);
-      Filter filter = create(spool.distinctBound());
-      spool.replay(values -> key.addAll(filter, values));
-      return filter;
-    }
+  /** Returns the shape for a plain or counting filter, or null if it is to fit the input. */
+  public @Nullable Shape shape() {
+    return expected == null ? null : Shape.of(expected, fpp);
   }
 
-  Filter build(SparkKeys keys) {
-    return switch (kind) {
-      case PLAIN, CONCURRENT ->
-          expected == null
-              ? SparkFilters.bloom(keys, fpp)
-              : SparkFilters.bloom(keys, Shape.of(expected, fpp));
-      case COUNTING ->
-          expected == null
-              ? SparkFilters.counting(keys, fpp, width(), OverflowPolicy.STICK)
-              : SparkFilters.counting(keys, Shape.of(expected, fpp), width(), OverflowPolicy.STICK);
-      case SCALABLE ->
-          SparkFilters.scalable(keys, scalable(expected != null ? expected : INITIAL_KEYS));
-      case BITMAP -> SparkFilters.bitmap(keys);
-    };
+  public ScalableBloomFilter.Builder scalable() {
+    return scalable(expected != null ? expected : INITIAL_KEYS);
   }
 
-  private Filter create(long keys) {
+  /** Returns an empty filter, or null if the keys must be counted first. */
+  public @Nullable Filter create() {
+    boolean sized = expected != null || kind == Kind.SCALABLE || kind == Kind.BITMAP;
+    return sized ? create(expected != null ? expected : INITIAL_KEYS) : null;
+  }
+
+  public Filter create(long keys) {
     return switch (kind) {
       case PLAIN, CONCURRENT -> BloomFilter.create(keys, fpp);
       case COUNTING ->
-          CountingBloomFilter.create(Shape.of(keys, fpp), width(), OverflowPolicy.STICK);
+          CountingBloomFilter.create(Shape.of(keys, fpp), counterBits(), OverflowPolicy.STICK);
       case SCALABLE -> scalable(keys).build();
       case BITMAP -> BitmapFilter.create();
     };
-  }
-
-  private int width() {
-    return counterBits == null ? 4 : counterBits;
   }
 
   private ScalableBloomFilter.Builder scalable(long keys) {

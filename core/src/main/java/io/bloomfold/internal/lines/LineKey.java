@@ -1,36 +1,28 @@
-package io.bloomfold.cli;
+package io.bloomfold.internal.lines;
 
 import io.bloomfold.Filter;
 import io.bloomfold.KeyHash;
 import io.bloomfold.KeyType;
 import io.bloomfold.internal.Access;
-import io.bloomfold.internal.lines.LineReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 
 /** How a line becomes a key's 64-bit value. */
-enum LineKey {
+public enum LineKey {
   TEXT,
   INTEGER;
 
-  private static final int CHUNK = 1 << 14;
   private static final int QUOTED_CHARS = 40;
 
-  /** Does something with the values of some lines. */
-  interface Action {
-    void accept(long[] values) throws IOException;
-  }
-
-  KeyType type() {
+  public KeyType type() {
     return this == TEXT ? KeyType.BYTES : KeyType.INTEGER;
   }
 
-  void addAll(Filter filter, long[] values) {
+  public void addAll(Filter filter, long[] values) {
     Access.get().addAll(filter, values, type());
   }
 
-  long value(LineReader line) throws IOException {
+  public long value(LineReader line) throws IOException {
     if (this == TEXT) {
       return KeyHash.of(line.bytes(), line.start(), line.length());
     }
@@ -43,20 +35,5 @@ enum LineKey {
               .formatted(line.where(), text.substring(0, Math.min(text.length(), QUOTED_CHARS))),
           e);
     }
-  }
-
-  /** Hands on the lines' values in chunks, and returns how many there were. */
-  long readAll(Lines lines, Action action) throws IOException {
-    long[] chunk = new long[CHUNK];
-    long[] count = {0};
-    lines.forEach(
-        line -> {
-          chunk[(int) (count[0]++ % CHUNK)] = value(line);
-          if (count[0] % CHUNK == 0) {
-            action.accept(chunk);
-          }
-        });
-    action.accept(Arrays.copyOf(chunk, (int) (count[0] % CHUNK)));
-    return count[0];
   }
 }

@@ -1,0 +1,5 @@
+/** Compares MapReduce jobs and Writables with Hadoop's own. */
+@NullMarked
+package io.bloomfold.benchmarks.hadoop;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,45 @@
+package io.bloomfold.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.Counters;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MapReduceJoinTest {
+  private static final Path VISITS = new Path("data/visits.tsv");
+  private static final Path WATCH_LIST = new Path("data/watch-list.txt");
+
+  @TempDir private File folder;
+
+  private List<String> output(String name) throws IOException {
+    return Files.readAllLines(folder.toPath().resolve(name + "/part-r-00000"));
+  }
+
+  @Test
+  void theFilteredJoinGivesThePlainJoinsRowsAndShufflesFew() throws Exception {
+    Configuration conf = new Configuration();
+    conf.setInt("mapreduce.client.completion.pollinterval", 20);
+    Counters filtered =
+        MapReduceJoin.filteredJoin(conf, VISITS, WATCH_LIST, new Path(folder + "/filtered"));
+    Counters plain = MapReduceJoin.plainJoin(conf, VISITS, WATCH_LIST, new Path(folder + "/plain"));
+    Set<String> watched = Set.copyOf(Files.readAllLines(Paths.get("data/watch-list.txt")));
+    List<String> expected =
+        Files.readAllLines(Paths.get("data/visits.tsv")).stream()
+            .filter(visit -> watched.contains(visit.substring(0, visit.indexOf('\t'))))
+            .toList();
+    assertThat(output("filtered")).isNotEmpty().containsExactlyInAnyOrderElementsOf(expected);
+    assertThat(output("plain")).containsExactlyInAnyOrderElementsOf(expected);
+    assertThat(filtered.findCounter(TaskCounter.REDUCE_SHUFFLE_BYTES).getValue())
+        .isLessThan(plain.findCounter(TaskCounter.REDUCE_SHUFFLE_BYTES).getValue() / 5);
+  }
+}

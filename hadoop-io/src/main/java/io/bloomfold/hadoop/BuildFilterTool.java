@@ -1,0 +1,134 @@
+package io.bloomfold.hadoop;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomfold.Filter;
+import io.bloomfold.OverflowPolicy;
+import io.bloomfold.Shape;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.WholeFile;
+import io.bloomfold.hadoop.internal.options.FilterOptions;
+import io.bloomfold.internal.Kind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.conf.Configured;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.Tool;
+import org.apache.hadoop.util.ToolRunner;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/**
+ * Runs a {@link FilterJob} from {@code hadoop jar}, with the options of {@code bloomfold build}.
+ * Hadoop's own options, such as {@code -D mapreduce.job.reduces=8}, come first.
+ */
+public final class BuildFilterTool extends Configured implements Tool {
+  /** Makes a tool for {@link ToolRunner}. */
+  public BuildFilterTool() {}
+
+  /** Runs the tool, and exits with its code. */
+  public static void main(String[] arguments) throws Exception {
+    System.exit(ToolRunner.run(new BuildFilterTool(), arguments));
+  }
+
+  /** Returns 0 on success, 2 on wrong usage and 1 on any other failure. */
+  @Override
+  public int run(String[] arguments) {
+    return new CommandLine(new Build(Objects.requireNonNullElseGet(getConf(), Configuration::new)))
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionExceptionHandler(
+            (failure, command, parsed) -> {
+              command.getErr().println("bloomfold: " + failure.getMessage());
+              return ExitCode.SOFTWARE;
+            })
+        .execute(arguments);
+  }
+
+  @Command(
+      name = "hadoop jar BUNDLE",
+      description = "Build a plain, counting or scalable filter with MapReduce.")
+  private static final class Build implements Callable<Integer> {
+    private final Configuration conf;
+
+    @Spec private @Nullable CommandSpec spec;
+
+    @Parameters(paramLabel = "INPUT", arity = "1..*", description = "Files, directories or globs.")
+    private List<String> inputs = new ArrayList<>();
+
+    @Option(
+        names = {"-o", "--output"},
+        paramLabel = "FILTER",
+        required = true,
+        description = "The file to write or replace.")
+    private String output = "";
+
+    @Option(
+        names = "--sequence-files",
+        description = "Take the keys of sequence files, and not lines.")
+    private boolean sequenceFiles;
+
+    @Option(
+        names = {"-h", "--help"},
+        usageHelp = true,
+        description = "Show this help.")
+    @SuppressWarnings("UnusedVariable") // Picocli reads it.
+    private boolean help;
+
+    @Mixin private FilterOptions options = new FilterOptions();
+
+    Build(Configuration conf) {
+      this.conf = conf;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+      CommandLine command = requireNonNull(spec).commandLine();
+      options.check(command);
+      if (options.kind() == Kind.BITMAP) {
+        throw new ParameterException(command, "a bitmap is built by bloomfold build or on Spark");
+      }
+      Path target = Locations.parse(output, conf);
+      WholeFile.requireFilterOrNone(target, conf);
+      Path[] paths = new Path[inputs.size()];
+      for (int i = 0; i < paths.length; i++) {
+        paths[i] = Locations.parse(inputs.get(i), conf);
+      }
+      FilterJob job =
+          sequenceFiles
+              ? FilterJob.ofSequenceFiles(conf, paths)
+              : options.takesIntegers()
+                  ? FilterJob.ofIntegerLines(conf, paths)
+                  : FilterJob.ofLines(conf, paths);
+      HadoopFilters.save(build(job), target, conf);
+      for (FilterJob.Counter counter : FilterJob.Counter.values()) {
+        command.getErr().println(counter + "=" + job.counters().findCounter(counter).getValue());
+      }
+      return ExitCode.OK;
+    }
+
+    private Filter build(FilterJob job) throws IOException {
+      Shape shape = options.shape();
+      return switch (options.kind()) {
+        case SCALABLE -> job.scalable(options.scalable());
+        case COUNTING ->
+            shape == null
+                ? job.counting(options.fpp(), options.counterBits(), OverflowPolicy.STICK)
+                : job.counting(shape, options.counterBits(), OverflowPolicy.STICK);
+        default -> shape == null ? job.bloom(options.fpp()) : job.bloom(shape);
+      };
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.bloomfold.hadoop.internal.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.bloomfold.hadoop.internal.files.Locations;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.SequenceFile;
+import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
+import org.apache.hadoop.mapreduce.lib.output.SequenceFileOutputFormat;
+
+/**
+ * A job's own directory, for its reducers' output and its tasks' errors. It is deleted afterwards.
+ */
+final class Scratch implements Closeable {
+  private final Configuration conf;
+  private final FileSystem system;
+  private final Path directory;
+
+  Scratch(Job job) throws IOException {
+    conf = job.getConfiguration();
+    directory =
+        Locations.parse(conf.get("hadoop.tmp.dir") + "/bloomfold-" + UUID.randomUUID(), conf);
+    system = directory.getFileSystem(conf);
+    job.setOutputFormatClass(SequenceFileOutputFormat.class);
+    FileOutputFormat.setOutputPath(job, new Path(directory, "output"));
+  }
+
+  /** Leaves a message for the client, which the local runner tells nothing about a failure. */
+  static void noteFailure(TaskAttemptContext task, IOException failure) {
+    Path file =
+        new Path(
+            FileOutputFormat.getOutputPath(task).getParent(), "failure-" + task.getTaskAttemptID());
+    try (OutputStream out = file.getFileSystem(task.getConfiguration()).create(file)) {
+      out.write(String.valueOf(failure.getMessage()).getBytes(UTF_8));
+    } catch (IOException e) {
+      failure.addSuppressed(e);
+    }
+  }
+
+  Optional<String> failure() throws IOException {
+    for (FileStatus file : list(directory, "failure-")) {
+      try (InputStream in = system.open(file.getPath())) {
+        return Optional.of(new String(in.readAllBytes(), UTF_8));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Reads each value that the reducers wrote into one object, and runs an action after each. */
+  void readOutput(Writable value, Runnable action) throws IOException {
+    for (FileStatus part : list(new Path(directory, "output"), "part-")) {
+      try (SequenceFile.Reader reader =
+          new SequenceFile.Reader(conf, SequenceFile.Reader.file(part.getPath()))) {
+        while (reader.next(new IntWritable(), value)) {
+          action.run();
+        }
+      }
+    }
+  }
+
+  private FileStatus[] list(Path parent, String prefix) throws IOException {
+    system.mkdirs(directory);
+    return system.listStatus(parent, file -> file.getName().startsWith(prefix));
+  }
+
+  @Override
+  public void close() throws IOException {
+    system.delete(directory, true);
+  }
+}
