@@ -32,6 +32,19 @@
       <artifactId>fastcsv</artifactId>
       <version>4.2.0</version>
     </dependency>
+    <dependency>
+      <!-- Dedup states store keys in this version's normal form. See UrlNormalizer before changing it. -->
+      <groupId>com.github.crawler-commons</groupId>
+      <artifactId>crawler-commons</artifactId>
+      <version>1.6</version>
+      <exclusions>
+        <exclusion>
+          <!-- Spark has the logger, and the normalizer needs nothing else. -->
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -68,6 +81,13 @@
                 <exclude>info.picocli:*</exclude>
               </excludes>
             </artifactSet>
+            <relocations>
+              <relocation>
+                <!-- A crawler's own version must not change the URL rules. -->
+                <pattern>crawlercommons</pattern>
+                <shadedPattern>io.bloomfold.spark.internal.crawlercommons</shadedPattern>
+              </relocation>
+            </relocations>
           </configuration>
         </plugin>
       </plugins>

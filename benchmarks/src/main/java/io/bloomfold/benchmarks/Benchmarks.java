@@ -9,6 +9,7 @@ import io.bloomfold.benchmarks.kernels.StorageBenchmark;
 import io.bloomfold.benchmarks.spark.BuildBenchmark;
 import io.bloomfold.benchmarks.spark.DistinctBenchmark;
 import io.bloomfold.benchmarks.spark.JoinBenchmark;
+import io.bloomfold.benchmarks.spark.NewRowsBenchmark;
 import io.bloomfold.internal.kernel.Kernel;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -53,6 +54,8 @@ public final class Benchmarks implements Callable<Integer> {
     suites.put("join", turns -> JoinBenchmark.run(turns, 5));
     suites.put("join-sweep", turns -> JoinBenchmark.run(turns, 50, 100));
     suites.put("distinct", DistinctBenchmark::run);
+    suites.put("new-rows", NewRowsBenchmark::run);
+    suites.put("new-rows-large", NewRowsBenchmark::runLarge);
     suites.put("mapreduce", MapReduceBenchmark::run);
     suites.put("writable", WritableBenchmark::run);
     System.out.printf(

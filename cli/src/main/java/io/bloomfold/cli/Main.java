@@ -43,6 +43,7 @@ public final class Main {
     CommandLine line =
         new CommandLine(main)
             .addSubcommand(new DedupCommand(console))
+            .addSubcommand(new StateCommand(console))
             .addSubcommand(new JoinCommand(console))
             .addSubcommand(new BuildCommand(console))
             .addSubcommand(new QueryCommand(console))

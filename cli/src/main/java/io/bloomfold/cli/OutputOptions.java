@@ -4,7 +4,9 @@ import io.bloomfold.hadoop.internal.files.StagedOutput;
 import io.bloomfold.spark.internal.tables.Format;
 import io.bloomfold.spark.internal.tables.Table;
 import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where a command's rows go: a directory of part files, or standard output. */
@@ -23,19 +25,31 @@ final class OutputOptions {
     return output.equals(FilterFile.STANDARD);
   }
 
-  /** Checks that the output may be written in the first table's format, and prepares it. */
-  StagedOutput open(Table first, Table... others) throws IOException {
+  /**
+   * Returns where the output really goes, or null for standard output. It has the first table's
+   * format.
+   */
+  @Nullable Path target(Table first, Table... others) throws IOException {
     if (isStandard()) {
       if (first.format() == Format.PARQUET) {
         throw new IOException("Parquet cannot go to standard output; name a directory");
       }
-      return StagedOutput.temporary(first.input().conf());
+      return null;
     }
     Path target = StagedOutput.target(output, first.input());
     for (Table other : others) {
-      other.input().requireApartFrom(target);
+      other.input().requireApartFrom(target, "output");
     }
-    return new StagedOutput(target, overwrite, first.input().conf());
+    return target;
+  }
+
+  /** Checks that the output may be written, and prepares it. */
+  StagedOutput open(Table first, Table... others) throws IOException {
+    Path target = target(first, others);
+    Configuration conf = first.input().conf();
+    return target == null
+        ? StagedOutput.temporary(conf)
+        : new StagedOutput(target, overwrite, conf);
   }
 
   void finish(StagedOutput staged, Console console) throws IOException {

@@ -8,15 +8,12 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of every command that reads tables on Spark. */
 final class SparkOptions {
-  @Option(
-      names = "--master",
-      paramLabel = "URL",
-      description = "A Spark master (default: embedded).")
-  private @Nullable String master;
+  @Mixin private MasterOption master = new MasterOption();
 
   @Option(
       names = "--format",
@@ -31,10 +28,8 @@ final class SparkOptions {
       description = "What separates CSV fields: one character, or \"tab\".")
   private @Nullable Character delimiter;
 
-  private @Nullable SparkStarter starter;
-
   boolean anyGiven() {
-    return master != null || format != null || delimiter != null;
+    return master.isGiven() || format != null || delimiter != null;
   }
 
   /** Finds a table's files, without starting Spark. */
@@ -52,17 +47,10 @@ final class SparkOptions {
   }
 
   Configuration hadoopConf() {
-    return starter().hadoopConf();
+    return master.starter().hadoopConf();
   }
 
   SparkSession start(Console console) {
-    return starter().start(console);
-  }
-
-  private SparkStarter starter() {
-    if (starter == null) {
-      starter = new SparkStarter(master);
-    }
-    return starter;
+    return master.starter().start(console);
   }
 }

@@ -113,7 +113,9 @@ class OneFilterTest {
     Run.withInput(Run.of("export", filter).succeeded().out(), "import", "-o", hdfs("/copy"))
         .succeeded();
     assertThat(Run.withInput("a\nb\n", "query", hdfs("/copy")).succeeded().out()).isEqualTo("b\n");
-    Run.of("dedup", hdfs("/in/*.txt"), "-o", hdfs("/unique")).succeeded();
+    Run.of("dedup", hdfs("/in/*.txt"), "-o", hdfs("/unique"), "--state", hdfs("/seen")).succeeded();
+    assertThat(Run.of("dedup", hdfs("/in"), "-o", "-", "--state", hdfs("/seen")).succeeded().out())
+        .isEmpty();
     assertThat(Run.of("uniq", hdfs("/unique")).succeeded().out()).hasLineCount(2900);
 
     Run.withInput("a\n", "build", "--kind", "counting", "--expected", 9999, "-o", hdfs("/larger"))

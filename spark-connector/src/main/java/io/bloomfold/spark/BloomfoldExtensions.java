@@ -9,9 +9,9 @@ import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import scala.Tuple3;
 
 /**
- * Adds the SQL functions {@code bloomfold_build}, {@code bloomfold_merge} and {@code
- * bloomfold_might_contain}. Name this class in {@code spark.sql.extensions}, or call {@link
- * #register} on a live session.
+ * Adds the SQL functions {@code bloomfold_build}, {@code bloomfold_merge}, {@code
+ * bloomfold_might_contain} and {@code bloomfold_normalize_url}. Name this class in {@code
+ * spark.sql.extensions}, or call {@link #register} on a live session.
  */
 public final class BloomfoldExtensions implements SparkSessionExtensionsProvider {
   /** Spark calls this by reflection. */

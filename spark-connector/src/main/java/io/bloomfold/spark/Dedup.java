@@ -1,8 +1,10 @@
 package io.bloomfold.spark;
 
 import io.bloomfold.spark.internal.dedup.Distinct;
+import io.bloomfold.spark.internal.dedup.NewRows;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /** Exact deduplication that shuffles only the rows that may be duplicates. */
 public final class Dedup {
@@ -19,5 +21,20 @@ public final class Dedup {
    */
   public static <T> Dataset<T> distinct(Dataset<T> dataset, String... columns) {
     return Distinct.of(dataset, List.of(columns.length == 0 ? dataset.columns() : columns));
+  }
+
+  /**
+   * Returns one row of the batch for each distinct key that the history does not have: the rows of
+   * {@code dropDuplicates} and a {@code left_anti} join, with the batch's columns. As in that join,
+   * a null key matches nothing. With no columns, all of the batch's are the key.
+   *
+   * <p>This call reads the history's keys once and the batch's twice, and the result reads the
+   * batch again. {@link DedupState} keeps a history itself, and is faster.
+   *
+   * @throws IllegalArgumentException if either dataset lacks a column
+   */
+  public static Dataset<Row> newRows(Dataset<?> batch, Dataset<?> history, String... columns) {
+    return NewRows.of(
+        batch.toDF(), history, List.of(columns.length == 0 ? batch.columns() : columns));
   }
 }

@@ -16,15 +16,22 @@ import io.bloomfold.Shape;
 import io.bloomfold.spark.BloomJoin;
 import io.bloomfold.spark.BloomfoldKryoRegistrator;
 import io.bloomfold.spark.BroadcastFilter;
+import io.bloomfold.spark.Dedup;
+import io.bloomfold.spark.DedupState;
 import io.bloomfold.spark.JoinOptions;
 import io.bloomfold.spark.SparkFilters;
 import io.bloomfold.spark.SparkKeys;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Serialization, which a local master skips for broadcasts, and the limits that come with it. */
 class ClusterTest {
@@ -102,7 +109,7 @@ class ClusterTest {
   }
 
   @Test
-  void kryoWorksWithRegistrationRequired() {
+  void kryoWorksWithRegistrationRequired(@TempDir Path folder) throws IOException {
     SparkSession spark =
         TestSpark.cluster(
             1024,
@@ -114,11 +121,32 @@ class ClusterTest {
                 "spark.kryo.registrator",
                 BloomfoldKryoRegistrator.class.getName(),
                 "spark.driver.maxResultSize",
-                "1m"));
+                "1m",
+                "spark.bloomfold.maxBroadcastBytes",
+                "10k"));
     assertExecutorsAnswerAlike(spark, SparkFilters.bloom(spark.range(100_000), "id", 0.01));
     assertOtherKindsArrive(spark);
-    DistinctTest.assertSameAsPlain(DistinctTest.numbers(spark, 200_000), true, "n");
+    // Its filter is over the limit, and so stays sharded.
+    Dataset<Row> numbers =
+        DistinctTest.numbers(spark, 200_000)
+            .selectExpr("id", "IF(id % 999 = 0, NULL, sha2(string(n), 256)) AS n");
+    DistinctTest.assertSameAsPlain(numbers, false, "n");
+    assertThat(
+            TestSpark.Work.of(spark, () -> Dedup.distinct(numbers, "n").count())
+                .shuffledBytes
+                .get())
+        .isLessThan(
+            TestSpark.Work.of(spark, () -> numbers.dropDuplicates("n").count()).shuffledBytes.get()
+                / 3);
     assertOtherKindsAreBuiltAndJoined(spark);
+    DedupState state = DedupState.exact(spark, folder + "/state");
+    state.writeNewRows(
+        spark.range(60_000).toDF(), folder + "/first", (rows, directory) -> rows.count());
+    state.compact();
+    state.writeNewRows(
+        spark.range(90_000).toDF(),
+        folder + "/second",
+        (rows, directory) -> assertThat(rows.count()).isEqualTo(30_000));
   }
 
   @Test

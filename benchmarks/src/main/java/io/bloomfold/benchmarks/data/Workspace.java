@@ -2,8 +2,10 @@ package io.bloomfold.benchmarks.data;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileUtil;
 
 /** A temporary directory for a benchmark's inputs and outputs. */
@@ -16,6 +18,20 @@ public final class Workspace implements Closeable {
 
   public Path resolve(String name) {
     return directory.resolve(name);
+  }
+
+  /** Makes a directory a fresh copy of one whose files never change, by hard links. */
+  public void link(Path original, Path copy) {
+    FileUtil.fullyDelete(copy.toFile());
+    try (Stream<Path> files = Files.walk(original)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        Path link = copy.resolve(original.relativize(file));
+        Files.createDirectories(link.getParent());
+        Files.createLink(link, file);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override

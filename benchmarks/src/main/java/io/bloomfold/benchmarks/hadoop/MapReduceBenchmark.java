@@ -1,6 +1,5 @@
 package io.bloomfold.benchmarks.hadoop;
 
-import io.bloomfold.examples.MapReduceJoin;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.Shape;
@@ -8,6 +7,7 @@ import io.bloomfold.benchmarks.data.Urls;
 import io.bloomfold.benchmarks.data.Workspace;
 import io.bloomfold.benchmarks.report.Samples;
 import io.bloomfold.benchmarks.report.Table;
+import io.bloomfold.examples.MapReduceJoin;
 import io.bloomfold.hadoop.FilterJob;
 import io.bloomfold.hadoop.HadoopFilters;
 import java.io.IOException;

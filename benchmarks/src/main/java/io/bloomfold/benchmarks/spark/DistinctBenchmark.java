@@ -29,9 +29,9 @@ public final class DistinctBenchmark {
           .parquet(path);
       Dataset<Row> urls = spark.read().parquet(path);
       new JobRace(spark)
-          .contender("`Dedup.distinct`", () -> digest(Dedup.distinct(urls, "url")))
-          .contender("`distinct()`", () -> digest(urls.distinct()))
-          .floor("one scan", () -> digest(urls))
+          .contender("`Dedup.distinct`", () -> Digests.ofUrls(Dedup.distinct(urls, "url")))
+          .contender("`distinct()`", () -> Digests.ofUrls(urls.distinct()))
+          .floor("one scan", () -> Digests.ofUrls(urls))
           .run("Distinct: 20M URLs, 9% duplicates", rounds);
 
       // Equal counts and no row of one missing from the other: the same rows, exactly.
@@ -43,10 +43,5 @@ public final class DistinctBenchmark {
         throw new IllegalStateException("Dedup.distinct lost rows");
       }
     }
-  }
-
-  /** Reads every byte of every row, so that no job can be optimized away. */
-  private static Row digest(Dataset<Row> urls) {
-    return urls.selectExpr("count(*)", "bit_xor(xxhash64(url))").first();
   }
 }

@@ -20,6 +20,7 @@ final class JobRace extends SparkListener {
 
   private record Job(
       String title,
+      Runnable preparation,
       Supplier<?> work,
       boolean checked,
       Samples seconds,
@@ -47,20 +48,29 @@ final class JobRace extends SparkListener {
 
   /** Adds a job whose result must equal that of the first, which is also the ratios' reference. */
   JobRace contender(String title, Supplier<?> work) {
-    jobs.add(new Job(title, work, true, new Samples(), new Samples(), new Samples()));
-    return this;
+    return add(title, () -> {}, work, true);
   }
 
   /** Adds a job that shows what any contender must at least do. */
   JobRace floor(String title, Supplier<?> work) {
-    jobs.add(new Job(title, work, false, new Samples(), new Samples(), new Samples()));
+    return add(title, () -> {}, work, false);
+  }
+
+  /** Adds a job with a step before it that is not timed. */
+  JobRace add(String title, Runnable preparation, Supplier<?> work, boolean checked) {
+    jobs.add(
+        new Job(title, preparation, work, checked, new Samples(), new Samples(), new Samples()));
     return this;
   }
 
   /** Runs one round to warm up, and then the measured ones. */
   void run(String title, int rounds) throws TimeoutException {
     spark.sparkContext().addSparkListener(this);
-    List<?> results = jobs.stream().map(job -> job.work.get()).toList();
+    List<Object> results = new ArrayList<>();
+    for (Job job : jobs) {
+      job.preparation.run();
+      results.add(job.work.get());
+    }
     for (int round = 0; round < rounds; round++) {
       for (Job job : jobs) {
         Object result = measure(job);
@@ -83,6 +93,7 @@ final class JobRace extends SparkListener {
   }
 
   private Object measure(Job job) throws TimeoutException {
+    job.preparation.run();
     // Lets Spark delete the last job's shuffle files before the clock starts.
     System.gc();
     spark.sparkContext().listenerBus().waitUntilEmpty();

@@ -58,7 +58,7 @@ public final class InputFiles {
   }
 
   /** Refuses an output that would replace an input, or that a later run would read as one. */
-  public void requireApartFrom(Path output) throws IOException {
+  public void requireApartFrom(Path output, String what) throws IOException {
     List<Path> inputs = new ArrayList<>(directories);
     files.forEach(file -> inputs.add(file.getPath()));
     for (Path input : inputs) {
@@ -67,8 +67,8 @@ public final class InputFiles {
           !input.isRoot() && Locations.isWithin(Locations.real(input.getParent()), output);
       if (linkInside || Locations.isWithin(real, output) || Locations.isWithin(output, real)) {
         throw new IOException(
-            "the output %s overlaps the input %s; write it somewhere else"
-                .formatted(Locations.display(output), Locations.display(input)));
+            "the %s %s overlaps the input %s; write it somewhere else"
+                .formatted(what, Locations.display(output), Locations.display(input)));
       }
     }
   }

@@ -57,12 +57,12 @@ public final class Locations {
   }
 
   /** Follows the symbolic links of a local path, as far as it exists. */
-  static Path real(Path path) throws IOException {
+  public static Path real(Path path) throws IOException {
     return isLocal(path) ? fromLocal(real(toLocal(path))) : path;
   }
 
   /** Returns whether a path is a directory itself, or lies anywhere under it. */
-  static boolean isWithin(Path path, Path directory) {
+  public static boolean isWithin(Path path, Path directory) {
     for (Path at = path; at != null; at = at.getParent()) {
       if (at.equals(directory)) {
         return true;

@@ -5,8 +5,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
@@ -23,6 +21,9 @@ public final class StagedOutput implements Closeable {
   /** After Spark has stopped its tasks, and before Hadoop closes its file systems. */
   private static final int SHUTDOWN_PRIORITY = FileSystem.SHUTDOWN_HOOK_PRIORITY + 1;
 
+  private static final String OLD = "old";
+  private static final String WITHDRAWN = "withdrawn";
+
   private final FileSystem system;
   private final Path target;
   private final boolean overwrite;
@@ -30,6 +31,7 @@ public final class StagedOutput implements Closeable {
   private final Runnable onShutdown = this::discardOnShutdown;
   private boolean holdsOldOutput;
 
+  private boolean sealed;
   private boolean temporary;
 
   /** Checks that the output may be written, before any work is done, and prepares its stage. */
@@ -54,7 +56,7 @@ public final class StagedOutput implements Closeable {
     Configuration conf = input.conf();
     Path target = Locations.real(Locations.parse(output, conf));
     FileSystem system = Locations.fileSystem(target, conf);
-    input.requireApartFrom(target);
+    input.requireApartFrom(target, "output");
     if (Locations.isWithin(Locations.real(system.getWorkingDirectory()), target)) {
       throw new IOException(
           "the output " + output + " holds the working directory; name a directory of its own");
@@ -91,6 +93,10 @@ public final class StagedOutput implements Closeable {
     }
   }
 
+  public Path target() {
+    return target;
+  }
+
   public FileSystem fileSystem() {
     return system;
   }
@@ -105,11 +111,19 @@ public final class StagedOutput implements Closeable {
     return new Path(stage, "scratch");
   }
 
-  /** Marks the draft complete, and puts it in the output's place. */
+  /** Marks the draft complete. That would bring back a withdrawn one, so it is done only once. */
+  public synchronized void seal() throws IOException {
+    if (!sealed) {
+      system.create(new Path(draft(), "_SUCCESS")).close();
+      sealed = true;
+    }
+  }
+
+  /** Seals the draft, and puts it in the output's place. */
   public synchronized void publish() throws IOException {
-    system.create(new Path(draft(), "_SUCCESS")).close();
+    seal();
     requireFree();
-    Path old = new Path(stage, "old");
+    Path old = new Path(stage, OLD);
     if (system.exists(target)) {
       rename(target, old);
       holdsOldOutput = true;
@@ -128,14 +142,35 @@ public final class StagedOutput implements Closeable {
 
   /** Moves a file or directory to a place that is free. */
   public void rename(Path from, Path to) throws IOException {
-    // Given a directory that exists, Hadoop would move the source into it.
-    boolean free = !system.exists(to);
-    if (free && Locations.isLocal(from)) {
-      // Where a local rename fails, Hadoop copies and deletes instead, and can stop halfway.
-      Files.move(Locations.toLocal(from), Locations.toLocal(to), StandardCopyOption.ATOMIC_MOVE);
-    } else if (!free || !system.rename(from, to)) {
-      throw new IOException(
-          "cannot rename " + Locations.display(from) + " to " + Locations.display(to));
+    Disk.rename(system, from, to);
+  }
+
+  /** Takes another process's draft away, so that it is published by now or never. */
+  public static void withdraw(Path draft, Configuration conf) throws IOException {
+    FileSystem system = Locations.fileSystem(draft, conf);
+    try {
+      Disk.rename(system, draft, new Path(draft.getParent(), WITHDRAWN));
+    } catch (IOException e) {
+      if (system.exists(draft)) {
+        throw e;
+      }
+    }
+  }
+
+  /**
+   * Returns whether a draft is still in its stage. An object store's rename leaves it there
+   * longest.
+   */
+  public static boolean isUnpublished(Path draft, Configuration conf) throws IOException {
+    FileSystem system = Locations.fileSystem(draft, conf);
+    return system.exists(draft) || system.exists(new Path(draft.getParent(), WITHDRAWN));
+  }
+
+  /** Deletes the stage of another process's draft, unless an old output is only there. */
+  public static void discardWithdrawn(Path draft, Configuration conf) throws IOException {
+    FileSystem system = Locations.fileSystem(draft, conf);
+    if (!isUnpublished(draft, conf) || !system.exists(new Path(draft.getParent(), OLD))) {
+      system.delete(draft.getParent(), true);
     }
   }
 

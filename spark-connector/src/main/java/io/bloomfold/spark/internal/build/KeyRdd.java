@@ -23,8 +23,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.apache.spark.HashPartitioner;
 import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.storage.StorageLevel;
 import scala.Tuple2;
@@ -60,12 +60,12 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
     SparkContext context = values.context();
     long waves = recipe.storedBytes() / Waves.bytes(context, recipe.storedBytes()) + 1;
     Shards shards = Shards.of(recipe, Math.max(context.defaultParallelism(), waves));
-    JavaRDD<long[]> slices =
+    JavaPairRDD<Integer, long[]> pieces =
         values
             .mapPartitions(chunks -> new Bursts<>(chunks, rest -> emit(rest, shards)))
-            .mapToPair(piece -> new Tuple2<>(shards.shardOf(piece), piece))
-            .partitionBy(new HashPartitioner(shards.count()))
-            .values()
+            .mapToPair(piece -> new Tuple2<>(shards.shardOf(piece), piece));
+    JavaRDD<long[]> slices =
+        Shuffles.send(pieces, long[].class, shards.count())
             .mapPartitionsWithIndex(shards::merge, false);
     Waves.forEach(slices, Collections.nCopies(shards.count(), shards.shardBytes()), assembly::add);
     return assembly.finish(keyType);
@@ -81,12 +81,10 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
   public BitmapFilter bitmap() {
     KeyType.INTEGER.requireCompatible(keyType);
     int reducers = Math.max(values.context().defaultParallelism(), values.getNumPartitions());
+    JavaPairRDD<Integer, byte[]> pieces =
+        values.mapPartitionsToPair(chunks -> new Bursts<>(chunks, rest -> bitmaps(rest, reducers)));
     JavaRDD<byte[]> parts =
-        values
-            .mapPartitionsToPair(chunks -> new Bursts<>(chunks, rest -> bitmaps(rest, reducers)))
-            .partitionBy(new HashPartitioner(reducers))
-            .values()
-            .mapPartitions(KeyRdd::union);
+        Shuffles.send(pieces, byte[].class, reducers).mapPartitions(KeyRdd::union);
     BitmapFilter filter = BitmapFilter.create();
     Waves.forEach(
         parts, part -> (long) part.length, part -> Kind.merge(filter, FilterBytes.read(part)));
@@ -113,7 +111,7 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
         });
   }
 
-  private KeyStats stats() {
+  public KeyStats stats() {
     if (values.getNumPartitions() == 0) {
       return new KeyStats();
     }

@@ -10,11 +10,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongToIntFunction;
 import java.util.stream.LongStream;
-import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.util.LongAccumulator;
+import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /**
@@ -34,8 +35,13 @@ public final class Values {
 
   /** Returns the values of a long column, without its nulls. */
   public static JavaRDD<long[]> of(Dataset<?> dataset, Column value) {
-    return Plans.rows(dataset.select(value))
-        .mapPartitions(rows -> new Bursts<>(rows, Values::chunkOfRows));
+    return of(Plans.rows(dataset.select(value)), 0, null);
+  }
+
+  /** Returns the values of a long field, and may count its nulls. */
+  public static JavaRDD<long[]> of(
+      JavaRDD<InternalRow> rows, int field, @Nullable LongAccumulator nulls) {
+    return rows.mapPartitions(all -> new Bursts<>(all, rest -> chunkOfRows(rest, field, nulls)));
   }
 
   /** Returns the values of an RDD's elements, without its nulls. */
@@ -49,10 +55,11 @@ public final class Values {
 
   /** Shuffles each value to the partition that a route names. */
   public static JavaRDD<long[]> route(JavaRDD<long[]> values, int partitions, Route route) {
-    return values
-        .mapPartitionsToPair(chunks -> new Bursts<>(chunks, rest -> split(rest, partitions, route)))
-        .partitionBy(new HashPartitioner(partitions))
-        .values();
+    return Shuffles.send(
+        values.mapPartitionsToPair(
+            chunks -> new Bursts<>(chunks, rest -> split(rest, partitions, route))),
+        long[].class,
+        partitions);
   }
 
   private static Iterator<Tuple2<Integer, long[]>> split(
@@ -75,13 +82,16 @@ public final class Values {
         .iterator();
   }
 
-  private static Iterator<long[]> chunkOfRows(Iterator<InternalRow> rows) {
+  private static Iterator<long[]> chunkOfRows(
+      Iterator<InternalRow> rows, int field, @Nullable LongAccumulator nulls) {
     long[] chunk = new long[CHUNK];
     int count = 0;
     while (count < CHUNK && rows.hasNext()) {
       InternalRow row = rows.next();
-      if (!row.isNullAt(0)) {
-        chunk[count++] = row.getLong(0);
+      if (!row.isNullAt(field)) {
+        chunk[count++] = row.getLong(field);
+      } else if (nulls != null) {
+        nulls.add(1);
       }
     }
     return trimmed(chunk, count);

@@ -1,7 +1,7 @@
 package io.bloomfold.spark.internal.dedup;
 
 import static org.apache.spark.sql.functions.not;
-import static org.apache.spark.sql.functions.shiftrightunsigned;
+import static org.apache.spark.sql.functions.when;
 
 import io.bloomfold.BloomFilter;
 import io.bloomfold.spark.internal.build.Values;
@@ -11,10 +11,12 @@ import io.bloomfold.spark.internal.probe.MightContain;
 import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Plans;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.util.LongAccumulator;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,10 +26,15 @@ import org.slf4j.LoggerFactory;
  *
  * @param rows the result, not yet computed
  * @param keyedRows the input's rows that have a key
+ * @param keylessRows its other rows
  * @param probes counts the second pass's probes, and sums its hits, as the result is computed
  */
-public record Distinct<T>(Dataset<T> rows, long keyedRows, LongAccumulator probes) {
+public record Distinct<T>(
+    Dataset<T> rows, long keyedRows, long keylessRows, LongAccumulator probes) {
   private static final Logger LOG = LoggerFactory.getLogger("io.bloomfold.spark.Dedup");
+
+  /** A dataset's rows that are certainly unique, and the others. */
+  record Halves<T>(Dataset<T> unique, Dataset<T> suspects) {}
 
   /** Plans the dedup of any dataset: with a filter where that is safe, and plainly elsewhere. */
   public static <T> Dataset<T> of(Dataset<T> dataset, List<String> columns) {
@@ -42,31 +49,56 @@ public record Distinct<T>(Dataset<T> rows, long keyedRows, LongAccumulator probe
     } else if (!Limits.canBroadcast(dataset.sparkSession().sparkContext())) {
       logPlain(Limits.UNREGISTERED);
     } else {
-      return ofRepeatable(repeatable.pin(dataset), columns).rows();
+      return ofRepeatable(repeatable.pin(dataset), columns, null).rows();
     }
     return plain;
   }
 
-  /** Runs the first pass over a dataset that gives the same rows whenever it is read. */
-  public static <T> Distinct<T> ofRepeatable(Dataset<T> dataset, List<String> columns) {
+  /**
+   * Runs the first pass over a dataset that gives the same rows whenever it is read.
+   *
+   * @param keyless true for rows that are all to be kept, or null if a null key is like any other
+   */
+  public static <T> Distinct<T> ofRepeatable(
+      Dataset<T> dataset, List<String> columns, @Nullable Column keyless) {
     SparkContext context = dataset.sparkSession().sparkContext();
     RowKey key = new RowKey(dataset, columns);
+    Column hash = keyless == null ? key.hash() : when(not(keyless), key.hash());
+    LongAccumulator nulls = context.longAccumulator();
     Repeats repeats =
         Plans.withSqlSettings(
-            dataset.sparkSession(), () -> Repeats.find(Values.of(dataset, key.hash())));
+            dataset.sparkSession(),
+            () -> Repeats.find(Values.of(Plans.rows(dataset.select(hash)), 0, nulls)));
     LongAccumulator probes = context.longAccumulator("bloomfold: rows that may repeat");
-    BloomFilter filter = repeats.filter();
-    if (filter == null) {
+    Dataset<T> result;
+    if (!repeats.pays()) {
       logPlain("too many rows repeat for a filter to pay");
-      return new Distinct<>(dropDuplicates(dataset, columns), repeats.rows(), probes);
+      result =
+          keyless == null
+              ? dropDuplicates(dataset, columns)
+              : dataset.where(keyless).union(dropDuplicates(dataset.where(not(keyless)), columns));
+    } else {
+      BloomFilter filter = repeats.filter();
+      Column fingerprint =
+          org.apache.spark.sql.functions.shiftrightunsigned(key.hash(), repeats.prints().shift());
+      Halves<T> halves;
+      if (filter == null) {
+        halves = ShardedRepeats.split(dataset, hash, repeats.prints(), keyless != null, probes);
+      } else {
+        Probe probe = Probe.broadcast(context, filter);
+        Function<Probe, Column> suspect =
+            handle ->
+                keyless == null
+                    ? key.isNull().or(MightContain.of(fingerprint, handle))
+                    : not(keyless).and(MightContain.of(fingerprint, handle));
+        halves =
+            new Halves<>(
+                dataset.where(not(suspect.apply(probe.counting(probes, List.of())))),
+                dataset.where(suspect.apply(probe)));
+      }
+      result = halves.unique().union(dropDuplicates(halves.suspects(), columns));
     }
-    Probe probe = Probe.broadcast(context, filter);
-    Column fingerprint = shiftrightunsigned(key.hash(), repeats.shift());
-    Dataset<T> unique =
-        dataset.where(
-            not(key.isNull().or(MightContain.of(fingerprint, probe.counting(probes, List.of())))));
-    Dataset<T> suspects = dataset.where(key.isNull().or(MightContain.of(fingerprint, probe)));
-    return new Distinct<>(unique.union(dropDuplicates(suspects, columns)), repeats.rows(), probes);
+    return new Distinct<>(result, repeats.rows(), nulls.sum(), probes);
   }
 
   /** Returns the rows that skipped the shuffle, once the result has been computed. */

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.spark.SparkContext;
 import scala.Tuple2;
 
 /**
@@ -43,8 +44,20 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
     return Long.SIZE - bits;
   }
 
-  int buckets() {
-    return 1 << bucketBits;
+  /**
+   * Returns how many tasks tally the buckets. Four to a task spare the shuffle many tiny blocks.
+   */
+  int tasks(SparkContext context) {
+    int buckets = 1 << bucketBits;
+    return Math.max(buckets / 4, Math.min(buckets, context.defaultParallelism()));
+  }
+
+  /** Returns those of a run's fingerprints that are among some sorted ones. */
+  static long[] among(byte[] run, long[] sorted) {
+    long[] values = new long[run.length];
+    return Arrays.stream(values, 0, decode(run, values, 0))
+        .filter(value -> Arrays.binarySearch(sorted, value) >= 0)
+        .toArray();
   }
 
   /** Returns a partition's runs, keyed by bucket. */

@@ -24,12 +24,12 @@ import scala.Tuple2;
  * The result of a dedup's first pass: a filter of the fingerprints that occur more than once.
  *
  * @param rows how many hashes there were
- * @param shift how far to shift a hash to get its fingerprint
- * @param filter null where a filter would not pay or not fit
+ * @param pays whether enough of them are unique
+ * @param filter null where it would not pay, or is too large to broadcast
  */
-record Repeats(long rows, int shift, @Nullable BloomFilter filter) {
+record Repeats(long rows, Fingerprints prints, boolean pays, @Nullable BloomFilter filter) {
   /** The lowest rate that one round reaches cheaply, so that a probe is one cache line. */
-  private static final double FPP = 0.002;
+  static final double FPP = 0.002;
 
   /** Below this share of unique rows, a third scan costs more than the shuffle that it saves. */
   private static final double LEAST_UNIQUE_SHARE = 0.3;
@@ -41,22 +41,22 @@ record Repeats(long rows, int shift, @Nullable BloomFilter filter) {
   private static final int MOST_RUN_BYTES_PER_ROW = 4;
 
   static Repeats find(JavaRDD<long[]> hashes) {
-    long resultRows = Limits.resultBytes(hashes.context()) / MOST_RUN_BYTES_PER_ROW;
+    long resultBytes =
+        Math.min(Limits.resultBytes(hashes.context()), Runtime.getRuntime().maxMemory() / 8);
     // The width of a fingerprint depends on the count, so the hashes are needed twice.
     hashes.persist(StorageLevel.MEMORY_AND_DISK());
     try {
       long rows = Values.count(hashes);
       Fingerprints prints = Fingerprints.forRows(rows);
       JavaPairRDD<Integer, byte[]> runs = hashes.mapPartitionsToPair(prints::runs);
-      boolean small = rows <= Math.min(MOST_DRIVER_ROWS, resultRows);
-      BloomFilter filter = small ? onDriver(runs, prints, rows) : onExecutors(runs, prints, rows);
-      return new Repeats(rows, prints.shift(), filter);
+      boolean small = rows <= Math.min(MOST_DRIVER_ROWS, resultBytes / MOST_RUN_BYTES_PER_ROW);
+      return small ? onDriver(runs, prints, rows) : onExecutors(runs, prints, rows);
     } finally {
       hashes.unpersist(false);
     }
   }
 
-  private static @Nullable BloomFilter onDriver(
+  private static Repeats onDriver(
       JavaPairRDD<Integer, byte[]> runs, Fingerprints prints, long rows) {
     List<Tally> tallies =
         runs.collect().stream()
@@ -65,7 +65,7 @@ record Repeats(long rows, int shift, @Nullable BloomFilter filter) {
             .parallelStream()
             .map(prints::tally)
             .toList();
-    return ifItPays(
+    return of(
         runs.context(),
         rows,
         tallies.stream().mapToLong(Tally::singles).sum(),
@@ -77,20 +77,17 @@ record Repeats(long rows, int shift, @Nullable BloomFilter filter) {
         });
   }
 
-  private static @Nullable BloomFilter onExecutors(
+  private static Repeats onExecutors(
       JavaPairRDD<Integer, byte[]> runs, Fingerprints prints, long rows) {
-    // Four buckets to a task spare the shuffle many tiny blocks. Tuples need no Kryo registration.
-    int tasks =
-        Math.max(
-            prints.buckets() / 4, Math.min(prints.buckets(), runs.context().defaultParallelism()));
+    // Tuples need no Kryo registration.
     JavaPairRDD<Long, long[]> tallies =
-        runs.groupByKey(tasks)
+        runs.groupByKey(prints.tasks(runs.context()))
             .values()
             .map(prints::tally)
             .mapToPair(tally -> new Tuple2<>(tally.singles(), tally.repeated()))
             .persist(StorageLevel.MEMORY_AND_DISK());
     try {
-      return ifItPays(
+      return of(
           runs.context(),
           rows,
           tallies.keys().fold(0L, Long::sum),
@@ -101,7 +98,7 @@ record Repeats(long rows, int shift, @Nullable BloomFilter filter) {
     }
   }
 
-  private static @Nullable BloomFilter ifItPays(
+  private static Repeats of(
       SparkContext context,
       long rows,
       long singles,
@@ -109,8 +106,8 @@ record Repeats(long rows, int shift, @Nullable BloomFilter filter) {
       Function<Shape, BloomFilter> build) {
     Shape shape = Shape.of(repeats, FPP);
     boolean pays = singles > LEAST_UNIQUE_SHARE * rows;
-    return pays && shape.sizeInBytes() <= Limits.broadcastBytes(context)
-        ? build.apply(shape)
-        : null;
+    boolean fits = shape.sizeInBytes() <= Limits.broadcastBytes(context);
+    return new Repeats(
+        rows, Fingerprints.forRows(rows), pays, pays && fits ? build.apply(shape) : null);
   }
 }

@@ -26,14 +26,8 @@ final class RowKey {
 
   /** Finds the columns as {@code dropDuplicates} does: by whole names, with dots and all. */
   RowKey(Dataset<?> dataset, List<String> names) {
-    boolean exact =
-        Boolean.parseBoolean(dataset.sparkSession().conf().get("spark.sql.caseSensitive"));
     columns =
-        Plans.columns(dataset).stream()
-            .filter(
-                column ->
-                    names.stream()
-                        .anyMatch(exact ? column.name()::equals : column.name()::equalsIgnoreCase))
+        Plans.columnsNamed(dataset, names).stream()
             .filter(column -> EqualityHash.accepts(column.dataType()))
             .toList();
   }
@@ -52,6 +46,9 @@ final class RowKey {
 
   /** Returns a row's hash, which is null where {@link #isNull()}. */
   Column hash() {
+    if (columns.isEmpty()) {
+      return lit(0L);
+    }
     // Fingerprints are the top bits of a hash, which small integers do not have.
     Expression hash =
         EqualityHash.isIdentity(columns)

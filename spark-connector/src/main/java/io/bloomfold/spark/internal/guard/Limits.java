@@ -2,6 +2,7 @@ package io.bloomfold.spark.internal.guard;
 
 import io.bloomfold.BloomFilter;
 import io.bloomfold.Filter;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -30,7 +31,21 @@ public final class Limits {
       heap = Math.min(heap, (long) context.executorMemory() << 20);
     }
     // A JVM holds a broadcast twice: as the pieces that were sent, and as the object.
-    return heap / 6;
+    return context.getConf().getSizeAsBytes("spark.bloomfold.maxBroadcastBytes", heap / 6);
+  }
+
+  /** Returns, on the driver, how many bytes of keys to plan for each task of a dedup state. */
+  public static long shardTaskBytes(SparkContext context) {
+    long heap =
+        context.isLocal()
+            ? Runtime.getRuntime().maxMemory()
+            : (long) context.executorMemory() << 20;
+    int tasks =
+        context.isLocal()
+            ? context.defaultParallelism()
+            : context.getConf().getInt("spark.executor.cores", 4);
+    // A task takes up to four times that, while its tables grow and with a filter beside them.
+    return Math.min(64 << 20, heap / 12 / tasks);
   }
 
   /** Returns, on an executor, the memory that one task may use outside Spark's accounting. */
@@ -41,9 +56,10 @@ public final class Limits {
   }
 
   /** Sends the Hadoop settings to the executors. */
-  public static Broadcast<SerializableConfiguration> hadoopConf(SparkContext context) {
+  public static Broadcast<SerializableConfiguration> hadoopConf(
+      SparkContext context, Configuration conf) {
     return JavaSparkContext.fromSparkContext(context)
-        .broadcast(new SerializableConfiguration(context.hadoopConfiguration()));
+        .broadcast(new SerializableConfiguration(conf));
   }
 
   /** Returns false if Kryo demands registration and does not know Bloomfold's classes. */

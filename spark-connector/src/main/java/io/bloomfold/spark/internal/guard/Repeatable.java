@@ -115,8 +115,18 @@ public final class Repeatable {
         : whyUnsafe();
   }
 
-  /** Returns whether a few of the rows can be read without computing all of them. */
-  public boolean isCheapToSample() {
+  /**
+   * Computes a dataset once: into the checkpoint directory if there is one, or onto the executors.
+   */
+  public static <T> Dataset<T> stored(Dataset<T> dataset) {
+    boolean reliable = dataset.sparkSession().sparkContext().getCheckpointDir().isDefined();
+    return reliable ? dataset.checkpoint() : dataset.localCheckpoint();
+  }
+
+  /**
+   * Returns whether the rows come straight from storage: in one order, and the first ones at once.
+   */
+  public boolean isStreamed() {
     return whyNotReread() == null && !repartitions;
   }
 

@@ -77,8 +77,8 @@ public final class JoinPlanner {
     }
     Join join = findJoin(Plans.of(plain));
     List<JoinSide> sides = JoinSide.of(spark, join);
-    if (!settings.forced() && !shuffles(plain.queryExecution().sparkPlan())) {
-      throw new StepAside("Spark broadcasts one side, so it has no shuffle to save");
+    if (!settings.forced()) {
+      requireShuffle(plain);
     }
     Boolean chosen = settings.filterLeft();
     boolean left =
@@ -100,7 +100,7 @@ public final class JoinPlanner {
     if (filter == null) {
       throw new StepAside("a filter of " + build.name() + " would be too large to broadcast");
     }
-    if (!settings.forced() && settings.maxPassRate() < 1 && probeReads.isCheapToSample()) {
+    if (!settings.forced() && settings.maxPassRate() < 1 && probeReads.isStreamed()) {
       double rate = Plans.withSqlSettings(spark, () -> PassRate.of(probe, filter));
       if (rate > settings.maxPassRate()) {
         throw new StepAside(
@@ -143,11 +143,7 @@ public final class JoinPlanner {
   /** Makes a side give the same rows on each read. Only a forced filter gets to store it. */
   private static JoinSide pin(JoinSide side, Repeatable reads) {
     Dataset<Row> rows = side.rows();
-    if (reads.whyUnsafe() == null) {
-      return side.withRows(reads.pin(rows));
-    }
-    boolean reliable = rows.sparkSession().sparkContext().getCheckpointDir().isDefined();
-    return side.withRows(reliable ? rows.checkpoint() : rows.localCheckpoint());
+    return side.withRows(reads.whyUnsafe() == null ? reads.pin(rows) : Repeatable.stored(rows));
   }
 
   private static void require(JoinSide side, @Nullable String obstacle) throws StepAside {
@@ -156,9 +152,12 @@ public final class JoinPlanner {
     }
   }
 
-  /** Returns whether the topmost join of a physical plan shuffles its inputs. */
-  private static boolean shuffles(SparkPlan plan) {
-    return plan.find(BaseJoinExec.class::isInstance).exists(ShuffledJoin.class::isInstance);
+  /** Steps aside unless the topmost join of the physical plan shuffles its inputs. */
+  static void requireShuffle(Dataset<Row> plain) throws StepAside {
+    SparkPlan plan = plain.queryExecution().sparkPlan();
+    if (!plan.find(BaseJoinExec.class::isInstance).exists(ShuffledJoin.class::isInstance)) {
+      throw new StepAside("Spark broadcasts one side, so it has no shuffle to save");
+    }
   }
 
   /** A join by column names is a projection of a join by condition. */

@@ -29,13 +29,44 @@ public final class Plans {
         dataset.sparkSession(), () -> dataset.queryExecution().toRdd().toJavaRDD());
   }
 
+  /**
+   * Returns the column with a name, taken whole as {@code dropDuplicates} takes it, dots and all.
+   */
+  public static Attribute column(Dataset<?> dataset, String name) {
+    List<Attribute> found = columnsNamed(dataset, List.of(name));
+    if (found.size() != 1) {
+      throw new IllegalArgumentException(
+          "there is %s column \"%s\" among %s"
+              .formatted(
+                  found.isEmpty() ? "no" : "more than one", name, List.of(dataset.columns())));
+    }
+    return found.get(0);
+  }
+
+  /** Returns the columns that have any of some names. */
+  public static List<Attribute> columnsNamed(Dataset<?> dataset, List<String> names) {
+    boolean exact =
+        Boolean.parseBoolean(dataset.sparkSession().conf().get("spark.sql.caseSensitive"));
+    return columns(dataset).stream()
+        .filter(
+            column ->
+                names.stream()
+                    .anyMatch(exact ? column.name()::equals : column.name()::equalsIgnoreCase))
+        .toList();
+  }
+
   /** Returns a dataset with the same columns, every query of which runs one physical plan. */
   public static <T> Dataset<T> planOnce(Dataset<T> dataset) {
+    return withRows(dataset, rows(dataset));
+  }
+
+  /**
+   * Returns a dataset with the same columns and other rows, which may have more fields at the end.
+   */
+  public static <T> Dataset<T> withRows(Dataset<T> dataset, JavaRDD<InternalRow> rows) {
     SparkSession spark = dataset.sparkSession();
     LogicalPlan scan =
-        of(
-            Shim.engine(spark)
-                .internalCreateDataFrame(rows(dataset).rdd(), dataset.schema(), false));
+        of(Shim.engine(spark).internalCreateDataFrame(rows.rdd(), dataset.schema(), false));
     // The old attributes keep the caller's Columns valid. The scan's constructor differs between
     // minor versions, but its output always comes first.
     Object[] arguments =

@@ -3,6 +3,8 @@ package io.bloomfold.spark.internal.sql;
 import io.bloomfold.spark.internal.probe.KeyForm;
 import io.bloomfold.spark.internal.probe.MightContain;
 import io.bloomfold.spark.internal.shim.Seqs;
+import io.bloomfold.spark.internal.urls.NormalizeUrl;
+import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -53,6 +55,13 @@ public enum SqlFunction {
         return new MightContain(arguments.get(1), ConstantFilters.ofBytes(bytes));
       }
       return new ValueContains(binary(filter), arguments.get(1));
+    }
+  },
+  NORMALIZE_URL(3, "(url [, strip_tracking [, keep_fragments]]) - Returns a URL's normal form.") {
+    @Override
+    Expression expression(List<Expression> arguments) {
+      UrlNormalizer rules = new UrlNormalizer(flag(arguments, 1), flag(arguments, 2));
+      return new NormalizeUrl(arguments.get(0), new NormalizeUrl.Rules(rules, null));
     }
   };
 
@@ -110,6 +119,16 @@ public enum SqlFunction {
     }
     Object value = argument.eval(null);
     return value == null ? null : Double.valueOf(value.toString());
+  }
+
+  boolean flag(List<Expression> arguments, int index) {
+    if (index >= arguments.size()) {
+      return false;
+    } else if (arguments.get(index).foldable()
+        && arguments.get(index).eval(null) instanceof Boolean flag) {
+      return flag;
+    }
+    throw refusal("an option must be true or false, but is " + arguments.get(index).sql());
   }
 
   private IllegalArgumentException refusal(String cause) {

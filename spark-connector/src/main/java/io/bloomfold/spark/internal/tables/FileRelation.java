@@ -81,7 +81,8 @@ final class FileRelation extends BaseRelation implements TableScan, Repeatable.R
   @Override
   @SuppressWarnings("unchecked") // Without needConversion, Spark casts these back to InternalRow.
   public RDD<Row> buildScan() {
-    Broadcast<SerializableConfiguration> conf = Limits.hadoopConf(spark.sparkContext());
+    Broadcast<SerializableConfiguration> conf =
+        Limits.hadoopConf(spark.sparkContext(), spark.sparkContext().hadoopConfiguration());
     RowReader.Opener open = opener;
     int width = schema.size();
     RDD<?> rows =

@@ -3,8 +3,8 @@ package io.bloomfold.spark.internal.tables;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.to_json;
 
+import io.bloomfold.hadoop.internal.files.Disk;
 import io.bloomfold.hadoop.internal.files.InputFiles;
-import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.StagedOutput;
 import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.shim.Plans;
@@ -70,7 +70,7 @@ public record PartFiles(StagedOutput output, Table like) {
     TextSink sink = sink(rows, !sharedHeader);
     URI scratch = output.scratch().toUri();
     Broadcast<SerializableConfiguration> conf =
-        Limits.hadoopConf(rows.sparkSession().sparkContext());
+        Limits.hadoopConf(rows.sparkSession().sparkContext(), like.input().conf());
     JavaRDD<Tuple2<String, Long>> attempts =
         Plans.rows(rows)
             .mapPartitions(part -> attempt(part, sink, new Path(scratch), conf.value().value()));
@@ -142,7 +142,7 @@ public record PartFiles(StagedOutput output, Table like) {
       return Collections.emptyIterator();
     }
     Path file = new Path(scratch, "attempt-" + TaskContext.get().taskAttemptId());
-    try (OutputStream out = Locations.fileSystem(file, conf).create(file)) {
+    try (OutputStream out = Disk.create(file, conf)) {
       return List.of(new Tuple2<>(file.getName(), sink.write(rows, out))).iterator();
     }
   }

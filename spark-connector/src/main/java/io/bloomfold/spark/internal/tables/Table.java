@@ -5,15 +5,12 @@ import static org.apache.spark.sql.functions.from_json;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import io.bloomfold.hadoop.internal.files.Locations;
-import io.bloomfold.spark.internal.shim.Plans;
-import io.bloomfold.spark.internal.shim.Shim;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
@@ -48,7 +45,7 @@ public record Table(String name, InputFiles input, Format format, char delimiter
    */
   public Dataset<Row> columns(SparkSession spark) throws IOException {
     return switch (format) {
-      case LINES -> FileRelation.read(spark, tasks(spark), LineRows.SCHEMA, LineRows::open);
+      case LINES -> lines(spark);
       case CSV, TSV -> csv(spark);
       case JSONL -> parsedJson(spark);
       case PARQUET -> parquet(spark);
@@ -81,9 +78,8 @@ public record Table(String name, InputFiles input, Format format, char delimiter
                 format.isDelimited() ? CsvRows.delimiterHint(columns, delimiter) : ""));
   }
 
-  /** Returns the column that a user means. */
-  public Column column(Dataset<Row> rows, String wanted) throws IOException {
-    return Shim.column(Plans.columns(rows).get(find(wanted, List.of(rows.columns()))));
+  Dataset<Row> lines(SparkSession spark) {
+    return FileRelation.read(spark, tasks(spark), LineRows.SCHEMA, LineRows::open);
   }
 
   /** Returns each line of JSON, and then the text of some of its fields. */

@@ -1,0 +1,90 @@
+package io.bloomfold.hadoop.internal.files;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+
+/**
+ * What a commit needs from a file system. Hadoop's local one neither syncs nor renames exclusively,
+ * and starts a process for each file that it creates, so local paths go through the JDK.
+ */
+public final class Disk {
+  private Disk() {}
+
+  /** Creates a file, and its directory if need be. */
+  public static OutputStream create(org.apache.hadoop.fs.Path file, Configuration conf)
+      throws IOException {
+    if (!Locations.isLocal(file)) {
+      return file.getFileSystem(conf).create(file);
+    }
+    Files.createDirectories(Locations.toLocal(file.getParent()));
+    return Files.newOutputStream(Locations.toLocal(file));
+  }
+
+  /**
+   * Makes a local file or directory, with all that is in it and its own name, survive a power cut.
+   */
+  public static void sync(org.apache.hadoop.fs.Path path) throws IOException {
+    if (Locations.isLocal(path) && Files.exists(Locations.toLocal(path))) {
+      try (Stream<Path> all = Files.walk(Locations.toLocal(path))) {
+        for (Path one : all.toList()) {
+          force(one);
+        }
+      }
+      force(Locations.toLocal(path.getParent()));
+    }
+  }
+
+  /**
+   * Gives a complete file another name as well or instead, and returns false if that name is taken.
+   * Of two callers at once only one succeeds, except on an object store.
+   */
+  public static boolean claim(
+      org.apache.hadoop.fs.Path file, org.apache.hadoop.fs.Path name, Configuration conf)
+      throws IOException {
+    if (!Locations.isLocal(file)) {
+      FileSystem system = file.getFileSystem(conf);
+      return !system.exists(name) && system.rename(file, name);
+    }
+    force(Locations.toLocal(file));
+    try {
+      Files.createLink(Locations.toLocal(name), Locations.toLocal(file));
+    } catch (FileAlreadyExistsException taken) {
+      return false;
+    }
+    force(Locations.toLocal(name.getParent()));
+    return true;
+  }
+
+  /** Moves a file or directory to a place that is free. */
+  public static void rename(
+      FileSystem system, org.apache.hadoop.fs.Path from, org.apache.hadoop.fs.Path to)
+      throws IOException {
+    // Given a directory that exists, Hadoop would move the source into it.
+    boolean free = !system.exists(to);
+    if (free && Locations.isLocal(from)) {
+      // Where a local rename fails, Hadoop copies and deletes instead, and can stop halfway.
+      Files.move(Locations.toLocal(from), Locations.toLocal(to), StandardCopyOption.ATOMIC_MOVE);
+    } else if (!free || !system.rename(from, to)) {
+      throw new IOException(
+          "cannot rename " + Locations.display(from) + " to " + Locations.display(to));
+    }
+  }
+
+  private static void force(Path path) throws IOException {
+    // Windows cannot open a directory, and needs no such call.
+    if (Files.isRegularFile(path) || File.separatorChar == '/') {
+      try (FileChannel channel = FileChannel.open(path)) {
+        channel.force(true);
+      }
+    }
+  }
+}

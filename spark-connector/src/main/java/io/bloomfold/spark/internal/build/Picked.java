@@ -1,0 +1,48 @@
+package io.bloomfold.spark.internal.build;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The elements that pass a test. Each is tested only once the one before has been used, so they may
+ * share a buffer, as Spark's rows do.
+ */
+public final class Picked<T> implements Iterator<T> {
+  private final Iterator<T> all;
+  private final Predicate<T> test;
+  private final Runnable atEnd;
+  private @Nullable T next;
+
+  /** Also runs a check, whose failure is the task's, on reaching the end. */
+  public Picked(Iterator<T> all, Predicate<T> test, Runnable atEnd) {
+    this.all = all;
+    this.test = test;
+    this.atEnd = atEnd;
+  }
+
+  @Override
+  public boolean hasNext() {
+    while (next == null && all.hasNext()) {
+      T element = all.next();
+      next = test.test(element) ? element : null;
+    }
+    if (next == null) {
+      atEnd.run();
+    }
+    return next != null;
+  }
+
+  @Override
+  public T next() {
+    if (!hasNext()) {
+      throw new NoSuchElementException();
+    }
+    T element = requireNonNull(next);
+    next = null;
+    return element;
+  }
+}

@@ -1,0 +1,108 @@
+package io.bloomfold.spark.internal.history;
+
+import io.bloomfold.spark.internal.state.HashRange;
+import io.bloomfold.spark.internal.state.KeyFile;
+import io.bloomfold.spark.internal.state.KeyTable;
+import io.bloomfold.spark.internal.state.Parts;
+import io.bloomfold.spark.internal.state.State;
+import java.io.IOException;
+import java.io.Serializable;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.util.SerializableConfiguration;
+import scala.Tuple2;
+
+/** What every task of a job on a state needs. */
+record ShardJob(
+    URI root,
+    String directory,
+    State state,
+    Layout layout,
+    Broadcast<SerializableConfiguration> conf)
+    implements Serializable {
+  /** Starts an answer that holds rows' numbers. A report, being JSON, starts otherwise. */
+  private static final int NUMBERS = 0;
+
+  static boolean isReport(byte[] answer) {
+    return answer[0] != NUMBERS;
+  }
+
+  static IntBuffer numbers(byte[] answer) {
+    return Entries.wrap(answer).position(Integer.BYTES).asIntBuffer();
+  }
+
+  /**
+   * Decides about a run's keys in one range. It answers each partition of the batch with the
+   * numbers of its rows to keep, and sends its report along to partition 0. Of the rows with one
+   * key the first is kept, so that every attempt of this task gives the same answers.
+   */
+  Iterator<Tuple2<Integer, byte[]>> decide(int index, Iterator<byte[]> chunks) throws IOException {
+    KeyTable keys = new KeyTable();
+    chunks.forEachRemaining(chunk -> Entries.readInto(keys, chunk));
+    ShardTask task = new ShardTask(parts(), new HashRange(layout.bits(), index), keys);
+    task.updateFilters(layout);
+    if (state.settings().exact()) {
+      task.checkExactly(state);
+    }
+    int[] newKeys = task.newKeys();
+    if (state.settings().exact()) {
+      task.writeKeys(newKeys, key -> state.nextRun());
+    }
+    List<Tuple2<Integer, byte[]>> answers = answers(keys, newKeys);
+    answers.add(new Tuple2<>(0, task.report(newKeys).toBytes()));
+    return answers.iterator();
+  }
+
+  /** Makes a new filter, and perhaps a new key file, from the stored keys in one range. */
+  byte[] rebuild(int index, boolean rewriteKeys) throws IOException {
+    HashRange range = new HashRange(layout.bits(), index);
+    KeyTable keys = new KeyTable();
+    for (State.KeySet set : state.keySets()) {
+      for (HashRange shard : range.at(set.bits())) {
+        State.Part part = set.shards().get(shard.index());
+        if (part != null) {
+          try (KeyFile file = new KeyFile(parts(), part, state.runIds())) {
+            file.readInto(keys, range);
+          }
+        }
+      }
+    }
+    ShardTask task = new ShardTask(parts(), range, keys);
+    task.updateFilters(layout);
+    int[] all = task.newKeys();
+    if (rewriteKeys) {
+      task.writeKeys(all, key -> (int) keys.origin(key));
+    }
+    return task.report(all).toBytes();
+  }
+
+  private Parts parts() {
+    return new Parts(new Path(root), directory, conf.value().value());
+  }
+
+  private static List<Tuple2<Integer, byte[]>> answers(KeyTable keys, int[] newKeys) {
+    IntUnaryOperator partitionOf = key -> (int) (keys.origin(key) >>> Integer.SIZE);
+    int[] counts = new int[Arrays.stream(newKeys).map(partitionOf).max().orElse(0) + 1];
+    Arrays.stream(newKeys).forEach(key -> counts[partitionOf.applyAsInt(key)]++);
+    ByteBuffer[] numbers = new ByteBuffer[counts.length];
+    List<Tuple2<Integer, byte[]>> answers = new ArrayList<>();
+    for (int key : newKeys) {
+      int partition = partitionOf.applyAsInt(key);
+      if (numbers[partition] == null) {
+        numbers[partition] =
+            Entries.wrap(new byte[(1 + counts[partition]) * Integer.BYTES]).putInt(NUMBERS);
+        answers.add(new Tuple2<>(partition, numbers[partition].array()));
+      }
+      numbers[partition].putInt((int) keys.origin(key));
+    }
+    return answers;
+  }
+}

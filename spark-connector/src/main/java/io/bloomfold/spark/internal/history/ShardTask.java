@@ -1,0 +1,126 @@
+package io.bloomfold.spark.internal.history;
+
+import io.bloomfold.BloomFilter;
+import io.bloomfold.KeyType;
+import io.bloomfold.internal.Access;
+import io.bloomfold.spark.internal.state.HashRange;
+import io.bloomfold.spark.internal.state.KeyFile;
+import io.bloomfold.spark.internal.state.KeyFileWriter;
+import io.bloomfold.spark.internal.state.KeyTable;
+import io.bloomfold.spark.internal.state.Parts;
+import io.bloomfold.spark.internal.state.State;
+import io.bloomfold.spark.internal.state.State.KeySet;
+import io.bloomfold.spark.internal.state.State.Part;
+import io.bloomfold.spark.internal.state.State.Stage;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * The work on one range of hashes. Keys that no filter has are certainly new, and go into the open
+ * stage. In exact mode the rest are looked up in the key files. One filter is in memory at a time.
+ */
+final class ShardTask {
+  private final Parts parts;
+  private final HashRange range;
+  private final KeyTable keys;
+  private final Map<Integer, Part> filters = new HashMap<>();
+  private final Map<Integer, Part> keyFiles = new HashMap<>();
+  private boolean[] found;
+  private long added;
+
+  ShardTask(Parts parts, HashRange range, KeyTable keys) {
+    this.parts = parts;
+    this.range = range;
+    this.keys = keys;
+    keys.sort(range);
+    this.found = new boolean[keys.size()];
+  }
+
+  /** Probes every stage, and writes the open stage's shards with the keys that none had. */
+  void updateFilters(Layout layout) throws IOException {
+    for (int i = 0; i < layout.stages().size(); i++) {
+      Stage stage = layout.stages().get(i);
+      for (HashRange shard : range.at(stage.bits())) {
+        int from = keys.start(shard);
+        long[] hashes = keys.hashes(from, keys.end(shard));
+        Part part = stage.shards().get(shard.index());
+        BloomFilter filter = part == null || hashes.length == 0 ? null : parts.readFilter(part);
+        if (filter != null) {
+          probe(filter, hashes, from);
+        }
+        if (i == layout.stages().size() - 1) {
+          addMissing(
+              filter != null ? filter : BloomFilter.create(stage.shardShape()),
+              shard,
+              hashes,
+              from);
+        }
+      }
+    }
+  }
+
+  /** Clears the keys that the filters found in error. */
+  void checkExactly(State state) throws IOException {
+    boolean[] seen = new boolean[found.length];
+    Set<Integer> runs = state.runIds();
+    for (KeySet set : state.keySets()) {
+      for (HashRange shard : range.at(set.bits())) {
+        Part part = set.shards().get(shard.index());
+        int[] candidates =
+            IntStream.range(keys.start(shard), keys.end(shard))
+                .filter(key -> found[key] && !seen[key])
+                .toArray();
+        if (part != null && candidates.length > 0) {
+          try (KeyFile file = new KeyFile(parts, part, runs)) {
+            file.markSeen(keys, candidates, seen);
+          }
+        }
+      }
+    }
+    found = seen;
+  }
+
+  /** Returns the indices of the keys that count as new, in order. */
+  int[] newKeys() {
+    return IntStream.range(0, found.length).filter(key -> !found[key]).toArray();
+  }
+
+  void writeKeys(int[] newKeys, IntUnaryOperator runOf) throws IOException {
+    if (newKeys.length > 0) {
+      keyFiles.put(range.index(), KeyFileWriter.write(parts, range.index(), keys, newKeys, runOf));
+    }
+  }
+
+  ShardReport report(int[] newKeys) {
+    long bytes = Arrays.stream(newKeys).mapToLong(keys::length).sum();
+    return new ShardReport(filters, added, keyFiles, keys.size(), newKeys.length, bytes);
+  }
+
+  private void probe(BloomFilter filter, long[] hashes, int from) {
+    boolean[] hits = new boolean[hashes.length];
+    filter.mightContain(hashes, hits);
+    for (int i = 0; i < hits.length; i++) {
+      found[from + i] |= hits[i];
+    }
+  }
+
+  private void addMissing(BloomFilter filter, HashRange shard, long[] hashes, int from)
+      throws IOException {
+    int missing = 0;
+    for (int i = 0; i < hashes.length; i++) {
+      if (!found[from + i]) {
+        hashes[missing++] = hashes[i];
+      }
+    }
+    if (missing > 0) {
+      Access.get().addAll(filter, Arrays.copyOf(hashes, missing), KeyType.BYTES);
+      filters.put(shard.index(), parts.writeFilter(shard.index(), filter));
+      added += missing;
+    }
+  }
+}

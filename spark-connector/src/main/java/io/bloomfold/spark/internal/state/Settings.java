@@ -1,0 +1,40 @@
+package io.bloomfold.spark.internal.state;
+
+import java.io.IOException;
+import java.io.Serializable;
+
+/**
+ * What all runs on a state must agree on.
+ *
+ * @param fpp the filter's rate, which in approximate mode is also the share of new keys lost
+ * @param urlRules the id of a normalizer, or "none"
+ */
+public record Settings(boolean exact, double fpp, String keyType, String urlRules)
+    implements Serializable {
+  /** In exact mode a false positive only costs a look at the stored keys. */
+  public static final double EXACT_FPP = 0.01;
+
+  public static final double APPROXIMATE_FPP = 1e-6;
+  public static final String NO_RULES = "none";
+
+  public String mode() {
+    return exact ? "exact" : "approximate";
+  }
+
+  /** Refuses a run with other settings. */
+  void requireSame(Settings run, String state) throws IOException {
+    require("mode", mode(), run.mode(), state);
+    require("key type", keyType, run.keyType, state);
+    require("URL rules", urlRules, run.urlRules, state);
+    require("rate", fpp, run.fpp, state);
+  }
+
+  private static void require(String what, Object own, Object run, String state)
+      throws IOException {
+    if (!own.equals(run)) {
+      throw new IOException(
+          "the state %s has the %s %s, but this run has %s; use the options of its first run, or a new state"
+              .formatted(state, what, own, run));
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package io.bloomfold.spark.internal.urls;
+
+import io.bloomfold.spark.internal.shim.JavaExpression;
+import io.bloomfold.spark.internal.shim.Shim;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.analysis.TypeCheckResult;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.apache.spark.util.LongAccumulator;
+import org.jspecify.annotations.Nullable;
+
+/** A URL's normal form. Text that cannot be parsed stays as it is, and may be counted. */
+public final class NormalizeUrl extends JavaExpression {
+  private static final long serialVersionUID = 1;
+
+  private final Expression url;
+  private final Rules rules;
+
+  /**
+   * The part of this expression that generated code calls.
+   *
+   * @param unparsed counts each evaluation on text that cannot be parsed
+   */
+  public record Rules(UrlNormalizer normalizer, @Nullable LongAccumulator unparsed)
+      implements Serializable {
+    public UTF8String apply(UTF8String url) {
+      UTF8String normal = normalizer.normalize(url);
+      if (normal == null && unparsed != null && url.numBytes() > 0) {
+        unparsed.add(1);
+      }
+      return normal == null ? url : normal;
+    }
+
+    @Override
+    public String toString() {
+      return normalizer.id();
+    }
+  }
+
+  public NormalizeUrl(Expression url, Rules rules) {
+    this.url = url;
+    this.rules = rules;
+  }
+
+  public static Column of(
+      Column url, UrlNormalizer normalizer, @Nullable LongAccumulator unparsed) {
+    return Shim.column(new NormalizeUrl(Shim.expression(url), new Rules(normalizer, unparsed)));
+  }
+
+  @Override
+  public TypeCheckResult checkInputDataTypes() {
+    return url.dataType() instanceof StringType || url.dataType() instanceof NullType
+        ? super.checkInputDataTypes()
+        : new TypeCheckResult.TypeCheckFailure(
+            "a URL must be a string, but is " + url.dataType().sql());
+  }
+
+  @Override
+  public @Nullable Object eval(InternalRow row) {
+    return url.eval(row) instanceof UTF8String text ? rules.apply(text) : null;
+  }
+
+  @Override
+  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
+    ExprCode input = url.genCode(context);
+    String handle = context.addReferenceObj("rules", rules, Rules.class.getName());
+    String java =
+        "UTF8String %s = %s ? null : %s.apply((UTF8String) %s);"
+            .formatted(result.value(), input.isNull(), handle, input.value());
+    return new ExprCode(input.code().$plus(code(java)), input.isNull(), result.value());
+  }
+
+  @Override
+  public DataType dataType() {
+    return DataTypes.StringType;
+  }
+
+  @Override
+  public boolean nullable() {
+    return url.nullable();
+  }
+
+  @Override
+  public String prettyName() {
+    return "bloomfold_normalize_url";
+  }
+
+  @Override
+  protected List<Object> arguments() {
+    return List.of(url, rules);
+  }
+
+  @Override
+  protected Expression withChildren(List<Expression> children) {
+    return new NormalizeUrl(children.get(0), rules);
+  }
+}

@@ -1,0 +1,67 @@
+package io.bloomfold.sparktest;
+
+import io.bloomfold.spark.DedupState;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** A crawl's days, and what came of them. */
+final class Days {
+  static final DedupState.Writer TEXT =
+      (rows, directory) -> rows.select("url").write().text(directory);
+
+  private Days() {}
+
+  /** Returns a day's URLs: some repeated within it, and some from any earlier day. */
+  static List<String> urls(int day, int size) {
+    return new Random(day)
+        .ints(size, 0, (day + 1) * size)
+        .mapToObj(id -> "https://é.example/" + id)
+        .toList();
+  }
+
+  static Dataset<Row> batch(SparkSession spark, List<String> urls) {
+    return spark.createDataset(urls, Encoders.STRING()).toDF("url");
+  }
+
+  static List<String> lines(Path output) throws IOException {
+    List<String> lines = new ArrayList<>();
+    try (DirectoryStream<Path> parts = Files.newDirectoryStream(output, "part-*")) {
+      for (Path part : parts) {
+        lines.addAll(Files.readAllLines(part));
+      }
+    }
+    return lines.stream().sorted().toList();
+  }
+
+  /** Adds URLs to those seen, and returns the ones that were new, in order. */
+  static List<String> newAmong(List<String> urls, Set<String> seen) {
+    return urls.stream().filter(seen::add).sorted().toList();
+  }
+
+  static List<Path> files(Path folder, String ending) throws IOException {
+    try (Stream<Path> all = Files.walk(folder)) {
+      return all.filter(file -> Files.isRegularFile(file) && file.toString().endsWith(ending))
+          .sorted()
+          .toList();
+    }
+  }
+
+  static void copy(Path from, Path to) throws IOException {
+    for (Path file : files(from, "")) {
+      Path copy = to.resolve(from.relativize(file));
+      Files.createDirectories(copy.getParent());
+      Files.copy(file, copy);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package io.bloomfold.sparktest;
+
+import static org.apache.spark.sql.functions.expr;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.bloomfold.spark.Dedup;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The oracle is {@code dropDuplicates} and a {@code left_anti} join. */
+class NewRowsTest {
+  private final SparkSession spark = TestSpark.local();
+
+  NewRowsTest() {
+    spark.conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
+  }
+
+  private Dataset<Row> keys(long from, long to, String key) {
+    return spark
+        .range(from, to, 1, 3)
+        .selectExpr("IF(id % 10 = 0, id + 1, id) AS n")
+        .selectExpr("n % 7 AS other", "IF(n % 500 = 3, NULL, " + key + ") AS key");
+  }
+
+  private static void assertSameAsPlain(
+      Dataset<Row> batch, Dataset<Row> history, String... columns) {
+    Column[] key =
+        Stream.of(columns).map(org.apache.spark.sql.functions::col).toArray(Column[]::new);
+    Dataset<Row> result = Dedup.newRows(batch, history, columns);
+    assertThat(result.schema()).isEqualTo(batch.schema());
+    JoinDifferentialTest.assertSame(
+        result.select(key),
+        batch.dropDuplicates(columns).join(history, columns, "left_anti").select(key));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "concat('u', n) | concat('u', n)",
+        "int(n) | n",
+        "n | concat('0', n)",
+        "-0.5D * (n - 9500) | 0.5D * (9500 - n)"
+      })
+  void newRowsAreThoseOfThePlainOperation(String batchKey, String historyKey) {
+    assertSameAsPlain(keys(9000, 14_000, batchKey), keys(0, 10_000, historyKey), "key");
+  }
+
+  @Test
+  void keysMayBeCompositeAndSidesEmptyOrTheSame() {
+    Dataset<Row> rows = keys(0, 3000, "n");
+    assertSameAsPlain(rows, rows.where("key < 1000"), "other", "key");
+    assertSameAsPlain(rows, rows.where("key < 0"), "key");
+    assertSameAsPlain(rows.where("key < 0"), rows, "key");
+    assertSameAsPlain(rows, rows.orderBy("key").limit(2000), "key");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Dedup.newRows(rows, rows.drop("key"), "key"))
+        .withMessageContaining("no column \"key\" among [other]");
+  }
+
+  @Test
+  void onlyCandidatesAreShuffled() {
+    Dataset<Row> batch = keys(98_000, 118_000, "sha2(string(n), 256)");
+    Dataset<Row> history = keys(0, 100_000, "sha2(string(n), 256)");
+    TestSpark.Work ours =
+        TestSpark.Work.of(spark, () -> Dedup.newRows(batch, history, "key").count());
+    TestSpark.Work plain =
+        TestSpark.Work.of(spark, () -> batch.join(history, "key", "left_anti").count());
+    assertThat(ours.shuffledBytes.get()).isLessThan(plain.shuffledBytes.get() / 6);
+  }
+
+  @Test
+  void aBatchThatDiffersBetweenReadsIsReadOnce() {
+    Dataset<Row> random = spark.range(5000).select(expr("uuid() AS key")).sample(0.999999);
+    assertThat(DistinctTest.usesFilter(Dedup.newRows(random, keys(0, 100, "string(n)"), "key")))
+        .isFalse();
+  }
+}
