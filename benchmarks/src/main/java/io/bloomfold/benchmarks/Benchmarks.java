@@ -33,7 +33,7 @@ public final class Benchmarks implements Callable<Integer> {
       paramLabel = "NAME",
       defaultValue = "longs,large,strings,bytes,counting,scalable,concurrent,storage",
       split = ",",
-      description = "Any of ${DEFAULT-VALUE} (the default), hashes, uniq or distinct.")
+      description = "Any of ${DEFAULT-VALUE} (the default), hashes, uniq, build, join, join-all, distinct, new-rows, new-rows-large, mapreduce or writable.")
   private List<String> names = new ArrayList<>();
 
   @Option(names = "--rounds", description = "Turns for each contender (default: ${DEFAULT-VALUE}).")
@@ -52,7 +52,7 @@ public final class Benchmarks implements Callable<Integer> {
     suites.put("uniq", UniqBenchmark::run);
     suites.put("build", BuildBenchmark::run);
     suites.put("join", turns -> JoinBenchmark.run(turns, 5));
-    suites.put("join-sweep", turns -> JoinBenchmark.run(turns, 50, 100));
+    suites.put("join-all", turns -> JoinBenchmark.run(turns, 100));
     suites.put("distinct", DistinctBenchmark::run);
     suites.put("new-rows", NewRowsBenchmark::run);
     suites.put("new-rows-large", NewRowsBenchmark::runLarge);

@@ -122,6 +122,15 @@ class BuildTest {
   }
 
   @Test
+  void oneRowMayGiveMoreKeysThanAChunkHolds() {
+    Dataset<Row> keys =
+        spark.range(2).selectExpr("explode(sequence(id * 70000, id * 70000 + 69999)) AS key");
+    Shape shape = Shape.of(140_000, 0.01);
+    assertThat(SparkFilters.bloom(SparkKeys.of(keys, "key"), shape))
+        .isEqualTo(sequential(shape, 140_000));
+  }
+
+  @Test
   void invalidUtf8KeepsItsBytes() {
     BloomFilter filter =
         SparkFilters.bloom(spark.sql("SELECT CAST(X'FF41' AS string) AS key"), "key", 1e-6);

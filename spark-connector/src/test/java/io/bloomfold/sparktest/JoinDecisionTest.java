@@ -1,6 +1,7 @@
 package io.bloomfold.sparktest;
 
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +10,7 @@ import io.bloomfold.Shape;
 import io.bloomfold.spark.BloomJoin;
 import io.bloomfold.spark.JoinOptions;
 import io.bloomfold.spark.JoinOptions.Side;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
@@ -21,6 +23,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -72,6 +75,23 @@ class JoinDecisionTest {
     assertThat(join.result().queryExecution().executedPlan().toString())
         .contains("BitmapFilter(")
         .hasSizeLessThan(4000);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"inner", "left", "right"})
+  void aBuildSideWithFewMatchesIsFilteredInTurnUnlessItIsPreserved(
+      String type, @TempDir Path folder) {
+    spark
+        .range(0, 60_000, 1, 2)
+        .selectExpr("nullif(id * 20, 0) AS a")
+        .write()
+        .parquet(folder + "/left");
+    Dataset<Row> left = spark.read().parquet(folder + "/left");
+    Dataset<Row> right = spark.range(20_000).selectExpr("nullif(id, 7) AS b");
+    BloomJoin join =
+        BloomJoin.plan(left, right, expr("a <=> b"), type, DEFAULTS.withFilteredSide(Side.LEFT));
+    assertThat(join.decision().contains("of the rows that pass")).isEqualTo(!type.equals("right"));
+    JoinDifferentialTest.assertSame(join.result(), left.join(right, expr("a <=> b"), type));
   }
 
   @Test

@@ -78,6 +78,7 @@ public final class Emitter {
           open[shard][++sizes[shard]] = hash;
           if (sizes[shard] == capacity) {
             pieces.add(Piece.ofHashes(shard, open[shard], capacity));
+            open[shard] = new long[1 + capacity];
             sizes[shard] = 0;
           }
         }

@@ -20,10 +20,10 @@ final class Piece {
     return piece;
   }
 
-  /** Copies the hashes that start at index 1 of a buffer. */
+  /** Takes over the hashes that start at index 1 of a buffer. */
   static long[] ofHashes(int shard, long[] buffer, int count) {
     buffer[0] = ~shard;
-    return Arrays.copyOf(buffer, 1 + count);
+    return buffer.length == 1 + count ? buffer : Arrays.copyOf(buffer, 1 + count);
   }
 
   static long[] refusal() {

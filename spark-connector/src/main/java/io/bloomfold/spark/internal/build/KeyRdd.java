@@ -65,8 +65,7 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
             .mapPartitions(chunks -> new Bursts<>(chunks, rest -> emit(rest, shards)))
             .mapToPair(piece -> new Tuple2<>(shards.shardOf(piece), piece));
     JavaRDD<long[]> slices =
-        Shuffles.send(pieces, long[].class, shards.count())
-            .mapPartitionsWithIndex(shards::merge, false);
+        Shuffles.send(pieces, shards.count()).mapPartitionsWithIndex(shards::merge, false);
     Waves.forEach(slices, Collections.nCopies(shards.count(), shards.shardBytes()), assembly::add);
     return assembly.finish(keyType);
   }
@@ -83,8 +82,7 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
     int reducers = Math.max(values.context().defaultParallelism(), values.getNumPartitions());
     JavaPairRDD<Integer, byte[]> pieces =
         values.mapPartitionsToPair(chunks -> new Bursts<>(chunks, rest -> bitmaps(rest, reducers)));
-    JavaRDD<byte[]> parts =
-        Shuffles.send(pieces, byte[].class, reducers).mapPartitions(KeyRdd::union);
+    JavaRDD<byte[]> parts = Shuffles.send(pieces, reducers).mapPartitions(KeyRdd::union);
     BitmapFilter filter = BitmapFilter.create();
     Waves.forEach(
         parts, part -> (long) part.length, part -> Kind.merge(filter, FilterBytes.read(part)));

@@ -6,19 +6,17 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.ShuffledRDD;
 import scala.reflect.ClassTag;
 
-/** Moves arrays of primitives between partitions. */
+/** Moves arrays of bytes or longs between partitions. */
 public final class Shuffles {
   private Shuffles() {}
 
-  /**
-   * Sends each array to the partition that its key names. Told the real types, Spark uses Kryo;
-   * Java's serialization would keep up to a hundred arrays alive for each destination.
-   */
-  public static <A> JavaRDD<A> send(JavaPairRDD<Integer, A> arrays, Class<A> type, int partitions) {
-    ClassTag<Integer> key = ClassTag.apply(int.class);
-    ClassTag<A> value = ClassTag.apply(type);
+  /** Sends each array to the partition that its key names. */
+  public static <A> JavaRDD<A> send(JavaPairRDD<Integer, A> arrays, int partitions) {
+    ClassTag<A> tag = arrays.vClassTag();
     ShuffledRDD<Integer, A, A> sent =
-        new ShuffledRDD<>(arrays.rdd(), new HashPartitioner(partitions), key, value, value);
-    return JavaPairRDD.fromRDD(sent, key, value).values();
+        new ShuffledRDD<>(
+            arrays.rdd(), new HashPartitioner(partitions), arrays.kClassTag(), tag, tag);
+    return JavaPairRDD.fromRDD(sent.setSerializer(new ArraySerializer()), arrays.kClassTag(), tag)
+        .values();
   }
 }

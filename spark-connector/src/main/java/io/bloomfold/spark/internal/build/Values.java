@@ -8,12 +8,17 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.function.LongToIntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
@@ -23,7 +28,7 @@ import scala.Tuple2;
  * cheap to cache, so an input is read once even when its keys are counted first.
  */
 public final class Values {
-  private static final int CHUNK = 1 << 15;
+  static final int CHUNK = 1 << 15;
 
   /** What a task holds at a time while it sorts values by destination: 16 MiB. */
   private static final int BURST = 1 << 21;
@@ -35,7 +40,48 @@ public final class Values {
 
   /** Returns the values of a long column, without its nulls. */
   public static JavaRDD<long[]> of(Dataset<?> dataset, Column value) {
-    return of(Plans.rows(dataset.select(value)), 0, null);
+    return of(dataset, value, null);
+  }
+
+  /** Returns the values of a long column, and may count its nulls. */
+  public static JavaRDD<long[]> of(
+      Dataset<?> dataset, Column value, @Nullable LongAccumulator nulls) {
+    Dataset<Row> column = dataset.select(value);
+    return column.queryExecution().executedPlan() instanceof WholeStageCodegenExec generated
+        ? Plans.withSqlSettings(dataset.sparkSession(), () -> ValueSink.drain(generated, nulls))
+        : of(Plans.rows(column), 0, nulls);
+  }
+
+  /**
+   * Reads the start of a few partitions, which are spread over all.
+   *
+   * @param rows about how many to read in all
+   * @param stride one value in this many is returned
+   */
+  public static List<long[]> sample(JavaRDD<long[]> values, int partitions, int rows, int stride) {
+    int all = values.getNumPartitions();
+    int some = Math.min(all, partitions);
+    int[] chosen = IntStream.range(0, some).map(i -> (int) ((long) i * all / some)).toArray();
+    return Stream.of(
+            values
+                .mapPartitions(chunks -> head(chunks, rows / some, stride))
+                .collectPartitions(chosen))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private static Iterator<long[]> head(Iterator<long[]> chunks, int rows, int stride) {
+    LongStream.Builder sample = LongStream.builder();
+    // Random strides, since keys often repeat with a period.
+    SplittableRandom random = new SplittableRandom(0);
+    for (int read = 0; read < rows && chunks.hasNext(); ) {
+      long[] chunk = chunks.next();
+      read += chunk.length;
+      for (int i = 0; i < chunk.length; i += 1 + random.nextInt(2 * stride - 1)) {
+        sample.add(chunk[i]);
+      }
+    }
+    return List.of(sample.build().toArray()).iterator();
   }
 
   /** Returns the values of a long field, and may count its nulls. */
@@ -58,7 +104,6 @@ public final class Values {
     return Shuffles.send(
         values.mapPartitionsToPair(
             chunks -> new Bursts<>(chunks, rest -> split(rest, partitions, route))),
-        long[].class,
         partitions);
   }
 
@@ -94,7 +139,7 @@ public final class Values {
         nulls.add(1);
       }
     }
-    return trimmed(chunk, count);
+    return List.of(trimmed(chunk, count)).iterator();
   }
 
   private static Iterator<long[]> chunkOfObjects(Iterator<?> keys, ObjectKey form) {
@@ -106,10 +151,10 @@ public final class Values {
         chunk[count++] = form.value(key);
       }
     }
-    return trimmed(chunk, count);
+    return List.of(trimmed(chunk, count)).iterator();
   }
 
-  private static Iterator<long[]> trimmed(long[] chunk, int count) {
-    return List.of(count == CHUNK ? chunk : Arrays.copyOf(chunk, count)).iterator();
+  static long[] trimmed(long[] chunk, int count) {
+    return count == chunk.length ? chunk : Arrays.copyOf(chunk, count);
   }
 }

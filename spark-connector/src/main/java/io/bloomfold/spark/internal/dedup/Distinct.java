@@ -57,7 +57,8 @@ public record Distinct<T>(
   /**
    * Runs the first pass over a dataset that gives the same rows whenever it is read.
    *
-   * @param keyless true for rows that are all to be kept, or null if a null key is like any other
+   * @param keyless true for rows that are all to be kept, or null if a null key is like any other.
+   *     Without it the first pass may stop early, and the counts are then only a part.
    */
   public static <T> Distinct<T> ofRepeatable(
       Dataset<T> dataset, List<String> columns, @Nullable Column keyless) {
@@ -68,7 +69,7 @@ public record Distinct<T>(
     Repeats repeats =
         Plans.withSqlSettings(
             dataset.sparkSession(),
-            () -> Repeats.find(Values.of(Plans.rows(dataset.select(hash)), 0, nulls)));
+            () -> Repeats.find(Values.of(dataset, hash, nulls), keyless != null));
     LongAccumulator probes = context.longAccumulator("bloomfold: rows that may repeat");
     Dataset<T> result;
     if (!repeats.pays()) {

@@ -7,15 +7,19 @@ import static java.util.stream.Collectors.toList;
 import io.bloomfold.BloomFilter;
 import io.bloomfold.KeyType;
 import io.bloomfold.Shape;
+import io.bloomfold.internal.sizing.KeyStats;
 import io.bloomfold.spark.internal.build.KeyRdd;
 import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.dedup.Fingerprints.Tally;
 import io.bloomfold.spark.internal.guard.Limits;
+import java.io.Serializable;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.PartitionPruningRDD;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
@@ -40,13 +44,38 @@ record Repeats(long rows, Fingerprints prints, boolean pays, @Nullable BloomFilt
   /** What a row can add to the runs when partitions are many and small. */
   private static final int MOST_RUN_BYTES_PER_ROW = 4;
 
-  static Repeats find(JavaRDD<long[]> hashes) {
+  /** Rows that show a dominant key before any partition is read to its end. */
+  private static final int HEAD_ROWS = 1 << 16;
+
+  /**
+   * The first wave of the count reads this part of the partitions, and each later one doubles it.
+   */
+  private static final int FIRST_WAVE_DIVISOR = 8;
+
+  /** A part with fewer distinct rows than this has too few unique ones, or the whole soon will. */
+  private static final double LEAST_DISTINCT_SHARE = 0.55;
+
+  /**
+   * Runs the first pass. Unless it must count all rows, it stops once a filter seems not to pay.
+   */
+  static Repeats find(JavaRDD<long[]> hashes, boolean countAll) {
+    if (!countAll) {
+      KeyStats head = new KeyStats();
+      Values.sample(hashes, 4, HEAD_ROWS, 4).forEach(head::add);
+      if (head.distinctBound() < LEAST_UNIQUE_SHARE * head.count()) {
+        return doesNotPay(head);
+      }
+    }
     long resultBytes =
         Math.min(Limits.resultBytes(hashes.context()), Runtime.getRuntime().maxMemory() / 8);
     // The width of a fingerprint depends on the count, so the hashes are needed twice.
     hashes.persist(StorageLevel.MEMORY_AND_DISK());
     try {
-      long rows = Values.count(hashes);
+      KeyStats stats = count(hashes, countAll);
+      if (!looksDistinct(stats)) {
+        return doesNotPay(stats);
+      }
+      long rows = stats.count();
       Fingerprints prints = Fingerprints.forRows(rows);
       JavaPairRDD<Integer, byte[]> runs = hashes.mapPartitionsToPair(prints::runs);
       boolean small = rows <= Math.min(MOST_DRIVER_ROWS, resultBytes / MOST_RUN_BYTES_PER_ROW);
@@ -54,6 +83,33 @@ record Repeats(long rows, Fingerprints prints, boolean pays, @Nullable BloomFilt
     } finally {
       hashes.unpersist(false);
     }
+  }
+
+  private static KeyStats count(JavaRDD<long[]> hashes, boolean countAll) {
+    int all = hashes.getNumPartitions();
+    int cores = hashes.context().defaultParallelism();
+    KeyStats stats = new KeyStats();
+    // Whole multiples of the cores leave none idle in a wave.
+    int wave = countAll ? all : Math.max(1, all / FIRST_WAVE_DIVISOR / cores) * cores;
+    for (int from = 0; from < all && looksDistinct(stats); from += wave, wave = from) {
+      int first = from;
+      int end = from + wave;
+      RDD<long[]> part =
+          PartitionPruningRDD.create(
+              hashes.rdd(),
+              (scala.Function1<Object, Object> & Serializable)
+                  index -> (int) index >= first && (int) index < end);
+      stats.merge(new KeyRdd(JavaRDD.fromRDD(part, hashes.classTag()), KeyType.INTEGER).stats());
+    }
+    return stats;
+  }
+
+  private static boolean looksDistinct(KeyStats stats) {
+    return stats.distinctBound() >= LEAST_DISTINCT_SHARE * stats.count();
+  }
+
+  private static Repeats doesNotPay(KeyStats stats) {
+    return new Repeats(stats.count(), Fingerprints.forRows(stats.count()), false, null);
   }
 
   private static Repeats onDriver(

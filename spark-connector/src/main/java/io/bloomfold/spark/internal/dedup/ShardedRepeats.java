@@ -52,7 +52,7 @@ final class ShardedRepeats {
             .groupByKey(prints.tasks(rows.context()))
             .values()
             .flatMapToPair(runs -> answer(runs, prints));
-    JavaRDD<long[]> repeated = Shuffles.send(answers, long[].class, rows.getNumPartitions());
+    JavaRDD<long[]> repeated = Shuffles.send(answers, rows.getNumPartitions());
     int shift = prints.shift();
     Function<Boolean, Dataset<T>> half =
         unique ->

@@ -44,6 +44,7 @@ import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.sources.DataSourceRegister;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DatetimeType;
 import org.apache.spark.sql.types.DoubleType;
@@ -77,6 +78,7 @@ public final class Repeatable {
   private final SparkSession spark;
   private boolean dependsOnPlanningTime;
   private boolean repartitions;
+  private boolean columnar = true;
 
   public Repeatable(Dataset<?> dataset) {
     this(dataset.sparkSession(), Plans.of(dataset));
@@ -130,6 +132,11 @@ public final class Repeatable {
     return whyNotReread() == null && !repartitions;
   }
 
+  /** Returns whether the rows need no {@link #pin}, and one column costs far less than all. */
+  public boolean isColumnar() {
+    return isStreamed() && !dependsOnPlanningTime && columnar;
+  }
+
   /**
    * Fixes what Spark decides anew for each query: the time, a table's files, the columns to parse.
    * Later reads also reuse the shuffles of the first.
@@ -143,6 +150,13 @@ public final class Repeatable {
   }
 
   private void visit(LogicalPlan plan) {
+    if (plan.children().isEmpty()) {
+      columnar &=
+          plan instanceof LogicalRelation scan
+              && scan.relation() instanceof HadoopFsRelation files
+              && files.fileFormat() instanceof DataSourceRegister format
+              && Set.of("parquet", "orc").contains(format.shortName());
+    }
     if (plan instanceof LogicalRelation scan && scan.relation() instanceof HadoopFsRelation files) {
       dependsOnPlanningTime |=
           scan.catalogTable().isDefined()

@@ -84,7 +84,6 @@ final class Batch implements AutoCloseable {
         entries()
             .mapPartitionsToPair(
                 chunks -> new Bursts<>(chunks, rest -> Entries.byShard(rest, bits, burst))),
-        byte[].class,
         1 << bits);
   }
 

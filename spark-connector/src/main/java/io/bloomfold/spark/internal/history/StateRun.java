@@ -128,7 +128,6 @@ public record StateRun(
         Shuffles.send(
             JavaPairRDD.fromJavaRDD(
                 batch.toShards(layout.bits()).mapPartitionsWithIndex(job::decide, false)),
-            byte[].class,
             batch.partitions());
     ShardReport report =
         ShardReport.sum(answers.filter(ShardJob::isReport).collectPartitions(new int[] {0})[0]);

@@ -100,28 +100,40 @@ public final class JoinPlanner {
     if (filter == null) {
       throw new StepAside("a filter of " + build.name() + " would be too large to broadcast");
     }
+    double rate = 1;
     if (!settings.forced() && settings.maxPassRate() < 1 && probeReads.isStreamed()) {
-      double rate = Plans.withSqlSettings(spark, () -> PassRate.of(probe, filter));
+      rate = Plans.withSqlSettings(spark, () -> PassRate.of(probe, filter));
       if (rate > settings.maxPassRate()) {
         throw new StepAside(
             "about %s%% of %s would pass a filter".formatted(Math.round(100 * rate), probe.name()));
       }
     }
     Probe handle = Probe.broadcast(spark.sparkContext(), filter);
+    Probe reverse =
+        !build.preserved() && rate < 1 && probeReads.isColumnar()
+            ? ReverseFilter.ifItPays(probe, handle, rate, filter.approximateCount(), settings.fpp())
+            : null;
+    JoinSide narrowed = reverse == null ? source : source.withRows(source.passing(reverse));
     LogicalPlan replacement =
         probe.preserved()
-            ? bypass(join, pin(probe, probeReads), source, handle)
-            : joined(join, probe, source, handle.counting(probes, Plans.columns(source.rows())));
+            ? bypass(join, pin(probe, probeReads), narrowed, handle)
+            : joined(join, probe, narrowed, handle.counting(probes, Plans.columns(source.rows())));
     return new Planned(
         Shim.dataFrame(spark, replaceJoin(Plans.of(plain), replacement)),
         left,
-        "filtered join: %s is tested against a %s of %s"
-            .formatted(probe.name(), handle, build.name()),
+        "filtered join: %s is tested against a %s of %s%s"
+            .formatted(
+                probe.name(),
+                handle,
+                build.name(),
+                reverse == null
+                    ? ""
+                    : ", and that against a " + reverse + " of the rows that pass"),
         probes);
   }
 
   private static LogicalPlan joined(Join join, JoinSide probe, JoinSide build, Probe handle) {
-    LogicalPlan passed = Plans.of(probe.rows().where(MightContain.of(probe.probeValue(), handle)));
+    LogicalPlan passed = Plans.of(probe.passing(handle));
     LogicalPlan other = Plans.of(build.rows());
     return join.withNewChildren(
         Seqs.of(probe.isLeft() ? List.of(passed, other) : List.of(other, passed)));

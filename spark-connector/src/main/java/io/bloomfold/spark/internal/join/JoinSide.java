@@ -4,6 +4,8 @@ import static org.apache.spark.sql.functions.lit;
 
 import io.bloomfold.spark.internal.guard.Repeatable;
 import io.bloomfold.spark.internal.probe.EqualityHash;
+import io.bloomfold.spark.internal.probe.MightContain;
+import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shim.Shim;
@@ -87,6 +89,10 @@ record JoinSide(boolean isLeft, Dataset<Row> rows, List<Expression> keys, boolea
   /** Returns what a row's look-up asks for. */
   Column probeValue() {
     return functions.coalesce(hash(), lit(UNKNOWN));
+  }
+
+  Dataset<Row> passing(Probe filter) {
+    return rows.where(MightContain.of(probeValue(), filter));
   }
 
   private static void findKeys(Expression condition, JoinSide left, JoinSide right) {

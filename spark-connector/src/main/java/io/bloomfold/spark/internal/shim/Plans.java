@@ -77,6 +77,7 @@ public final class Plans {
 
   /** Runs RDD jobs whose tasks see the session's SQL settings, as those of a query do. */
   public static <T> T withSqlSettings(SparkSession spark, Supplier<T> jobs) {
-    return SQLExecution.withSQLConfPropagated(Shim.engine(spark), jobs::get);
+    return Shim.engine(spark)
+        .withActive(() -> SQLExecution.withSQLConfPropagated(Shim.engine(spark), jobs::get));
   }
 }

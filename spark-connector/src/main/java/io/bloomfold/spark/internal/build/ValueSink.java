@@ -1,0 +1,148 @@
+package io.bloomfold.spark.internal.build;
+
+import io.bloomfold.spark.internal.shim.JavaExpression;
+import io.bloomfold.spark.internal.shim.Seqs;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.util.LongAccumulator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a long column out of generated code in chunks. Handing each value over as a row costs more
+ * than scanning and hashing it, so this runs as a filter that keeps the value, and lets a row
+ * through only to say that the chunk is full.
+ */
+public final class ValueSink extends JavaExpression {
+  private static final long serialVersionUID = 1;
+
+  /** Where the filter and the iterator just above it meet. A task creates both on its thread. */
+  private static final ThreadLocal<Chunk> CURRENT = ThreadLocal.withInitial(Chunk::new);
+
+  private final Expression value;
+
+  /** The values since the iterator last asked. */
+  public static final class Chunk {
+    private long[] values = new long[0];
+    private int count;
+    private long nulls;
+
+    /** Keeps a value, and returns whether the chunk is full. Generated code calls this. */
+    public boolean take(boolean isNull, long value) {
+      if (isNull) {
+        nulls++;
+        return false;
+      }
+      if (count == values.length) {
+        // Generated code stops only between input rows, and one of those can give many values.
+        values = Arrays.copyOf(values, 2 * count);
+      }
+      values[count++] = value;
+      return count == Values.CHUNK;
+    }
+  }
+
+  public ValueSink(Expression value) {
+    this.value = value;
+  }
+
+  /**
+   * Returns the chunks of a plan's only column. The optimizer, which could move a filter, has run.
+   */
+  static JavaRDD<long[]> drain(WholeStageCodegenExec plan, @Nullable LongAccumulator nulls) {
+    SparkPlan child = plan.child();
+    SparkPlan sink = new FilterExec(new ValueSink(child.output().head()), child);
+    return plan.withNewChildren(Seqs.of(List.of(sink)))
+        .execute()
+        .toJavaRDD()
+        .mapPartitions(signals -> new Chunks(signals, nulls));
+  }
+
+  /** Generated code calls this, once a task. */
+  public static Chunk chunk() {
+    return CURRENT.get();
+  }
+
+  @Override
+  public Object eval(InternalRow row) {
+    return value.eval(row) instanceof Long given
+        ? chunk().take(false, given)
+        : chunk().take(true, 0);
+  }
+
+  @Override
+  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
+    ExprCode input = value.genCode(context);
+    String chunk =
+        context.addMutableState(
+            Chunk.class.getName(),
+            "chunk",
+            field -> field + " = " + ValueSink.class.getName() + ".chunk();",
+            true,
+            true);
+    return test(
+        input.code(), result, "%s.take(%s, %s)".formatted(chunk, input.isNull(), input.value()));
+  }
+
+  @Override
+  public DataType dataType() {
+    return DataTypes.BooleanType;
+  }
+
+  @Override
+  public boolean nullable() {
+    return false;
+  }
+
+  @Override
+  protected List<Object> arguments() {
+    return List.of(value);
+  }
+
+  @Override
+  protected Expression withChildren(List<Expression> children) {
+    return new ValueSink(children.get(0));
+  }
+
+  private static final class Chunks implements Iterator<long[]> {
+    private final Iterator<InternalRow> signals;
+    private final @Nullable LongAccumulator nulls;
+    private final Chunk chunk = chunk();
+    private boolean done;
+
+    Chunks(Iterator<InternalRow> signals, @Nullable LongAccumulator nulls) {
+      this.signals = signals;
+      this.nulls = nulls;
+    }
+
+    @Override
+    public boolean hasNext() {
+      return !done;
+    }
+
+    @Override
+    public long[] next() {
+      chunk.values = new long[Values.CHUNK];
+      chunk.count = 0;
+      chunk.nulls = 0;
+      done = !signals.hasNext();
+      if (!done) {
+        signals.next();
+      }
+      if (nulls != null) {
+        nulls.add(chunk.nulls);
+      }
+      return Values.trimmed(chunk.values, chunk.count);
+    }
+  }
+}
