@@ -29,10 +29,12 @@
     <jmh.version>1.37</jmh.version>
     <!-- JVM flags for a module's tests. -->
     <test.jvm.flags></test.jvm.flags>
-    <spark.jvm.flags>"@${project.basedir}/../jvm.options" --add-modules=jdk.incubator.vector</spark.jvm.flags>
+    <!-- Tests on Spark mostly plan small queries, which the optimizing compiler only slows down. -->
+    <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC</test.jit>
+    <spark.jvm.flags>"@${project.basedir}/../jvm.options" ${test.jit}</spark.jvm.flags>
     <test.heap>2g</test.heap>
-    <!-- Tests tagged "large" need gigabytes; ci/large runs them. -->
-    <excludedGroups>large</excludedGroups>
+    <!-- These need gigabytes or minutes; ci/large runs them. -->
+    <excludedGroups>large,huge</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -212,7 +214,8 @@
   <profiles>
     <profile>
       <!-- Error Prone and NullAway on main sources. ci/lint turns it on. ByteBufferBackingArray is
-           off because it cannot see that the format allocates all of its own buffers. -->
+           off because it cannot see that the format allocates all of its own buffers, and
+           SameNameButDifferent because each of Hadoop's mappers and reducers has its own Context. -->
       <id>typecheck</id>
       <build>
         <plugins>
@@ -226,7 +229,7 @@
                 <arg>-Xlint:rawtypes,unchecked,deprecation,cast,fallthrough,static</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:ByteBufferBackingArray:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.bloomfold -XepExcludedPaths:.*/generated-sources/.*</arg>
+                <arg>-Xplugin:ErrorProne -Xep:ByteBufferBackingArray:OFF -Xep:SameNameButDifferent:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.bloomfold -XepExcludedPaths:.*/generated-sources/.*</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>

@@ -19,7 +19,7 @@
   </modules>
 
   <properties>
-    <test.jvm.flags>"@${project.basedir}/../../jvm.options" --add-modules=jdk.incubator.vector</test.jvm.flags>
+    <test.jvm.flags>"@${project.basedir}/../../jvm.options" ${test.jit}</test.jvm.flags>
   </properties>
 
   <dependencies>

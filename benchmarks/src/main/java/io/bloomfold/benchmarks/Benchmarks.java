@@ -33,7 +33,8 @@ public final class Benchmarks implements Callable<Integer> {
       paramLabel = "NAME",
       defaultValue = "longs,large,strings,bytes,counting,scalable,concurrent,storage",
       split = ",",
-      description = "Any of ${DEFAULT-VALUE} (the default), hashes, uniq, build, join, join-all, distinct, new-rows, new-rows-large, mapreduce or writable.")
+      description =
+          "Any of ${DEFAULT-VALUE} (the default), hashes, uniq, build, join, join-all, distinct, new-rows, new-rows-large, mapreduce or writable.")
   private List<String> names = new ArrayList<>();
 
   @Option(names = "--rounds", description = "Turns for each contender (default: ${DEFAULT-VALUE}).")

@@ -11,6 +11,7 @@ import io.bloomfold.spark.internal.state.Settings;
 import io.bloomfold.spark.internal.state.State;
 import io.bloomfold.spark.internal.state.StateDirectory;
 import io.bloomfold.spark.internal.state.Transaction;
+import io.bloomfold.spark.internal.tables.Format;
 import io.bloomfold.spark.internal.tables.KeyedTable;
 import io.bloomfold.spark.internal.tables.PartFiles;
 import io.bloomfold.spark.internal.tables.Table;
@@ -89,6 +90,13 @@ final class DedupCommand implements Callable<Integer> {
     }
     Summary summary = new Summary();
     Table table = options.table(inputs);
+    if (table.format() == Format.JSONL
+        && columns.isEmpty()
+        && (state != null || urls.rules() != null)) {
+      // A state could not tell whole lines from the field that it took the day before.
+      throw new IOException(
+          "name the key of JSON Lines with --column, or take whole lines with --format lines");
+    }
     if (state == null) {
       distinct(table, summary);
     } else {
@@ -138,7 +146,7 @@ final class DedupCommand implements Callable<Integer> {
   private KeyedTable keyed(SparkSession spark, Table table) throws IOException {
     KeyedTable keyed = KeyedTable.of(spark, table, columns);
     if (urls.rules() != null) {
-      keyed.requireUrls(table);
+      keyed.requireUrls();
     }
     return keyed;
   }

@@ -60,8 +60,9 @@ final class JoinCommand implements Callable<Integer> {
     Table second = options.table(List.of(right));
     try (StagedOutput staged = output.open(first, second)) {
       try (SparkSession spark = options.start(console)) {
-        BloomJoin join = TableJoin.plan(spark, first, second, on, type);
-        summary.put("rows out", new PartFiles(staged, first).writeColumns(join.result()));
+        TableJoin planned = TableJoin.plan(spark, first, second, on, type);
+        summary.put("rows out", new PartFiles(staged, first).write(planned.rows()));
+        BloomJoin join = planned.join();
         summary.put("decision", join.decision());
         if (join.filteredSide().isPresent()) {
           summary.put("rows probed", join.rowsProbed()).put("rows passed", join.rowsPassed());

@@ -41,9 +41,9 @@ final class SparkOptions {
     Format found = format != null ? format : Format.of(input);
     Format chosen =
         delimiter != null && format == null && found == Format.LINES ? Format.CSV : found;
-    char usual = chosen == Format.TSV ? '\t' : ',';
+
     String name = arguments.get(0) + (arguments.size() > 1 ? " ..." : "");
-    return new Table(name, input, chosen, delimiter != null ? delimiter : usual);
+    return new Table(name, input, chosen, delimiter);
   }
 
   Configuration hadoopConf() {

@@ -113,6 +113,34 @@ class DailyDedupTest {
   }
 
   @Test
+  void oddFilesLoseNoRow() throws IOException {
+    String tsv = "url\ttitle\na\t\"Hamlet\nb\t\"x\" y\nc\t12\"\n";
+    assertThat(
+            Run.of("dedup", file("in.tsv", tsv), "--column", "url", "-o", "-")
+                .succeeded()
+                .out()
+                .lines())
+        .containsExactlyInAnyOrderElementsOf(tsv.lines().toList());
+    Path json = file("in.jsonl", "{\"k\":\"a\\udce9\"}\n{\"k\":\"a\\udce8\"}\n{\"k\":\"a?\"}\n");
+    assertThat(Run.of("dedup", json, "--column", "k", "-o", "-").succeeded().out()).hasLineCount(3);
+    daily(json, "out").failed(1, "--column");
+    Run.of("dedup", file("in.csv", "a;b\n1;2\n"), "-o", "-").failed(1, "--delimiter ';'");
+
+    try (SparkSession spark = TableCommandsTest.spark()) {
+      spark
+          .range(4)
+          .selectExpr("id", "id % 2 AS _day")
+          .write()
+          .partitionBy("_day")
+          .parquet(folder + "/days");
+      spark.range(4, 6).write().mode("append").parquet(folder + "/days/stray");
+    }
+    Run.of("dedup", folder + "/days", "-o", folder + "/out").failed(1, "not one partitioned table");
+    assertThat(Run.of("dedup", folder + "/days/*", "-o", folder + "/out").succeeded().err())
+        .containsPattern("rows out: +6\n");
+  }
+
+  @Test
   void compressedJsonAndParquetWork() throws IOException {
     Path json = folder.resolve("in.jsonl.gz");
     try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(json))) {

@@ -67,10 +67,29 @@ class TableCommandsTest {
     assertThat(run.err()).containsPattern("rows out: +1\n").containsPattern("rows probed: +20000");
     try (SparkSession spark = spark()) {
       assertThat(spark.read().parquet(folder + "/out").toJSON().collectAsList())
-          .containsExactly("{\"id\":5,\"day\":\"001\",\"tags\":[\"a\"]}");
+          .containsExactly("{\"id\":5,\"day\":\"001\",\"tags\":\"[\\\"a\\\"]\"}");
     }
     Run.of("build", left, "--column", "ID", "--kind", "bitmap", "-o", folder + "/ids").succeeded();
     assertThat(Filter.load(folder.resolve("ids")).approximateCount()).isEqualTo(20_000);
+  }
+
+  @Test
+  void jsonValuesComeThroughAJoinUnchanged() throws IOException {
+    String fields =
+        "\"p\":1.50,\"e\":1e+16,\"m\":{ },\"s\":\"\\u00e9\\\"\",\"n\":null,\"x\":NaN,\"l\":[1, \"]\"]";
+    Path left = file("left.jsonl", "{\"id\":1,\"v\":7}\n  {\"id\": 2 , " + fields + "}\n");
+    Path right = file("right.csv", "id,v\n2,\"a\"\"b\"\n3,\n");
+    assertThat(
+            Run.of("join", left, right, "--on", "id", "--type", "full", "-o", "-")
+                .succeeded()
+                .out()
+                .lines())
+        .containsExactlyInAnyOrder(
+            "{\"id\":1,\"v\":7}",
+            "{\"id\":2," + fields + ",\"v_right\":\"a\\\"b\"}",
+            "{\"id\":\"3\",\"v_right\":null}");
+    Run.of("build", left, "--column", "id", "-o", folder + "/ids").succeeded();
+    assertThat(Filter.load(folder.resolve("ids")).mightContain(2)).isTrue();
   }
 
   @Test

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -29,6 +30,7 @@ import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.io.SequenceFile;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.util.ToolRunner;
@@ -37,6 +39,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real jobs on the local runner, with several mappers and reducers. */
 class FilterJobTest {
@@ -44,6 +47,7 @@ class FilterJobTest {
 
   @TempDir private File folder;
   private Configuration conf;
+  private SequenceFile.CompressionType compression = SequenceFile.CompressionType.NONE;
 
   static Configuration localJobs(File folder) {
     Configuration conf = new Configuration();
@@ -86,7 +90,7 @@ class FilterJobTest {
             SequenceFile.Writer.file(file),
             SequenceFile.Writer.keyClass(keys.get(0).getClass()),
             SequenceFile.Writer.valueClass(NullWritable.class),
-            SequenceFile.Writer.compression(SequenceFile.CompressionType.NONE))) {
+            SequenceFile.Writer.compression(compression))) {
       for (Writable key : keys) {
         writer.append(key, NullWritable.get());
       }
@@ -196,10 +200,30 @@ class FilterJobTest {
     assertThatIOException()
         .isThrownBy(() -> FilterJob.ofSequenceFiles(conf, file("text", "some lines\n")))
         .withMessageContainingAll("text", "not a SequenceFile");
-    Path cut = sequenceFile("cut", List.of(new Text("first"), new Text("second")));
+  }
+
+  @ParameterizedTest
+  @EnumSource(SequenceFile.CompressionType.class)
+  void aSequenceFileIsReadOnceInAnySplitsAndRefusedIfCutShort(SequenceFile.CompressionType type)
+      throws IOException {
+    compression = type;
+    conf.setInt("io.seqfile.compress.blocksize", 20_000);
+    conf.setLong(
+        FileInputFormat.SPLIT_MAXSIZE,
+        type == SequenceFile.CompressionType.BLOCK ? 15_000 : 150_000);
+    // Settings of the caller's own job.
+    conf.set("mapreduce.output.basename", "mine");
+    conf.setClass(MRJobConfig.MAP_OUTPUT_KEY_CLASS, Text.class, Object.class);
+    Shape shape = Shape.of(30_000, 0.01);
+    Path cut =
+        sequenceFile("cut", LongStream.range(0, 30_000).mapToObj(LongWritable::new).toList());
+    CountingBloomFilter expected = CountingBloomFilter.create(shape, 4, OverflowPolicy.STICK);
+    expected.addAll(LongStream.range(0, 30_000).toArray());
+    assertThat(FilterJob.ofSequenceFiles(conf, cut).counting(shape, 4, OverflowPolicy.STICK))
+        .isEqualTo(expected);
     Files.delete(folder.toPath().resolve(".cut.crc"));
     try (RandomAccessFile file = new RandomAccessFile(new File(folder, "cut"), "rw")) {
-      file.setLength(file.length() - 3);
+      file.setLength(file.length() - 501);
     }
     assertThatIOException()
         .isThrownBy(() -> FilterJob.ofSequenceFiles(conf, cut).bloom(shape))

@@ -117,6 +117,19 @@ class CrashTest {
     assertThat(step).isGreaterThan(8);
   }
 
+  @Test
+  void anOutputThatIsTakenAwayAfterACrashIsNotRepeated() throws Exception {
+    for (int step = 0; ; step++) {
+      Path home = afterFirstDay(true, "step" + step);
+      survives(step, () -> run(home, true, SECOND, "second"));
+      if (Files.exists(home.resolve("second"))) {
+        Files.move(home.resolve("second"), home.resolve("fetched"));
+        assertThat(run(home, true, SECOND, "again")).isEmpty();
+        return;
+      }
+    }
+  }
+
   /** The other run gets in before each step, while this one is still alive. */
   @Test
   void anotherRunAtAnyStepLeavesEachUrlInOneOutput() throws IOException {
@@ -167,24 +180,14 @@ class CrashTest {
   void aProcessThatIsHaltedAtEachStepCanBeRunAgain() throws Exception {
     for (int step = 0, exit = 9; exit != 0; step++) {
       Path home = afterFirstDay(true, "step" + step);
-      List<String> command =
-          new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
-      command.addAll(java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());
-      command.addAll(
-          List.of(
-              "-XX:TieredStopAtLevel=1",
-              "-cp",
-              System.getProperty("java.class.path"),
-              CrashTest.class.getName(),
+      exit =
+          Fork.run(
+              CrashTest.class,
+              List.of("-XX:TieredStopAtLevel=1"),
+              folder,
               home.toString(),
               "" + step,
-              "true"));
-      exit =
-          new ProcessBuilder(command)
-              .redirectErrorStream(true)
-              .redirectOutput(folder.resolve("log").toFile())
-              .start()
-              .waitFor();
+              "true");
       assertThat(exit).as(Files.readString(folder.resolve("log"))).isIn(0, 9);
       assertRerunIsClean(home, true);
     }

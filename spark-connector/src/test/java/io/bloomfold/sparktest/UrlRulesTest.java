@@ -45,6 +45,7 @@ class UrlRulesTest {
           not a URL                                     | not a URL
           ann@a.example                                 | ann@a.example
           //a.example/x                                 | //a.example/x
+          http://faß.example/                           | http://faß.example/
           http://[::1]/x                                | http://[::1]/x
           """)
   void aUrlHasItsNormalForm(String url, String normal) {

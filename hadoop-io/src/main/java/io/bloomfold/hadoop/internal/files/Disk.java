@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -59,6 +60,13 @@ public final class Disk {
       Files.createLink(Locations.toLocal(name), Locations.toLocal(file));
     } catch (FileAlreadyExistsException taken) {
       return false;
+    } catch (FileSystemException e) {
+      throw new IOException(
+          "cannot commit "
+              + Locations.display(name)
+              + ", which needs a hard link: "
+              + e.getReason(),
+          e);
     }
     force(Locations.toLocal(name.getParent()));
     return true;

@@ -140,6 +140,8 @@ public final class InputFiles {
   }
 
   public static boolean isHidden(Path path) {
-    return path.getName().startsWith("_") || path.getName().startsWith(".");
+    String name = path.getName();
+    // A partition's directory is named after its column, which may start with anything.
+    return (name.startsWith("_") && !name.contains("=")) || name.startsWith(".");
   }
 }

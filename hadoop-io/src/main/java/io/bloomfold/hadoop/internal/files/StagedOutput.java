@@ -1,5 +1,7 @@
 package io.bloomfold.hadoop.internal.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,6 +24,7 @@ public final class StagedOutput implements Closeable {
   private static final int SHUTDOWN_PRIORITY = FileSystem.SHUTDOWN_HOOK_PRIORITY + 1;
 
   private static final String OLD = "old";
+  private static final String SEALED = "sealed";
   private static final String WITHDRAWN = "withdrawn";
 
   private final FileSystem system;
@@ -32,6 +35,7 @@ public final class StagedOutput implements Closeable {
   private boolean holdsOldOutput;
 
   private boolean sealed;
+  private boolean discarded;
   private boolean temporary;
 
   /** Checks that the output may be written, before any work is done, and prepares its stage. */
@@ -111,9 +115,22 @@ public final class StagedOutput implements Closeable {
     return new Path(stage, "scratch");
   }
 
-  /** Marks the draft complete. That would bring back a withdrawn one, so it is done only once. */
-  public synchronized void seal() throws IOException {
-    if (!sealed) {
+  /** Marks the draft complete, with one more small file in it. It may be withdrawn from now on. */
+  public synchronized void seal(String name, String text) throws IOException {
+    seal();
+    try (OutputStream out = system.create(new Path(draft(), name))) {
+      out.write(text.getBytes(UTF_8));
+    }
+    system.create(new Path(stage, SEALED)).close();
+    Disk.sync(stage);
+  }
+
+  /** Writing would bring back a draft that was discarded or withdrawn, with nothing in it. */
+  private void seal() throws IOException {
+    if (discarded) {
+      throw new IOException(
+          "the output " + Locations.display(target) + " was discarded by a shutdown");
+    } else if (!sealed) {
       system.create(new Path(draft(), "_SUCCESS")).close();
       sealed = true;
     }
@@ -166,11 +183,18 @@ public final class StagedOutput implements Closeable {
     return system.exists(draft) || system.exists(new Path(draft.getParent(), WITHDRAWN));
   }
 
+  /**
+   * Returns whether the stage of a draft that has gone shows that it was published, not deleted.
+   */
+  public static boolean leftSealedStage(Path draft, Configuration conf) throws IOException {
+    return Locations.fileSystem(draft, conf).exists(new Path(draft.getParent(), SEALED));
+  }
+
   /** Deletes the stage of another process's draft, unless an old output is only there. */
   public static void discardWithdrawn(Path draft, Configuration conf) throws IOException {
     FileSystem system = Locations.fileSystem(draft, conf);
     if (!isUnpublished(draft, conf) || !system.exists(new Path(draft.getParent(), OLD))) {
-      system.delete(draft.getParent(), true);
+      deleteStage(system, draft.getParent());
     }
   }
 
@@ -207,9 +231,16 @@ public final class StagedOutput implements Closeable {
   }
 
   private synchronized void discard() throws IOException {
+    discarded = true;
     if (!holdsOldOutput) {
-      system.delete(stage, true);
+      deleteStage(system, stage);
     }
+  }
+
+  private static void deleteStage(FileSystem system, Path stage) throws IOException {
+    // First, so that a deletion that stops halfway does not look like a publication.
+    system.delete(new Path(stage, SEALED), false);
+    system.delete(stage, true);
   }
 
   private void discardOnShutdown() {

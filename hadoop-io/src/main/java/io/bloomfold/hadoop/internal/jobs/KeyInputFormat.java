@@ -81,11 +81,11 @@ public final class KeyInputFormat extends FileInputFormat<NullWritable, long[]> 
     public void initialize(InputSplit same, TaskAttemptContext context) {}
 
     @Override
-    public boolean nextKeyValue() throws IOException, InterruptedException {
+    public boolean nextKeyValue() throws IOException {
       long[] values = new long[CHUNK];
       int count = 0;
       try {
-        keys = keys != null ? keys : source(task).open(split, task);
+        keys = keys != null ? keys : source(task).open(split, task.getConfiguration());
         for (; count < CHUNK && !done && keys.next(); count++) {
           values[count] = keys.value();
         }

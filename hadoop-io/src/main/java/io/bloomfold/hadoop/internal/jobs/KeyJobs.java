@@ -9,6 +9,7 @@ import io.bloomfold.internal.sizing.KeyStats;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.BytesWritable;
@@ -17,6 +18,7 @@ import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskCounter;
 import org.jspecify.annotations.Nullable;
 
 /** Runs jobs over one set of keys, and brings their results to the client. */
@@ -67,7 +69,16 @@ public final class KeyJobs {
   private Job job(String step) throws IOException {
     Configuration own = new Configuration(conf);
     // A caller's settings may be those of its own job.
-    own.unset(MRJobConfig.COMBINE_CLASS_ATTR);
+    Stream.of(
+            MRJobConfig.COMBINE_CLASS_ATTR,
+            MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS,
+            MRJobConfig.GROUP_COMPARATOR_CLASS,
+            MRJobConfig.KEY_COMPARATOR,
+            MRJobConfig.MAP_OUTPUT_KEY_CLASS,
+            MRJobConfig.MAP_OUTPUT_VALUE_CLASS,
+            MRJobConfig.PARTITIONER_CLASS_ATTR,
+            "mapreduce.output.basename")
+        .forEach(own::unset);
     String poll = Job.COMPLETION_POLL_INTERVAL_KEY;
     own.setInt(poll, Math.min(MOST_POLL_MILLIS, own.getInt(poll, MOST_POLL_MILLIS)));
     Job job = Job.getInstance(own, "bloomfold " + step);
@@ -89,8 +100,15 @@ public final class KeyJobs {
                 .orElse(
                     "the job " + job.getJobID() + " failed: " + job.getStatus().getFailureInfo()));
       }
-      scratch.readOutput(value, onValue);
-      return job.getCounters();
+      Counters counters = job.getCounters();
+      if (scratch.readOutput(value, onValue)
+          != counters.findCounter(TaskCounter.REDUCE_OUTPUT_RECORDS).getValue()) {
+        throw new IOException(
+            "the client cannot see all that "
+                + job.getJobID()
+                + " wrote; use a shared file system");
+      }
+      return counters;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("interrupted while waiting for " + job.getJobID());

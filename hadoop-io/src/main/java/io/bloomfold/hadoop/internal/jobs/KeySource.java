@@ -8,15 +8,12 @@ import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.internal.lines.LineKey;
 import io.bloomfold.internal.lines.LineReader;
 import java.io.Closeable;
-import java.io.EOFException;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.SequenceFile;
-import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.input.FileSplit;
-import org.apache.hadoop.mapreduce.lib.input.SequenceFileRecordReader;
 
 /** Where a job's keys come from. */
 public enum KeySource {
@@ -26,7 +23,7 @@ public enum KeySource {
 
   /** The keys of one split, by their values. */
   interface Keys extends Closeable {
-    boolean next() throws IOException, InterruptedException;
+    boolean next() throws IOException;
 
     long value() throws IOException;
   }
@@ -44,7 +41,7 @@ public enum KeySource {
         all.requireCompatible(type);
         all = type;
       } catch (IOException | RuntimeException e) {
-        throw unreadable(file.getPath(), e);
+        throw SequenceKeys.unreadable(file.getPath(), e);
       }
     }
     return all;
@@ -54,8 +51,8 @@ public enum KeySource {
     return this == SEQUENCE_FILES || !Compression.isCompressed(file.getName());
   }
 
-  Keys open(FileSplit split, TaskAttemptContext task) throws IOException, InterruptedException {
-    return this == SEQUENCE_FILES ? records(split, task) : lines(split, task.getConfiguration());
+  Keys open(FileSplit split, Configuration conf) throws IOException {
+    return this == SEQUENCE_FILES ? new SequenceKeys(split, conf) : lines(split, conf);
   }
 
   private LineKey lineKey() {
@@ -83,39 +80,5 @@ public enum KeySource {
         lines.close();
       }
     };
-  }
-
-  private static Keys records(FileSplit split, TaskAttemptContext task)
-      throws IOException, InterruptedException {
-    SequenceFileRecordReader<Object, Object> records = new SequenceFileRecordReader<>();
-    records.initialize(split, task);
-    return new Keys() {
-      @Override
-      public boolean next() throws IOException, InterruptedException {
-        try {
-          return records.nextKeyValue();
-        } catch (IOException | RuntimeException e) {
-          throw unreadable(split.getPath(), e);
-        }
-      }
-
-      @Override
-      public long value() {
-        return RecordKey.value(records.getCurrentKey());
-      }
-
-      @Override
-      public void close() throws IOException {
-        records.close();
-      }
-    };
-  }
-
-  private static IOException unreadable(Path file, Exception cause) {
-    String reason =
-        cause instanceof EOFException
-            ? "it is cut short, or not a SequenceFile"
-            : cause.getMessage();
-    return new IOException("cannot read " + Locations.display(file) + ": " + reason, cause);
   }
 }

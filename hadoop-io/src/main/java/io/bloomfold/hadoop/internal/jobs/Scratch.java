@@ -59,16 +59,21 @@ final class Scratch implements Closeable {
     return Optional.empty();
   }
 
-  /** Reads each value that the reducers wrote into one object, and runs an action after each. */
-  void readOutput(Writable value, Runnable action) throws IOException {
+  /**
+   * Reads each value that the reducers wrote into one object, runs an action after each, and counts
+   * them.
+   */
+  long readOutput(Writable value, Runnable action) throws IOException {
+    long count = 0;
     for (FileStatus part : list(new Path(directory, "output"), "part-")) {
       try (SequenceFile.Reader reader =
           new SequenceFile.Reader(conf, SequenceFile.Reader.file(part.getPath()))) {
-        while (reader.next(new IntWritable(), value)) {
+        for (; reader.next(new IntWritable(), value); count++) {
           action.run();
         }
       }
     }
+    return count;
   }
 
   private FileStatus[] list(Path parent, String prefix) throws IOException {

@@ -3,6 +3,7 @@ package io.bloomfold.hadoop.internal.files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,21 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class StagedOutputTest {
+  @Test
+  void aDraftThatWasDiscardedIsNeverPublished(@TempDir File home) throws IOException {
+    StagedOutput staged =
+        new StagedOutput(
+            new org.apache.hadoop.fs.Path(new File(home, "out").toURI()),
+            false,
+            new Configuration());
+    staged.close();
+    assertThatIOException()
+        .isThrownBy(() -> staged.seal("_token", "x"))
+        .withMessageContaining("discarded");
+    assertThatIOException().isThrownBy(staged::publish);
+    assertThat(home).isEmptyDirectory();
+  }
+
   @TempDir Path folder;
 
   @BeforeEach

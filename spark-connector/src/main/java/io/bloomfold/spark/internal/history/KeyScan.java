@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /** The first read of one partition of a batch: chunks of {@link Entries}, and then its totals. */
+@SuppressWarnings("EnumOrdinal") // The totals travel within one job, and are never stored.
 final class KeyScan implements Iterator<Tuple2<Boolean, byte[]>> {
   private static final int CHUNK_BYTES = 1 << 18;
 

@@ -171,13 +171,13 @@ public record StateRun(
   private static void requireNotFinished(State state, Batch batch, String output)
       throws IOException {
     for (Run run : state.runs()) {
-      if (!output.equals("-")
-          && run.output().equals(output)
+      if (run.output().equals(output)
           && run.batch().equals(batch.identity())
           && run.counts().newRows() > 0) {
         throw new IOException(
-            "run %s already wrote this input's new rows to %s, which is gone; forget that run to get them again"
-                .formatted(run.id(), output));
+            "run %s already wrote this input's new rows to %s; forget that run to get them again"
+                .formatted(
+                    run.id(), output.equals("-") ? "standard output" : output + ", which is gone"));
       }
     }
   }

@@ -5,18 +5,12 @@ import io.bloomfold.KeyType;
 
 /** How an element of an RDD becomes a key's 64-bit value. */
 public enum ObjectKey {
-  INTEGER(KeyType.INTEGER),
-  TEXT(KeyType.BYTES),
-  BYTES(KeyType.BYTES);
-
-  private final KeyType keyType;
-
-  ObjectKey(KeyType keyType) {
-    this.keyType = keyType;
-  }
+  INTEGER,
+  TEXT,
+  BYTES;
 
   public KeyType keyType() {
-    return keyType;
+    return this == INTEGER ? KeyType.INTEGER : KeyType.BYTES;
   }
 
   public long value(Object key) {

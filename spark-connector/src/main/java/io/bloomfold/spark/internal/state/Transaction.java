@@ -1,7 +1,6 @@
 package io.bloomfold.spark.internal.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.hadoop.internal.files.Disk;
 import io.bloomfold.hadoop.internal.files.Locations;
@@ -12,7 +11,6 @@ import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.URI;
 import java.util.List;
 import java.util.stream.Stream;
@@ -147,14 +145,9 @@ public final class Transaction implements Closeable {
 
   /** Commits the last run of a state together with its output. */
   public void commit(State next, StagedOutput output, Publisher publisher) throws IOException {
-    Configuration conf = directory.conf();
     Manifest.Pending pending = new Manifest.Pending(next, null, null);
     if (!output.isTemporary()) {
-      try (OutputStream out = Disk.create(new Path(output.draft(), MARKER), conf)) {
-        out.write(lastToken(next).getBytes(UTF_8));
-      }
-      output.seal();
-      Disk.sync(output.draft());
+      output.seal(MARKER, lastToken(next));
       pending =
           new Manifest.Pending(
               next, output.draft().toUri().toString(), output.target().toUri().toString());
@@ -239,13 +232,17 @@ public final class Transaction implements Closeable {
 
   private static State outcome(Manifest manifest, Configuration conf) throws IOException {
     Manifest.Pending pending = manifest.pending();
+    if (pending == null || pending.draft() == null) {
+      return manifest.state();
+    }
+    Path draft = new Path(URI.create(pending.draft()));
+    // The output may have been moved on already, or the stage cleared away.
     boolean published =
-        pending != null
-            && pending.draft() != null
-            && !StagedOutput.isUnpublished(new Path(URI.create(pending.draft())), conf)
-            && lastToken(pending.next())
-                .equals(token(new Path(URI.create(pending.output())), conf));
-    return published ? requireNonNull(pending).next() : manifest.state();
+        !StagedOutput.isUnpublished(draft, conf)
+            && (StagedOutput.leftSealedStage(draft, conf)
+                || lastToken(pending.next())
+                    .equals(token(new Path(URI.create(pending.output())), conf)));
+    return published ? pending.next() : manifest.state();
   }
 
   private static String lastToken(State state) {

@@ -41,6 +41,9 @@ final class CsvRows implements RowReader {
   /** Follows the file, whose own bytes cannot be NUL. An unclosed quote swallows it. */
   private static final String END = "\0";
 
+  /** As the quote, this turns quoting off: in TSV a quote is text. */
+  private static final char NO_BYTE = 0x100;
+
   private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
 
   private final String name;
@@ -49,7 +52,7 @@ final class CsvRows implements RowReader {
   private final Iterator<CsvRecord> records;
   private final List<String> header;
 
-  CsvRows(LineSplit split, Configuration conf, char delimiter) throws IOException {
+  CsvRows(LineSplit split, Configuration conf, char delimiter, boolean quotes) throws IOException {
     this.name = split.name();
     this.delimiter = delimiter;
     InputStream in = new BufferedInputStream(new TextOnly(split.openWhole(conf), name));
@@ -63,6 +66,7 @@ final class CsvRows implements RowReader {
       reader =
           CsvReader.builder()
               .fieldSeparator(delimiter)
+              .quoteCharacter(quotes ? '"' : NO_BYTE)
               .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
               .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
               .maxBufferSize(LineReader.MAX_LINE_BYTES + 2)

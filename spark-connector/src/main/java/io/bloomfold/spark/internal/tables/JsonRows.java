@@ -4,43 +4,71 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import io.bloomfold.internal.lines.LineReader;
 import java.io.IOException;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
 /**
- * JSON Lines as rows: each line as it came, then the text of some of its fields. A line that is not
- * one object fails the read.
+ * JSON Lines as rows: each line as it came, then some of its fields. No type is inferred, so no
+ * value changes. A line that is not one object fails the read.
  */
 final class JsonRows implements RowReader {
-  private static final JsonFactory JSON = new JsonFactory();
+  /** Python writes NaN. */
+  private static final JsonFactory JSON =
+      JsonFactory.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
+
+  /** Starts the UTF-16 of a string that UTF-8 cannot hold. No UTF-8 has this byte. */
+  private static final byte NOT_UTF8 = (byte) 0xff;
 
   private final LineRows rows;
-  private final List<String> fields;
+  private final Map<String, Integer> texts = new HashMap<>();
+  private final Map<String, Integer> raws = new HashMap<>();
   private final Consumer<String> names;
 
-  /** Reads a split, and tells a listener the name of every field that it meets. */
-  JsonRows(LineSplit split, Configuration conf, List<String> fields, Consumer<String> names)
-      throws IOException {
-    this.rows = LineRows.open(split, conf);
-    this.fields = fields;
-    this.names = names;
+  /**
+   * The top-level fields to read, which are null where a line lacks them.
+   *
+   * @param texts those to read as text: a string without its quotes, and null for null
+   * @param raws those to read as the JSON that they are
+   */
+  record Fields(List<String> texts, List<String> raws) implements Serializable {
+    static final Fields NONE = new Fields(List.of(), List.of());
+
+    StructType schema() {
+      StructType schema = LineRows.SCHEMA;
+      for (int i = 0; i < texts.size() + raws.size(); i++) {
+        schema = schema.add("field" + i, DataTypes.StringType);
+      }
+      return schema;
+    }
   }
 
-  static StructType schema(List<String> fields) {
-    StructType schema = LineRows.SCHEMA;
-    for (int i = 0; i < fields.size(); i++) {
-      schema = schema.add("field" + i, DataTypes.StringType);
+  /** Reads a split, and tells a listener the name of every field that it meets. */
+  JsonRows(LineSplit split, Configuration conf, Fields fields, Consumer<String> names)
+      throws IOException {
+    this.rows = LineRows.open(split, conf);
+    this.names = names;
+    int column = 1;
+    for (String field : fields.texts) {
+      texts.put(field, column++);
     }
-    return schema;
+    for (String field : fields.raws) {
+      raws.put(field, column++);
+    }
   }
 
   @Override
@@ -56,7 +84,7 @@ final class JsonRows implements RowReader {
       }
       for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
         names.accept(name);
-        readValue(parser, fields.indexOf(name), row);
+        readValue(parser, texts.get(name), raws.get(name), row);
       }
       if (parser.nextToken() != null) {
         throw malformed("there is more after the object");
@@ -67,18 +95,47 @@ final class JsonRows implements RowReader {
     return true;
   }
 
-  private void readValue(JsonParser parser, int field, GenericInternalRow row) throws IOException {
-    JsonToken value = parser.nextToken();
-    if (field < 0) {
+  private void readValue(
+      JsonParser parser, @Nullable Integer text, @Nullable Integer raw, GenericInternalRow row)
+      throws IOException {
+    JsonToken token = parser.nextToken();
+    if (text == null && raw == null) {
       parser.skipChildren();
-    } else if (value.isStructStart()) {
-      throw new IOException(
-          rows.lines().where() + ": the key " + fields.get(field) + " is an object or an array");
-    } else {
-      row.update(
-          1 + field,
-          value == JsonToken.VALUE_NULL ? null : UTF8String.fromString(parser.getText()));
+      return;
     }
+    int from = (int) parser.currentTokenLocation().getByteOffset();
+    parser.skipChildren().finishToken();
+    LineReader line = rows.lines();
+    UTF8String json =
+        UTF8String.fromBytes(
+            line.bytes(),
+            line.start() + from,
+            (int) parser.currentLocation().getByteOffset() - from);
+    boolean scalar = token.isNumeric() || token.isBoolean() || token == JsonToken.VALUE_NULL;
+    // The parser has read a number or a word, and perhaps more, together with its field's name.
+    UTF8String source = scalar ? UTF8String.fromString(parser.getText()) : json;
+    if (raw != null) {
+      row.update(raw, source);
+    }
+    if (text != null) {
+      row.update(
+          text,
+          token == JsonToken.VALUE_STRING
+              ? encode(parser.getText())
+              : token == JsonToken.VALUE_NULL ? null : source);
+    }
+  }
+
+  /** UTF-8 would turn every lone surrogate into "?", and so make different keys one. */
+  private static UTF8String encode(String text) {
+    UTF8String utf8 = UTF8String.fromString(text);
+    boolean hasSurrogates = text.chars().anyMatch(unit -> Character.isSurrogate((char) unit));
+    if (!hasSurrogates || utf8.toString().equals(text)) {
+      return utf8;
+    }
+    ByteBuffer bytes = ByteBuffer.allocate(1 + 2 * text.length()).put(NOT_UTF8);
+    bytes.asCharBuffer().put(text);
+    return UTF8String.fromBytes(bytes.array());
   }
 
   private IOException malformed(String cause) {

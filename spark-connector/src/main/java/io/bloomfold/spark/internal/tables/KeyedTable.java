@@ -1,6 +1,5 @@
 package io.bloomfold.spark.internal.tables;
 
-import io.bloomfold.hadoop.internal.files.LineSplit;
 import io.bloomfold.spark.internal.dedup.Distinct;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Shim;
@@ -8,18 +7,13 @@ import io.bloomfold.spark.internal.urls.NormalizeUrl;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.util.LongAccumulator;
@@ -32,11 +26,6 @@ import org.jspecify.annotations.Nullable;
  * @param stored how many of the columns are the format's own
  */
 public record KeyedTable(Dataset<Row> rows, List<Attribute> key, int stored) {
-  /** Lines to read for the names of JSON fields. */
-  private static final int HEAD_LINES = 1000;
-
-  private static final int MOST_NAMES = 100;
-
   /** The result of a dedup with no state. */
   public record Deduplicated(Distinct<Row> distinct, Dataset<Row> rows, long unparsedUrls) {}
 
@@ -44,14 +33,10 @@ public record KeyedTable(Dataset<Row> rows, List<Attribute> key, int stored) {
   public static KeyedTable of(SparkSession spark, Table table, List<String> names)
       throws IOException {
     Table.configure(spark, table);
-    if (table.format() == Format.JSONL) {
-      Dataset<Row> rows =
-          names.isEmpty()
-              ? table.lines(spark)
-              : table.jsonLines(spark, fields(spark, table, names));
-      List<Attribute> columns = Plans.columns(rows);
-      return new KeyedTable(
-          rows, names.isEmpty() ? columns : columns.subList(1, columns.size()), 1);
+    if (table.format() == Format.JSONL && !names.isEmpty()) {
+      JsonTable json = new JsonTable(spark, table);
+      Dataset<Row> rows = json.read(new JsonRows.Fields(json.find(names), List.of()));
+      return new KeyedTable(rows, Plans.columns(rows).subList(1, rows.columns().length), 1);
     }
     Dataset<Row> rows = table.columns(spark);
     List<Attribute> key = new ArrayList<>(names.isEmpty() ? Plans.columns(rows) : List.of());
@@ -62,10 +47,8 @@ public record KeyedTable(Dataset<Row> rows, List<Attribute> key, int stored) {
   }
 
   /** Refuses a key that cannot be a URL. */
-  public void requireUrls(Table table) throws IOException {
-    if (key.size() != 1
-        || !(key.get(0).dataType() instanceof StringType)
-        || (table.format() == Format.JSONL && stored == rows.columns().length)) {
+  public void requireUrls() throws IOException {
+    if (key.size() != 1 || !(key.get(0).dataType() instanceof StringType)) {
       throw new IOException("--normalize needs one column of text; name it with --column");
     }
   }
@@ -102,36 +85,5 @@ public record KeyedTable(Dataset<Row> rows, List<Attribute> key, int stored) {
     return hasLength
         ? value.isNull().or(org.apache.spark.sql.functions.octet_length(value).equalTo(0))
         : value.isNull();
-  }
-
-  /**
-   * Returns the fields' real names. JSON has no header, so a field is missing if no line has it.
-   */
-  private static List<String> fields(SparkSession spark, Table table, List<String> wanted)
-      throws IOException {
-    Set<String> names = new LinkedHashSet<>();
-    int lines = 0;
-    for (Iterator<FileStatus> files = table.input().files().iterator();
-        files.hasNext() && lines < HEAD_LINES; ) {
-      FileStatus file = files.next();
-      try (JsonRows head =
-          new JsonRows(
-              LineSplit.of(file, 0, file.getLen()), table.input().conf(), List.of(), names::add)) {
-        while (lines < HEAD_LINES && head.read(new GenericInternalRow(1))) {
-          lines++;
-        }
-      }
-    }
-    List<String> fields = new ArrayList<>();
-    for (String name : wanted) {
-      boolean late =
-          lines == HEAD_LINES
-              && names.stream().noneMatch(name::equalsIgnoreCase)
-              && !table.jsonLines(spark, List.of(name)).where("field0 IS NOT NULL").isEmpty();
-      List<String> known = names.stream().filter(name::equalsIgnoreCase).toList();
-      List<String> columns = known.isEmpty() ? names.stream().limit(MOST_NAMES).toList() : known;
-      fields.add(lines == 0 || late ? name : columns.get(table.find(name, columns)));
-    }
-    return fields;
   }
 }

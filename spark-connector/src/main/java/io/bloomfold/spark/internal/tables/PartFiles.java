@@ -1,14 +1,10 @@
 package io.bloomfold.spark.internal.tables;
 
-import static org.apache.spark.sql.functions.struct;
-import static org.apache.spark.sql.functions.to_json;
-
 import io.bloomfold.hadoop.internal.files.Disk;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.StagedOutput;
 import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.shim.Plans;
-import io.bloomfold.spark.internal.shim.Shim;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -17,24 +13,15 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.SerializableConfiguration;
 import scala.Tuple2;
 
@@ -44,22 +31,6 @@ import scala.Tuple2;
  * a retry can neither lose nor repeat a row, and the count is exact.
  */
 public record PartFiles(StagedOutput output, Table like) {
-  /** Writes rows with a column for each field, and returns their number. */
-  public long writeColumns(Dataset<Row> rows) throws IOException {
-    if (like.format() == Format.JSONL) {
-      Column[] fields = Plans.columns(rows).stream().map(Shim::column).toArray(Column[]::new);
-      return write(rows.select(to_json(struct(fields), Map.of("ignoreNullFields", "false"))));
-    } else if (like.format() == Format.LINES && rows.columns().length > 1) {
-      throw new IOException(
-          like.name() + " is read as lines, so the result cannot have more columns");
-    }
-    return write(
-        like.format() == Format.PARQUET
-            ? rows
-            : rows.select(
-                Plans.columns(rows).stream().map(PartFiles::text).toArray(Column[]::new)));
-  }
-
   /** Writes rows as the format stores them, in which a line of JSON is one string. */
   public long write(Dataset<Row> rows) throws IOException {
     if (like.format() == Format.PARQUET) {
@@ -114,25 +85,17 @@ public record PartFiles(StagedOutput output, Table like) {
   }
 
   private TextSink sink(Dataset<Row> rows, boolean header) {
-    return like.format().isDelimited()
-        ? TextSink.csv(rows.schema(), like.delimiter(), header)
-        : TextSink::lines;
+    return switch (like.format()) {
+      case CSV -> TextSink.csv(rows.schema(), like.delimiter(), header);
+      case TSV -> TextSink.tsv(rows.schema(), like.delimiter(), header);
+      default -> TextSink::lines;
+    };
   }
 
   private Path part(int index) {
     return new Path(
         output.draft(),
         String.format(Locale.ROOT, "part-%05d%s", index, like.format().extension()));
-  }
-
-  private static Column text(Attribute column) {
-    DataType type = column.dataType();
-    Column value = Shim.column(column);
-    boolean nested =
-        type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
-    return type instanceof StringType
-        ? value
-        : (nested ? to_json(value) : value.cast(DataTypes.StringType)).as(column.name());
   }
 
   private static Iterator<Tuple2<String, Long>> attempt(

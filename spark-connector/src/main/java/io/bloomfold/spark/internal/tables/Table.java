@@ -1,34 +1,29 @@
 package io.bloomfold.spark.internal.tables;
 
-import static org.apache.spark.sql.functions.from_json;
-
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LineSplit;
-import io.bloomfold.hadoop.internal.files.Locations;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Files of one format, as rows.
  *
  * @param name what the user called them
- * @param delimiter used by CSV and TSV
+ * @param givenDelimiter null for the format's usual one
  */
-public record Table(String name, InputFiles input, Format format, char delimiter) {
+public record Table(
+    String name, InputFiles input, Format format, @Nullable Character givenDelimiter) {
   private static final String SHUFFLE_PARTITIONS = "spark.sql.shuffle.partitions";
 
   /** Sets up a session for these tables, unless the user has chosen otherwise. */
-  public static void configure(SparkSession spark, Table... tables) {
+  static void configure(SparkSession spark, Table... tables) {
     // Names are matched here, and a partition directory's "007" stays as it is.
     spark.conf().set("spark.sql.caseSensitive", true);
     spark.conf().set("spark.sql.sources.partitionColumnTypeInference.enabled", false);
@@ -40,22 +35,23 @@ public record Table(String name, InputFiles input, Format format, char delimiter
     }
   }
 
-  /**
-   * Returns the rows with a column for each field. Those of JSON get the types that Spark infers.
-   */
-  public Dataset<Row> columns(SparkSession spark) throws IOException {
+  char delimiter() {
+    return givenDelimiter != null ? givenDelimiter : format == Format.TSV ? '\t' : ',';
+  }
+
+  /** Returns the rows as the format stores them, in which a line of JSON is one string. */
+  Dataset<Row> columns(SparkSession spark) throws IOException {
     return switch (format) {
-      case LINES -> lines(spark);
+      case LINES, JSONL -> FileRelation.read(spark, tasks(spark), LineRows.SCHEMA, LineRows::open);
       case CSV, TSV -> csv(spark);
-      case JSONL -> parsedJson(spark);
-      case PARQUET -> parquet(spark);
+      case PARQUET -> ParquetTable.read(spark, input);
     };
   }
 
   /**
    * Returns the index of the column that a user means: by its exact name, or in any letter case.
    */
-  public int find(String wanted, List<String> columns) throws IOException {
+  int find(String wanted, List<String> columns) throws IOException {
     Predicate<String> matches =
         columns.contains(wanted)
             ? wanted::equals
@@ -75,20 +71,7 @@ public record Table(String name, InputFiles input, Format format, char delimiter
                 found.isEmpty() ? "no" : "more than one",
                 wanted,
                 columns,
-                format.isDelimited() ? CsvRows.delimiterHint(columns, delimiter) : ""));
-  }
-
-  Dataset<Row> lines(SparkSession spark) {
-    return FileRelation.read(spark, tasks(spark), LineRows.SCHEMA, LineRows::open);
-  }
-
-  /** Returns each line of JSON, and then the text of some of its fields. */
-  Dataset<Row> jsonLines(SparkSession spark, List<String> fields) {
-    return FileRelation.read(
-        spark,
-        tasks(spark),
-        JsonRows.schema(fields),
-        (split, conf) -> new JsonRows(split, conf, fields, name -> {}));
+                format.isDelimited() ? CsvRows.delimiterHint(columns, delimiter()) : ""));
   }
 
   List<List<LineSplit>> tasks(SparkSession spark) {
@@ -97,43 +80,25 @@ public record Table(String name, InputFiles input, Format format, char delimiter
   }
 
   private Dataset<Row> csv(SparkSession spark) throws IOException {
-    char separator = delimiter;
+    char separator = delimiter();
+    boolean quotes = format == Format.CSV;
     for (FileStatus file : input.files()) {
       LineSplit whole = LineSplit.of(file, 0, file.getLen());
-      try (CsvRows first = new CsvRows(whole, input.conf(), separator)) {
+      try (CsvRows first = new CsvRows(whole, input.conf(), separator, quotes)) {
         List<String> names = List.of(first.schema().fieldNames());
-        if (!names.isEmpty()) {
+        String hint = CsvRows.delimiterHint(names, separator);
+        if (names.size() == 1 && givenDelimiter == null && !hint.isEmpty()) {
+          throw new IOException(whole.name() + " seems to have one column, " + names + hint);
+        } else if (!names.isEmpty()) {
           return FileRelation.read(
               spark,
               tasks(spark),
               first.schema(),
-              (split, conf) -> new CsvRows(split, conf, separator).like(names, whole.name()));
+              (split, conf) ->
+                  new CsvRows(split, conf, separator, quotes).like(names, whole.name()));
         }
       }
     }
     throw new IOException(name + " is empty, so it has no header");
-  }
-
-  private Dataset<Row> parsedJson(SparkSession spark) {
-    Dataset<Row> lines = jsonLines(spark, List.of());
-    Map<String, String> options = Map.of("mode", "FAILFAST", "prefersDecimal", "true");
-    StructType schema = spark.read().options(options).json(lines.as(Encoders.STRING())).schema();
-    return lines.select(from_json(lines.col("line"), schema, options).as("row")).select("row.*");
-  }
-
-  private Dataset<Row> parquet(SparkSession spark) throws IOException {
-    for (FileStatus file : input.files()) {
-      if (InputFiles.isHidden(file.getPath())) {
-        throw new IOException(
-            Locations.display(file.getPath())
-                + ": Spark skips a Parquet file whose name starts with _ or .; rename it");
-      }
-    }
-    DataFrameReader reader =
-        spark.read().option("__globPaths__", false).option("mergeSchema", true);
-    // Keeps the columns that the names of partition directories hold.
-    input.onlyDirectory().ifPresent(base -> reader.option("basePath", base.toString()));
-    return reader.parquet(
-        input.files().stream().map(file -> file.getPath().toString()).toArray(String[]::new));
   }
 }

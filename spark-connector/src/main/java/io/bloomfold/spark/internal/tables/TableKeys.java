@@ -28,18 +28,47 @@ public final class TableKeys {
     Table.configure(spark, table);
     // A cast of bad text must fail, and not skip the key as null.
     spark.conf().set("spark.sql.ansi.enabled", true);
+    if (table.format() == Format.JSONL) {
+      return ofJson(new JsonTable(spark, table), names, integers);
+    }
     Dataset<Row> rows = table.columns(spark);
     List<String> all = List.of(rows.columns());
+    List<Column> keys = new ArrayList<>();
+    for (String name : namedOrOnly(table, names, all)) {
+      keys.add(key(Plans.columns(rows).get(table.find(name, all)), integers));
+    }
+    return SparkKeys.of(rows, keys.toArray(Column[]::new));
+  }
+
+  /** A field whose first value is an integer holds integers. */
+  private static SparkKeys ofJson(JsonTable json, List<String> names, boolean integers)
+      throws IOException {
+    List<String> fields =
+        names.isEmpty() ? namedOrOnly(json.table(), names, json.allFields()) : json.find(names);
+    Dataset<Row> rows = json.read(new JsonRows.Fields(fields, fields));
+    List<Attribute> columns = Plans.columns(rows);
+    Column[] keys = new Column[fields.size()];
+    for (int i = 0; i < keys.length; i++) {
+      Attribute text = columns.get(1 + i);
+      Column raw = Shim.column(columns.get(1 + keys.length + i));
+      List<Row> first = rows.where(Shim.column(text).isNotNull()).select(raw).takeAsList(1);
+      keys[i] =
+          key(text, integers || first.stream().anyMatch(row -> row.getString(0).matches("-?\\d+")));
+    }
+    return SparkKeys.of(rows, keys);
+  }
+
+  private static List<String> namedOrOnly(Table table, List<String> names, List<String> all)
+      throws IOException {
     if (names.isEmpty() && all.size() != 1) {
       throw new IOException(
           table.name() + " has the columns " + all + "; name the key with --column");
     }
-    List<Column> keys = new ArrayList<>();
-    for (String name : names.isEmpty() ? all : names) {
-      Attribute column = Plans.columns(rows).get(table.find(name, all));
-      boolean parse = integers && column.dataType() instanceof StringType;
-      keys.add(parse ? Shim.column(column).cast(DataTypes.LongType) : Shim.column(column));
-    }
-    return SparkKeys.of(rows, keys.toArray(Column[]::new));
+    return names.isEmpty() ? all : names;
+  }
+
+  private static Column key(Attribute column, boolean integers) {
+    boolean parse = integers && column.dataType() instanceof StringType;
+    return parse ? Shim.column(column).cast(DataTypes.LongType) : Shim.column(column);
   }
 }

@@ -6,9 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategies;
+import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.OutputStreamWriter;
 import java.io.Serializable;
+import java.io.Writer;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -45,6 +48,41 @@ interface TextSink extends Serializable {
     return count;
   }
 
+  /** Returns a sink that writes fields with no quoting. */
+  static TextSink tsv(StructType schema, char delimiter, boolean header) {
+    List<String> names = Stream.of(schema.fields()).map(TextSink::rawName).toList();
+    return (rows, out) -> {
+      Writer text = new BufferedWriter(new OutputStreamWriter(out, ISO_8859_1));
+      if (header) {
+        text.write(unquoted(names, delimiter));
+      }
+      long count = 0;
+      for (; rows.hasNext(); count++) {
+        text.write(unquoted(fields(rows.next(), names.size()), delimiter));
+      }
+      text.flush();
+      return count;
+    };
+  }
+
+  private static String unquoted(List<String> fields, char delimiter) throws IOException {
+    for (String field : fields) {
+      if (field.indexOf(delimiter) >= 0 || field.indexOf('\n') >= 0 || field.indexOf('\r') >= 0) {
+        throw new IOException(
+            "a value has a tab or a line break, which TSV cannot hold; use another format on the left");
+      }
+    }
+    return String.join(String.valueOf(delimiter), fields) + "\n";
+  }
+
+  private static List<String> fields(InternalRow row, int count) {
+    String[] fields = new String[count];
+    Arrays.setAll(
+        fields,
+        i -> row.isNullAt(i) ? "" : new String(row.getUTF8String(i).getBytes(), ISO_8859_1));
+    return Arrays.asList(fields);
+  }
+
   /** Returns a sink that writes bytes as {@link CsvRows} reads them. */
   static TextSink csv(StructType schema, char delimiter, boolean header) {
     List<String> names = Stream.of(schema.fields()).map(TextSink::rawName).toList();
@@ -59,14 +97,9 @@ interface TextSink extends Serializable {
       if (header) {
         csv.writeRecord(names);
       }
-      String[] fields = new String[names.size()];
       long count = 0;
       for (; rows.hasNext(); count++) {
-        InternalRow row = rows.next();
-        Arrays.setAll(
-            fields,
-            i -> row.isNullAt(i) ? "" : new String(row.getUTF8String(i).getBytes(), ISO_8859_1));
-        csv.writeRecord(fields);
+        csv.writeRecord(fields(rows.next(), names.size()));
       }
       csv.flush();
       return count;

@@ -26,6 +26,10 @@ public record UrlNormalizer(boolean stripTracking, boolean keepFragments) implem
   /** The library would put "http://" before a relative link or a mail address, and drop a part. */
   private static final Pattern NOT_ABSOLUTE = Pattern.compile("[/.?]|(?!mailto:)[^/]*@");
 
+  /** The library's IDNA 2003 gives a host with one of these the name of another. */
+  private static final Pattern DEVIANT_HOST =
+      Pattern.compile("(?:\\w+://)?[^/?]*[\u00df\u03c2\u200c\u200d]");
+
   /** A result that the library still changes after this many passes counts as unparsable. */
   private static final int MOST_PASSES = 4;
 
@@ -56,7 +60,9 @@ public record UrlNormalizer(boolean stripTracking, boolean keepFragments) implem
     String url = mark < 0 ? trimmed : trimmed.substring(0, mark);
     String fragment =
         keepFragments && mark >= 0 && mark < trimmed.length() - 1 ? trimmed.substring(mark) : "";
-    if (url.isEmpty() || NOT_ABSOLUTE.matcher(url).lookingAt()) {
+    if (url.isEmpty()
+        || NOT_ABSOLUTE.matcher(url).lookingAt()
+        || DEVIANT_HOST.matcher(url).lookingAt()) {
       return null;
     }
     for (int pass = 0; pass < MOST_PASSES; pass++) {

@@ -1,0 +1,81 @@
+package io.bloomfold.spark.internal.tables;
+
+import io.bloomfold.hadoop.internal.files.LineSplit;
+import io.bloomfold.spark.internal.guard.Limits;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.util.SerializableConfiguration;
+
+/** JSON Lines, which have no header, as a table. */
+record JsonTable(SparkSession spark, Table table) {
+  /** Lines to read for the name of a key. */
+  private static final int HEAD_LINES = 1000;
+
+  private static final int MOST_FIELDS = 1000;
+
+  /** Returns each line, and then some of its fields. */
+  Dataset<Row> read(JsonRows.Fields fields) {
+    return FileRelation.read(
+        spark,
+        table.tasks(spark),
+        fields.schema(),
+        (split, conf) -> new JsonRows(split, conf, fields, name -> {}));
+  }
+
+  /** Returns the name of every field of any line, in the order met. It reads all files. */
+  List<String> allFields() throws IOException {
+    Broadcast<SerializableConfiguration> conf =
+        Limits.hadoopConf(spark.sparkContext(), table.input().conf());
+    List<List<LineSplit>> tasks = table.tasks(spark);
+    List<String> names =
+        JavaSparkContext.fromSparkContext(spark.sparkContext())
+            .parallelize(tasks, Math.max(1, tasks.size()))
+            .flatMap(splits -> names(splits, conf.value().value(), Long.MAX_VALUE).iterator())
+            .collect()
+            .stream()
+            .distinct()
+            .toList();
+    if (names.size() > MOST_FIELDS) {
+      throw new IOException(
+          table.name() + " has more than the limit of " + MOST_FIELDS + " different fields");
+    }
+    return names;
+  }
+
+  /** Returns the real names of the fields that a user means. The first lines usually have them. */
+  List<String> find(List<String> wanted) throws IOException {
+    List<LineSplit> splits = table.tasks(spark).stream().flatMap(List::stream).toList();
+    List<String> head = names(splits, table.input().conf(), HEAD_LINES);
+    List<String> known = head.containsAll(wanted) ? head : allFields();
+    List<String> fields = new ArrayList<>();
+    for (String name : wanted) {
+      fields.add(known.isEmpty() ? name : known.get(table.find(name, known)));
+    }
+    return fields.stream().distinct().toList();
+  }
+
+  private static List<String> names(List<LineSplit> splits, Configuration conf, long mostLines)
+      throws IOException {
+    Set<String> names = new LinkedHashSet<>();
+    GenericInternalRow row = new GenericInternalRow(1);
+    long lines = 0;
+    for (int i = 0; i < splits.size() && lines < mostLines; i++) {
+      try (JsonRows rows = new JsonRows(splits.get(i), conf, JsonRows.Fields.NONE, names::add)) {
+        while (lines < mostLines && names.size() <= MOST_FIELDS && rows.read(row)) {
+          lines++;
+        }
+      }
+    }
+    return List.copyOf(names);
+  }
+}
