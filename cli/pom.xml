@@ -14,6 +14,7 @@
 
   <properties>
     <test.jvm.flags>${spark.jvm.flags}</test.jvm.flags>
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

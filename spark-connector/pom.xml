@@ -20,6 +20,8 @@
 
   <properties>
     <test.jvm.flags>"@${project.basedir}/../../jvm.options" ${test.jit}</test.jvm.flags>
+    <!-- Most of these tests' time is planning, on one thread. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -9,8 +9,10 @@ import io.bloomfold.spark.BloomJoin;
 import io.bloomfold.spark.JoinOptions;
 import io.bloomfold.spark.JoinOptions.Side;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -44,7 +46,11 @@ class JoinDifferentialTest {
   }
 
   private static List<String> sorted(Dataset<Row> rows) {
-    return rows.collectAsList().stream().map(Row::json).sorted().toList();
+    return rows.collectAsList().stream()
+        .map(
+            row -> Arrays.deepToString(IntStream.range(0, row.size()).mapToObj(row::get).toArray()))
+        .sorted()
+        .toList();
   }
 
   private static JoinOptions forced(Side side) {

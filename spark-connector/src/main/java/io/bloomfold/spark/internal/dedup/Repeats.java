@@ -53,7 +53,7 @@ record Repeats(long rows, Fingerprints prints, boolean pays, @Nullable BloomFilt
   private static final int FIRST_WAVE_DIVISOR = 8;
 
   /** A part with fewer distinct rows than this has too few unique ones, or the whole soon will. */
-  private static final double LEAST_DISTINCT_SHARE = 0.55;
+  private static final double LEAST_DISTINCT_SHARE = 0.4;
 
   /**
    * Runs the first pass. Unless it must count all rows, it stops once a filter seems not to pay.

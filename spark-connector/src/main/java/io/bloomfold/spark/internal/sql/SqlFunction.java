@@ -82,7 +82,18 @@ public enum SqlFunction {
   }
 
   public ExpressionInfo info() {
-    return new ExpressionInfo(SqlFunction.class.getName(), null, sqlName(), sqlName() + usage, "", "", "", "", "", "", "java_udf");
+    return new ExpressionInfo(
+        SqlFunction.class.getName(),
+        null,
+        sqlName(),
+        sqlName() + usage,
+        "",
+        "",
+        "",
+        "",
+        "",
+        "",
+        "java_udf");
   }
 
   /** Makes the expression for a call, whose arguments Spark has resolved. */
