@@ -152,6 +152,8 @@
                 <excludes>
                   <exclude>**/module-info.class</exclude>
                   <exclude>META-INF/MANIFEST.MF</exclude>
+                  <!-- Unused, and it would hide a crawler's own. -->
+                  <exclude>effective_tld_names.dat</exclude>
                 </excludes>
               </filter>
             </filters>

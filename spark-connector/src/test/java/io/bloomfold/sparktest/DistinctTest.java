@@ -67,7 +67,7 @@ class DistinctTest {
         "IF(id % 50 = 0, NULL, IF(id % 50 = 1, '', string(n)))",
         "binary(string(n))",
         "IF(id % 50 = 0, NULL, int(n))",
-        "CASE id % 50 WHEN 0 THEN 0.0D WHEN 1 THEN -0.0D WHEN 2 THEN double('NaN') WHEN 3 THEN -double('NaN') ELSE n / 3 END",
+        "IF(id % 50 < 2, 0.0D, IF(id % 50 < 4, double('NaN'), n / 3 + 1)) * IF(id % 2 = 0, 1, -1)",
         "CASE id WHEN 0 THEN float(0) WHEN 1 THEN -float(0) ELSE float(n + 1) END",
         "CAST(n / 7 AS decimal(30, 5))",
         "date_add(DATE'2000-01-01', int(n))",
