@@ -42,6 +42,7 @@ class ShardedTest {
                 "spark.executor.cores", "1",
                 "spark.reducer.maxSizeInFlight", "4m",
                 "spark.buffer.pageSize", "1m",
+                "spark.network.maxRemoteBlockSizeFetchToMem", "16m",
                 "spark.memory.fraction", "0.4",
                 "spark.task.maxFailures", "1"));
     try {

@@ -22,9 +22,16 @@ public final class Compression {
   static InputStream unpack(InputStream in, Path path, Configuration conf) throws IOException {
     if (path.getName().endsWith(".bz2")) {
       // Hadoop's decoder skips what it does not recognize, so damage would lose rows in silence.
-      return new BZip2CompressorInputStream(new BufferedInputStream(in), true);
+      return Bzip2.unpack(in);
     }
     CompressionCodec codec = new CompressionCodecFactory(conf).getCodec(path);
     return Objects.requireNonNull(codec, "Hadoop has no codec for it").createInputStream(in);
+  }
+
+  /** A class apart, so that other files can be read with Hadoop's client jars alone. */
+  private static final class Bzip2 {
+    static InputStream unpack(InputStream in) throws IOException {
+      return new BZip2CompressorInputStream(new BufferedInputStream(in), true);
+    }
   }
 }
