@@ -34,7 +34,7 @@ public final class Benchmarks implements Callable<Integer> {
       defaultValue = "longs,large,strings,bytes,counting,scalable,concurrent,storage",
       split = ",",
       description =
-          "Any of ${DEFAULT-VALUE} (the default), hashes, uniq, build, join, join-all, distinct, new-rows, new-rows-large, mapreduce or writable.")
+          "Any of ${DEFAULT-VALUE} (the default), hashes, uniq, build, build-200, join, join-all, distinct, new-rows, new-rows-large, mapreduce or writable.")
   private List<String> names = new ArrayList<>();
 
   @Option(names = "--rounds", description = "Turns for each contender (default: ${DEFAULT-VALUE}).")
@@ -51,7 +51,8 @@ public final class Benchmarks implements Callable<Integer> {
     suites.put("hashes", HashBenchmark::run);
     suites.put("storage", StorageBenchmark::run);
     suites.put("uniq", UniqBenchmark::run);
-    suites.put("build", BuildBenchmark::run);
+    suites.put("build", turns -> BuildBenchmark.run(turns, 8));
+    suites.put("build-200", turns -> BuildBenchmark.run(turns, 200));
     suites.put("join", turns -> JoinBenchmark.run(turns, 5));
     suites.put("join-all", turns -> JoinBenchmark.run(turns, 100));
     suites.put("distinct", DistinctBenchmark::run);

@@ -10,17 +10,17 @@ import java.util.stream.LongStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
-/** A filter of 50M longs from few and from many partitions, against {@code stat.bloomFilter}. */
+/** A filter of 50M longs from some number of partitions, against {@code stat.bloomFilter}. */
 public final class BuildBenchmark {
   private static final long KEYS = 50_000_000;
   private static final double FPP = 0.01;
 
   private BuildBenchmark() {}
 
-  public static void run(int rounds) throws IOException, TimeoutException {
+  public static void run(int rounds, int partitions) throws IOException, TimeoutException {
     try (SparkSession spark = JobRace.session()) {
       JobRace.raiseFilterCaps(spark);
-      for (int partitions : new int[] {8, 200}) {
+      
         Dataset<Long> ids = spark.range(0, KEYS, 1, partitions);
         new JobRace(spark)
             .contender(
@@ -37,7 +37,6 @@ public final class BuildBenchmark {
                 () -> finds(ids.stat().bloomFilter("id", KEYS, FPP)::mightContainLong))
             .floor("one scan", () -> ids.selectExpr("bit_xor(xxhash64(id))").first())
             .run("Build: 50M longs, " + partitions + " partitions", rounds);
-      }
     }
   }
 
