@@ -20,23 +20,23 @@ public final class BuildBenchmark {
   public static void run(int rounds, int partitions) throws IOException, TimeoutException {
     try (SparkSession spark = JobRace.session()) {
       JobRace.raiseFilterCaps(spark);
-      
-        Dataset<Long> ids = spark.range(0, KEYS, 1, partitions);
-        new JobRace(spark)
-            .contender(
-                "`SparkFilters.bloom`, count given",
-                () ->
-                    finds(
-                        SparkFilters.bloom(SparkKeys.of(ids, "id"), Shape.of(KEYS, FPP))
-                            ::mightContain))
-            .contender(
-                "`SparkFilters.bloom`, sizing itself",
-                () -> finds(SparkFilters.bloom(ids, "id", FPP)::mightContain))
-            .contender(
-                "`stat.bloomFilter`, caps raised",
-                () -> finds(ids.stat().bloomFilter("id", KEYS, FPP)::mightContainLong))
-            .floor("one scan", () -> ids.selectExpr("bit_xor(xxhash64(id))").first())
-            .run("Build: 50M longs, " + partitions + " partitions", rounds);
+
+      Dataset<Long> ids = spark.range(0, KEYS, 1, partitions);
+      new JobRace(spark)
+          .contender(
+              "`SparkFilters.bloom`, count given",
+              () ->
+                  finds(
+                      SparkFilters.bloom(SparkKeys.of(ids, "id"), Shape.of(KEYS, FPP))
+                          ::mightContain))
+          .contender(
+              "`SparkFilters.bloom`, sizing itself",
+              () -> finds(SparkFilters.bloom(ids, "id", FPP)::mightContain))
+          .contender(
+              "`stat.bloomFilter`, caps raised",
+              () -> finds(ids.stat().bloomFilter("id", KEYS, FPP)::mightContainLong))
+          .floor("one scan", () -> ids.selectExpr("bit_xor(xxhash64(id))").first())
+          .run("Build: 50M longs, " + partitions + " partitions", rounds);
     }
   }
 
