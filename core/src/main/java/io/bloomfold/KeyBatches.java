@@ -2,7 +2,6 @@ package io.bloomfold;
 
 import io.bloomfold.internal.table.Batch;
 import java.util.Arrays;
-import java.util.function.IntToLongFunction;
 import java.util.function.ObjIntConsumer;
 
 /**
@@ -18,11 +17,32 @@ record KeyBatches(int size, ObjIntConsumer<Batch> fill) {
   }
 
   static KeyBatches of(CharSequence[] keys) {
-    return hashing(keys, i -> KeyHash.of(keys[i]));
+    return new KeyBatches(
+        requireNoNull(keys),
+        (batch, from) -> {
+          for (int i = 0; i < batch.size; i++) {
+            batch.values[i] = KeyHash.of(keys[from + i]);
+          }
+        });
   }
 
   static KeyBatches of(byte[][] keys) {
-    return hashing(keys, i -> KeyHash.of(keys[i]));
+    return new KeyBatches(requireNoNull(keys), (batch, from) -> hash(keys, from, batch));
+  }
+
+  /** Loads both ends of every key first, so that the keys' own cache misses overlap too. */
+  private static void hash(byte[][] keys, int from, Batch batch) {
+    long[] values = batch.values;
+    int count = batch.size;
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      byte[] key = keys[from + i];
+      sum += key.length == 0 ? 0 : key[key.length - 1];
+    }
+    batch.touched += sum;
+    for (int i = 0; i < count; i++) {
+      values[i] = KeyHash.of(keys[from + i]);
+    }
   }
 
   static void requireRoom(int keys, boolean[] out) {
@@ -47,17 +67,11 @@ record KeyBatches(int size, ObjIntConsumer<Batch> fill) {
   }
 
   /** Refuses a null key at once, so that it cannot stop a batch halfway. */
-  private static KeyBatches hashing(Object[] keys, IntToLongFunction hashAt) {
+  private static int requireNoNull(Object[] keys) {
     int missing = Arrays.asList(keys).indexOf(null);
     if (missing >= 0) {
       throw new NullPointerException("key " + missing + " of the batch is null");
     }
-    return new KeyBatches(
-        keys.length,
-        (batch, from) -> {
-          for (int i = 0; i < batch.size; i++) {
-            batch.values[i] = hashAt.applyAsLong(from + i);
-          }
-        });
+    return keys.length;
   }
 }

@@ -1,12 +1,23 @@
 package io.bloomfold.internal.kernel;
 
-/**
- * Method handles declare {@code Throwable}, though this package's targets throw nothing checked.
- */
-final class Handles {
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+
+/** Method handles declare checked exceptions, though the core's targets exist and throw none. */
+public final class Handles {
   private Handles() {}
 
-  static RuntimeException unchecked(Throwable thrown) {
+  public static MethodHandle findStatic(
+      MethodHandles.Lookup lookup, Class<?> owner, String name, MethodType type) {
+    try {
+      return lookup.findStatic(owner, name, type);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(owner + " has no " + name, e);
+    }
+  }
+
+  public static RuntimeException unchecked(Throwable thrown) {
     if (thrown instanceof Error error) {
       throw error;
     }

@@ -124,11 +124,7 @@ final class VectorKernel implements Kernel {
   }
 
   private static MethodHandle find(String name, Class<?> result, Class<?>... afterWords) {
-    try {
-      MethodType type = MethodType.methodType(result, long[].class, afterWords);
-      return MethodHandles.lookup().findStatic(VectorOps.class, name, type);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("VectorOps has no " + name, e);
-    }
+    MethodType type = MethodType.methodType(result, long[].class, afterWords);
+    return Handles.findStatic(MethodHandles.lookup(), VectorOps.class, name, type);
   }
 }

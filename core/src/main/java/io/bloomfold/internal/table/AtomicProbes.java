@@ -58,8 +58,7 @@ public final class AtomicProbes {
   public static void touch(BloomTable table, Batch batch) {
     long[] words = table.array().dense();
     if (words != null) {
-      batch.hash(table.placement(), 0);
-      batch.touch(table.placement(), words, batch.size);
+      batch.locate(table.placement(), 0, words);
     }
   }
 

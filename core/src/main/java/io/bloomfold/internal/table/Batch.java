@@ -28,8 +28,8 @@ public final class Batch {
   final int[] offsets;
   final boolean[] passed;
 
-  /** Keeps the JIT from dropping the loads of {@link #touch}. */
-  long touched;
+  /** Keeps the JIT from dropping loads that only fetch memory. */
+  public long touched;
 
   /** Makes room for a call with this many keys in all. */
   public Batch(int keys) {
@@ -53,6 +53,25 @@ public final class Batch {
     for (int i = 0; round > 0 && i < count; i++) {
       to[i] = Placement.round(to[i], round);
     }
+  }
+
+  /** Fills {@link #hashes} and {@link #offsets} for one round of every key, and starts loading. */
+  void locate(Placement placement, int round, long[] words) {
+    if (round > 0) {
+      hash(placement, round);
+      touch(placement, words, size);
+      return;
+    }
+    long[] from = values;
+    long[] to = hashes;
+    int[] at = offsets;
+    int count = size;
+    for (int i = 0; i < count; i++) {
+      long hash = placement.first(from[i]);
+      to[i] = hash;
+      at[i] = BlockArray.offset(placement.block(hash));
+    }
+    touch(words, count);
   }
 
   /** Fills {@link #offsets} for the first {@code count} hashes, and starts loading their blocks. */

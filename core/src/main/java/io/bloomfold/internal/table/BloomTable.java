@@ -27,7 +27,7 @@ public final class BloomTable {
     long[] words = array.dense();
     long first = placement.first(value);
     if (words == null) {
-      return addByWord(first);
+      return WordProbes.add(this, first);
     }
     boolean fresh = Kernel.ACTIVE.set(words, offset(first), (int) first);
     return placement.rounds() == 1 ? fresh : addLaterRounds(words, first) || fresh;
@@ -37,7 +37,7 @@ public final class BloomTable {
     long[] words = array.dense();
     long first = placement.first(value);
     if (words == null) {
-      return containsByWord(first);
+      return WordProbes.contains(this, first);
     }
     boolean found = Kernel.ACTIVE.test(words, offset(first), (int) first);
     return placement.rounds() == 1 ? found : found && containsLaterRounds(words, first);
@@ -57,8 +57,7 @@ public final class BloomTable {
       return;
     }
     for (int round = 0; round < placement.rounds(); round++) {
-      batch.hash(placement, round);
-      batch.touch(placement, words, batch.size);
+      batch.locate(placement, round, words);
       Kernel.ACTIVE.setAll(words, batch.offsets, batch.hashes, batch.size);
     }
   }
@@ -72,8 +71,7 @@ public final class BloomTable {
       }
       return;
     }
-    batch.hash(placement, 0);
-    batch.touch(placement, words, batch.size);
+    batch.locate(placement, 0, words);
     Kernel.ACTIVE.testAll(words, batch.offsets, batch.hashes, batch.found, batch.size);
     for (int round = 1; round < placement.rounds(); round++) {
       retestSurvivors(words, batch, round);
@@ -118,32 +116,5 @@ public final class BloomTable {
         batch.found[i] = batch.passed[next++];
       }
     }
-  }
-
-  private boolean addByWord(long first) {
-    boolean fresh = false;
-    for (int round = 0; round < placement.rounds(); round++) {
-      long hash = Placement.round(first, round);
-      long at = placement.block(hash) * Block.WORDS;
-      for (int word = 0; word < Block.WORDS; word++) {
-        long clear = Block.mask((int) hash, word) & ~array.word(at + word);
-        array.flip(at + word, clear);
-        fresh |= clear != 0;
-      }
-    }
-    return fresh;
-  }
-
-  private boolean containsByWord(long first) {
-    for (int round = 0; round < placement.rounds(); round++) {
-      long hash = Placement.round(first, round);
-      long at = placement.block(hash) * Block.WORDS;
-      for (int word = 0; word < Block.WORDS; word++) {
-        if (!array.hasAll(at + word, Block.mask((int) hash, word))) {
-          return false;
-        }
-      }
-    }
-    return true;
   }
 }

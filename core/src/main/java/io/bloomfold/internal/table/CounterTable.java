@@ -89,8 +89,7 @@ public final class CounterTable {
     long[] counters = planes.dense();
     long[] words = plain.array().dense();
     for (int round = 0; counters != null && words != null && round < placement.rounds(); round++) {
-      batch.hash(placement, round);
-      batch.touch(placement, words, batch.size);
+      batch.locate(placement, round, words);
       batch.touchCounters(placement, counters, bits);
     }
   }
