@@ -134,6 +134,46 @@ class DistinctTest {
     assertSameAsPlain(spark.range(20_000).selectExpr("IF(id % 2 = 0, 0, id) AS key"), true, "key");
   }
 
+  private static void assertSortedDedupGivesThePlainRows(Dataset<Row> input) {
+    Dataset<Row> result = Dedup.distinct(input);
+    assertThat(result.queryExecution().analyzed().toString())
+        .contains("LogicalRDD")
+        .doesNotContain("Deduplicate");
+    assertThat(result.schema()).isEqualTo(input.schema());
+    String[] digest = {"count(*)", "bit_xor(xxhash64(to_json(struct(*))))"};
+    assertThat(result.selectExpr(digest).first())
+        .isEqualTo(input.distinct().selectExpr(digest).first());
+  }
+
+  /** Spark's hash skips a null, so the keys (n, null) and (null, n) collide. */
+  @Test
+  void manyRepeatsAreSortedAndKeysWithEqualHashesStayApart() {
+    assertSortedDedupGivesThePlainRows(
+        spark
+            .range(0, 240_000, 1, 3)
+            .selectExpr(
+                "IF(id % 10 = 0, NULL, string(id % 40001)) AS n", "id % 2 = 0 AS even", "id")
+            .selectExpr(
+                "IF(id < 140000, IF(even, n, NULL), string(id)) AS a",
+                "IF(even, NULL, n) AS b",
+                "IF(id % 10 = 0, NULL, CAST(1.5 AS decimal(30, 2))) AS c"));
+  }
+
+  @Test
+  void hotKeysAndVeryLongOnesAreSortedToo() {
+    assertSortedDedupGivesThePlainRows(
+        spark
+            .range(0, 240_000, 1, 3)
+            .selectExpr(
+                "CASE WHEN id % 60000 = 1 THEN repeat('x', 5000000) WHEN id % 2 = 0 THEN string(id % 14) ELSE string(id) END AS key"));
+  }
+
+  @Test
+  void rowsThatAllComeTwiceAreSortedWithNoFilter() {
+    assertSortedDedupGivesThePlainRows(
+        spark.range(0, 200_000, 1, 3).selectExpr("int(id % 100000) AS key"));
+  }
+
   @Test
   void uniqueRowsSkipTheShuffle() {
     String path = folder.resolve("urls").toString();

@@ -1,9 +1,9 @@
 package io.bloomfold.spark.internal.dedup;
 
+import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.when;
 
-import io.bloomfold.BloomFilter;
 import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.guard.Repeatable;
@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * An exact dedup in two passes. The first finds the hashes that repeat. In the second, rows that
- * their filter rejects are certainly unique and skip the shuffle; the rest go to Spark's own dedup.
+ * their filter rejects are certainly unique and skip the shuffle; the rest are compared exactly.
  *
  * @param rows the result, not yet computed
  * @param keyedRows the input's rows that have a key
@@ -33,8 +33,8 @@ public record Distinct<T>(
     Dataset<T> rows, long keyedRows, long keylessRows, LongAccumulator probes) {
   private static final Logger LOG = LoggerFactory.getLogger("io.bloomfold.spark.Dedup");
 
-  /** A dataset's rows that are certainly unique, and the others. */
-  record Halves<T>(Dataset<T> unique, Dataset<T> suspects) {}
+  /** A dataset's rows that are certainly unique, if any are known, and the others. */
+  record Halves<T>(@Nullable Dataset<T> unique, Dataset<T> suspects) {}
 
   /** Plans the dedup of any dataset: with a filter where that is safe, and plainly elsewhere. */
   public static <T> Dataset<T> of(Dataset<T> dataset, List<String> columns) {
@@ -71,35 +71,47 @@ public record Distinct<T>(
             dataset.sparkSession(),
             () -> Repeats.find(Values.of(dataset, hash, nulls), keyless != null));
     LongAccumulator probes = context.longAccumulator("bloomfold: rows that may repeat");
-    Dataset<T> result;
+    Halves<T> halves;
     if (!repeats.pays()) {
-      logPlain("too many rows repeat for a filter to pay");
-      result =
+      LOG.info("Shuffling every row: too many repeat for a filter to pay");
+      halves =
           keyless == null
-              ? dropDuplicates(dataset, columns)
-              : dataset.where(keyless).union(dropDuplicates(dataset.where(not(keyless)), columns));
+              ? new Halves<>(null, dataset)
+              : new Halves<>(dataset.where(keyless), dataset.where(not(keyless)));
+    } else if (repeats.filter() == null) {
+      halves = ShardedRepeats.split(dataset, hash, repeats.prints(), keyless != null, probes);
     } else {
-      BloomFilter filter = repeats.filter();
-      Column fingerprint =
-          org.apache.spark.sql.functions.shiftrightunsigned(key.hash(), repeats.prints().shift());
-      Halves<T> halves;
-      if (filter == null) {
-        halves = ShardedRepeats.split(dataset, hash, repeats.prints(), keyless != null, probes);
-      } else {
-        Probe probe = Probe.broadcast(context, filter);
-        Function<Probe, Column> suspect =
-            handle ->
-                keyless == null
-                    ? key.isNull().or(MightContain.of(fingerprint, handle))
-                    : not(keyless).and(MightContain.of(fingerprint, handle));
-        halves =
-            new Halves<>(
-                dataset.where(not(suspect.apply(probe.counting(probes, List.of())))),
-                dataset.where(suspect.apply(probe)));
-      }
-      result = halves.unique().union(dropDuplicates(halves.suspects(), columns));
+      halves = split(dataset, key, keyless, repeats, probes);
     }
+
+    // A sorted dedup reads every column, even those that a later step would let Spark leave out.
+    boolean needsAllColumns = keyless != null || key.columns().size() == dataset.schema().size();
+    Dataset<T> checked =
+        repeats.suspects() >= SortedDedup.LEAST_ROWS && needsAllColumns && key.comparesBytes()
+            ? SortedDedup.of(halves.suspects, key, repeats.suspects())
+            : dropDuplicates(halves.suspects, columns);
+    Dataset<T> result = halves.unique == null ? checked : halves.unique.union(checked);
     return new Distinct<>(result, repeats.rows(), nulls.sum(), probes);
+  }
+
+  private static <T> Halves<T> split(
+      Dataset<T> dataset,
+      RowKey key,
+      @Nullable Column keyless,
+      Repeats repeats,
+      LongAccumulator probes) {
+    Probe probe =
+        Probe.broadcast(dataset.sparkSession().sparkContext(), requireNonNull(repeats.filter()));
+    Column fingerprint =
+        org.apache.spark.sql.functions.shiftrightunsigned(key.hash(), repeats.prints().shift());
+    Function<Probe, Column> suspect =
+        handle ->
+            keyless == null
+                ? key.isNull().or(MightContain.of(fingerprint, handle))
+                : not(keyless).and(MightContain.of(fingerprint, handle));
+    return new Halves<>(
+        dataset.where(not(suspect.apply(probe.counting(probes, List.of())))),
+        dataset.where(suspect.apply(probe)));
   }
 
   /** Returns the rows that skipped the shuffle, once the result has been computed. */

@@ -28,10 +28,11 @@ import scala.Tuple2;
  * The result of a dedup's first pass: a filter of the fingerprints that occur more than once.
  *
  * @param rows how many hashes there were
+ * @param suspects how many of them go to the exact dedup, or 0 if the pass stopped early
  * @param pays whether enough of them are unique
  * @param filter null where it would not pay, or is too large to broadcast
  */
-record Repeats(long rows, Fingerprints prints, boolean pays, @Nullable BloomFilter filter) {
+record Repeats(long rows, long suspects, boolean pays, @Nullable BloomFilter filter) {
   /** The lowest rate that one round reaches cheaply, so that a probe is one cache line. */
   static final double FPP = 0.002;
 
@@ -61,7 +62,9 @@ record Repeats(long rows, Fingerprints prints, boolean pays, @Nullable BloomFilt
   static Repeats find(JavaRDD<long[]> hashes, boolean countAll) {
     if (!countAll) {
       KeyStats head = new KeyStats();
-      Values.sample(hashes, 4, HEAD_ROWS, 4).forEach(head::add);
+      Values.sample(
+              hashes, Math.min(4, Math.max(2, hashes.context().defaultParallelism())), HEAD_ROWS, 4)
+          .forEach(head::add);
       if (head.distinctBound() < LEAST_UNIQUE_SHARE * head.count()) {
         return doesNotPay(head);
       }
@@ -83,6 +86,10 @@ record Repeats(long rows, Fingerprints prints, boolean pays, @Nullable BloomFilt
     } finally {
       hashes.unpersist(false);
     }
+  }
+
+  Fingerprints prints() {
+    return Fingerprints.forRows(rows);
   }
 
   private static KeyStats count(JavaRDD<long[]> hashes, boolean countAll) {
@@ -109,7 +116,7 @@ record Repeats(long rows, Fingerprints prints, boolean pays, @Nullable BloomFilt
   }
 
   private static Repeats doesNotPay(KeyStats stats) {
-    return new Repeats(stats.count(), Fingerprints.forRows(stats.count()), false, null);
+    return new Repeats(stats.count(), 0, false, null);
   }
 
   private static Repeats onDriver(
@@ -164,6 +171,6 @@ record Repeats(long rows, Fingerprints prints, boolean pays, @Nullable BloomFilt
     boolean pays = singles > LEAST_UNIQUE_SHARE * rows;
     boolean fits = shape.sizeInBytes() <= Limits.broadcastBytes(context);
     return new Repeats(
-        rows, Fingerprints.forRows(rows), pays, pays && fits ? build.apply(shape) : null);
+        rows, pays ? rows - singles : rows, pays, pays && fits ? build.apply(shape) : null);
   }
 }

@@ -15,6 +15,10 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.XxHash64;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Hashes rows so that those which {@code dropDuplicates} calls equal hash alike. A column whose
@@ -22,14 +26,30 @@ import org.apache.spark.sql.catalyst.expressions.XxHash64;
  * look repeated. These hashes are never stored.
  */
 final class RowKey {
+  private final List<Attribute> named;
   private final List<Attribute> columns;
 
   /** Finds the columns as {@code dropDuplicates} does: by whole names, with dots and all. */
   RowKey(Dataset<?> dataset, List<String> names) {
-    columns =
-        Plans.columnsNamed(dataset, names).stream()
-            .filter(column -> EqualityHash.accepts(column.dataType()))
-            .toList();
+    named = Plans.columnsNamed(dataset, names);
+    columns = named.stream().filter(column -> EqualityHash.accepts(column.dataType())).toList();
+  }
+
+  List<Attribute> columns() {
+    return columns;
+  }
+
+  /** Returns whether all of the key is hashed, and is flat values that each have one spelling. */
+  boolean comparesBytes() {
+    return columns.equals(named)
+        && named.stream()
+            .map(Attribute::dataType)
+            .noneMatch(
+                type ->
+                    type instanceof FloatType
+                        || type instanceof DoubleType
+                        || type instanceof ArrayType
+                        || type instanceof StructType);
   }
 
   boolean isEmpty() {

@@ -5,7 +5,6 @@ import io.bloomfold.spark.internal.build.Picked;
 import io.bloomfold.spark.internal.build.Shuffles;
 import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.shim.Plans;
-import io.bloomfold.spark.internal.shim.Shim;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -39,12 +38,9 @@ final class ShardedRepeats {
       Fingerprints prints,
       boolean nullIsUnique,
       LongAccumulator probes) {
-    List<Column> columns =
-        new ArrayList<>(Plans.columns(dataset).stream().map(Shim::column).toList());
-    int at = columns.size();
-    columns.add(hash);
+    int at = dataset.schema().size();
     // Every read uses this one RDD, so a partition always has the same rows.
-    JavaRDD<InternalRow> rows = Plans.rows(dataset.select(columns.toArray(Column[]::new)));
+    JavaRDD<InternalRow> rows = Plans.rows(Plans.withLastColumn(dataset, hash));
     JavaPairRDD<Integer, long[]> answers =
         Values.of(rows, at, null)
             .mapPartitionsToPair(prints::runs)

@@ -3,8 +3,11 @@ package io.bloomfold.spark.internal.shim;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -53,6 +56,13 @@ public final class Plans {
                 names.stream()
                     .anyMatch(exact ? column.name()::equals : column.name()::equalsIgnoreCase))
         .toList();
+  }
+
+  /** Returns a dataset with one more column, at the end. */
+  public static Dataset<Row> withLastColumn(Dataset<?> dataset, Column last) {
+    return dataset.select(
+        Stream.concat(columns(dataset).stream().map(Shim::column), Stream.of(last))
+            .toArray(Column[]::new));
   }
 
   /** Returns a dataset with the same columns, every query of which runs one physical plan. */

@@ -8,7 +8,6 @@ import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -61,10 +60,7 @@ public record KeyedTable(Dataset<Row> rows, List<Attribute> key, int stored) {
     if (rules != null) {
       names = List.of("bloomfold_normal_url");
       Column normal = NormalizeUrl.of(Shim.column(key.get(0)), rules, unparsed).as(names.get(0));
-      keyed =
-          rows.select(
-              Stream.concat(Plans.columns(rows).stream().map(Shim::column), Stream.of(normal))
-                  .toArray(Column[]::new));
+      keyed = Plans.withLastColumn(rows, normal);
     }
     Column keyless = key.stream().map(KeyedTable::isEmpty).reduce(Column::and).orElseThrow();
     Distinct<Row> distinct = Distinct.ofRepeatable(keyed, names, keyless);

@@ -1,0 +1,76 @@
+package io.bloomfold.spark.internal.dedup;
+
+import io.bloomfold.spark.internal.build.Bursts;
+import io.bloomfold.spark.internal.build.Shuffles;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.unsafe.Platform;
+import scala.Tuple2;
+
+/** Shuffles rows many to a record, which spares each of them Spark's streams and bookkeeping. */
+final class PackedRows {
+  private static final int BURST_BYTES = 4 << 20;
+
+  private PackedRows() {}
+
+  /**
+   * Sends rows with equal hashes, which are their last field, to one partition. That field arrives
+   * as zero, since a hash does not compress and is cheap to compute again.
+   */
+  static JavaRDD<InternalRow> shuffle(JavaRDD<InternalRow> rows, int hashAt, int partitions) {
+    return Shuffles.send(
+            rows.mapPartitionsToPair(
+                all -> new Bursts<>(all, rest -> pack(rest, hashAt, partitions))),
+            partitions)
+        .flatMap(pack -> unpack(pack, hashAt + 1));
+  }
+
+  /** Each row follows its length, which takes a whole word so that the row stays aligned. */
+  private static Iterator<Tuple2<Integer, byte[]>> pack(
+      Iterator<InternalRow> rows, int hashAt, int partitions) {
+    ByteBuffer[] packs = new ByteBuffer[partitions];
+    for (long taken = 0; taken < BURST_BYTES && rows.hasNext(); ) {
+      UnsafeRow row = (UnsafeRow) rows.next();
+      int to = (int) ((row.getLong(hashAt) >>> Integer.SIZE) * partitions >>> Integer.SIZE);
+      int size = Long.BYTES + row.getSizeInBytes();
+      if (packs[to] == null) {
+        packs[to] = ByteBuffer.allocate(Math.max(size, BURST_BYTES / partitions * 9 / 8));
+      } else if (packs[to].remaining() < size) {
+        packs[to] = ByteBuffer.allocate(2 * packs[to].position() + size).put(packs[to].flip());
+      }
+      row.writeTo(packs[to].putLong(row.getSizeInBytes()));
+      int start = packs[to].position() - row.getSizeInBytes();
+      packs[to].putLong(
+          start + UnsafeRow.calculateBitSetWidthInBytes(hashAt + 1) + hashAt * Long.BYTES, 0);
+      taken += size;
+    }
+    return IntStream.range(0, partitions)
+        .filter(to -> packs[to] != null)
+        .mapToObj(to -> new Tuple2<>(to, Arrays.copyOf(packs[to].array(), packs[to].position())))
+        .iterator();
+  }
+
+  private static Iterator<InternalRow> unpack(byte[] pack, int fields) {
+    ByteBuffer rest = ByteBuffer.wrap(pack);
+    UnsafeRow row = new UnsafeRow(fields);
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        return rest.hasRemaining();
+      }
+
+      @Override
+      public InternalRow next() {
+        int size = (int) rest.getLong();
+        row.pointTo(pack, (long) Platform.BYTE_ARRAY_OFFSET + rest.position(), size);
+        rest.position(rest.position() + size);
+        return row;
+      }
+    };
+  }
+}
