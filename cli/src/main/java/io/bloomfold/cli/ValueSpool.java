@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.bloomfold.internal.sizing.DistinctCounter;
+import io.bloomfold.internal.sizing.KeyStats;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +18,7 @@ final class ValueSpool implements Closeable {
   private static final int CHUNK_BYTES = 1 << 17;
 
   private final FileChannel file;
-  private final DistinctCounter distinct = new DistinctCounter();
+  private final KeyStats stats = new KeyStats();
 
   ValueSpool() throws IOException {
     file = FileChannel.open(Files.createTempFile("bloomfold", null), READ, WRITE, DELETE_ON_CLOSE);
@@ -28,13 +28,11 @@ final class ValueSpool implements Closeable {
     ByteBuffer bytes = ByteBuffer.allocate(values.length * Long.BYTES);
     bytes.asLongBuffer().put(values);
     Channels.newOutputStream(file).write(bytes.array());
-    for (long value : values) {
-      distinct.add(value);
-    }
+    stats.add(values);
   }
 
-  long distinctBound() throws IOException {
-    return distinct.upperBound(file.size() / Long.BYTES);
+  long distinctBound() {
+    return stats.distinctBound();
   }
 
   void replay(Lines.ChunkAction action) throws IOException {

@@ -25,9 +25,7 @@ public abstract class FilterMapper<K, V, L, W> extends Mapper<K, V, L, W> {
     /** The records given to {@code map}. */
     PASSED,
     /** The records whose keys were null or certainly absent. */
-    DROPPED,
-    /** How often a JVM read the filter. */
-    FILTER_LOADS
+    DROPPED
   }
 
   /** For subclasses. */
@@ -52,10 +50,7 @@ public abstract class FilterMapper<K, V, L, W> extends Mapper<K, V, L, W> {
 
   @Override
   public final void run(Context context) throws IOException, InterruptedException {
-    Filter filter =
-        CachedFilter.get(
-            context.getConfiguration(),
-            () -> context.getCounter(Counter.FILTER_LOADS).increment(1));
+    Filter filter = CachedFilter.get(context);
     org.apache.hadoop.mapreduce.Counter passed = context.getCounter(Counter.PASSED);
     org.apache.hadoop.mapreduce.Counter dropped = context.getCounter(Counter.DROPPED);
     Class<?> checked = null;

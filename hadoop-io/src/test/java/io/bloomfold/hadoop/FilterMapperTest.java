@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.bloomfold.BloomFilter;
 import io.bloomfold.Filter;
+import io.bloomfold.hadoop.internal.jobs.CachedFilter;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,7 +59,7 @@ class FilterMapperTest {
           .isEqualTo(keys);
       assertThat(counters.findCounter(FilterMapper.Counter.DROPPED).getValue())
           .isEqualTo(1000 - keys);
-      assertThat(counters.findCounter(FilterMapper.Counter.FILTER_LOADS).getValue()).isOne();
+      assertThat(counters.findCounter(CachedFilter.Counter.FILTER_LOADS).getValue()).isOne();
       assertThat(counters.findCounter(TaskCounter.SHUFFLED_MAPS).getValue()).isGreaterThan(3);
     }
   }

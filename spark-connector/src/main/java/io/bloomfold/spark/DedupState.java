@@ -127,7 +127,7 @@ public final class DedupState {
    *
    * @throws IOException if the state is approximate, or its keys are damaged too
    */
-  public void rebuildFilter() throws IOException {
+  public void rebuild() throws IOException {
     Rebuild.filter(spark.sparkContext(), open());
   }
 

@@ -86,7 +86,7 @@ class DedupStateTest {
         .isBetween(1000.0, 0.05 * 500_000);
     assertThat(Days.files(folder.resolve("state"), ".keys")).isEmpty();
     assertThatIOException().isThrownBy(() -> state.forget(1)).withMessageContaining("approximate");
-    assertThatIOException().isThrownBy(state::rebuildFilter).withMessageContaining("approximate");
+    assertThatIOException().isThrownBy(state::rebuild).withMessageContaining("approximate");
   }
 
   @Test
@@ -244,10 +244,10 @@ class DedupStateTest {
     assertThatThrownBy(() -> run(Days.urls(1, 200), "refused")).hasMessageContaining("damaged");
     assertThat(folder.resolve("refused")).doesNotExist();
     if (ending.equals(".bloom")) {
-      state.rebuildFilter();
+      state.rebuild();
       assertGivesTheNewOnes(Days.urls(1, 200));
     } else {
-      assertThatThrownBy(state::rebuildFilter).hasMessageContaining("damaged");
+      assertThatThrownBy(state::rebuild).hasMessageContaining("damaged");
     }
   }
 

@@ -16,6 +16,7 @@ import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
 
 /** A job's filter in the distributed cache, and the one copy of it in a JVM. */
 public final class CachedFilter {
@@ -23,6 +24,11 @@ public final class CachedFilter {
 
   /** Soft, because a JVM that runs local jobs outlives them. */
   private static final Map<URI, SoftReference<Filter>> LOADED = new HashMap<>();
+
+  /** How often a JVM read the filter. */
+  public enum Counter {
+    FILTER_LOADS
+  }
 
   private CachedFilter() {}
 
@@ -38,7 +44,8 @@ public final class CachedFilter {
     conf.set(CACHE_FILE, uri.toString());
   }
 
-  public static synchronized Filter get(Configuration conf, Runnable onLoad) throws IOException {
+  public static synchronized Filter get(TaskAttemptContext task) throws IOException {
+    Configuration conf = task.getConfiguration();
     if (conf.get(CACHE_FILE) == null) {
       throw new IOException(
           "this job has no filter; call FilterMapper.setFilter before submitting it");
@@ -55,7 +62,7 @@ public final class CachedFilter {
         filter = Access.get().readWhole(in, Locations.display(original));
       }
       LOADED.put(uri, new SoftReference<>(filter));
-      onLoad.run();
+      task.getCounter(Counter.FILTER_LOADS).increment(1);
     }
     return filter;
   }

@@ -1,6 +1,5 @@
 package io.bloomfold.spark.internal.history;
 
-import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.state.State;
 import io.bloomfold.spark.internal.state.StateDirectory;
 import io.bloomfold.spark.internal.state.Transaction;
@@ -52,13 +51,7 @@ public final class Rebuild {
             List.of(),
             state.keySets().stream().mapToLong(State.KeySet::keys).sum(),
             state.keySets().stream().mapToLong(State.KeySet::keyBytes).sum());
-    ShardJob job =
-        new ShardJob(
-            directory.root().toUri(),
-            transaction.partsDirectory(),
-            state,
-            layout,
-            Limits.hadoopConf(context, directory.conf()));
+    ShardJob job = ShardJob.of(context, directory, transaction, layout);
     List<Integer> tasks = IntStream.range(0, 1 << layout.bits()).boxed().toList();
     ShardReport report =
         ShardReport.sum(

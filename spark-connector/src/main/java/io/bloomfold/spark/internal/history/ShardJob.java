@@ -1,10 +1,13 @@
 package io.bloomfold.spark.internal.history;
 
+import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.state.HashRange;
 import io.bloomfold.spark.internal.state.KeyFile;
 import io.bloomfold.spark.internal.state.KeyTable;
 import io.bloomfold.spark.internal.state.Parts;
 import io.bloomfold.spark.internal.state.State;
+import io.bloomfold.spark.internal.state.StateDirectory;
+import io.bloomfold.spark.internal.state.Transaction;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
@@ -14,8 +17,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.util.SerializableConfiguration;
 import scala.Tuple2;
@@ -30,6 +36,16 @@ record ShardJob(
     implements Serializable {
   /** Starts an answer that holds rows' numbers. A report, being JSON, starts otherwise. */
   private static final int NUMBERS = 0;
+
+  static ShardJob of(
+      SparkContext context, StateDirectory directory, Transaction transaction, Layout layout) {
+    return new ShardJob(
+        directory.root().toUri(),
+        transaction.partsDirectory(),
+        transaction.state(),
+        layout,
+        Limits.hadoopConf(context, directory.conf()));
+  }
 
   static boolean isReport(byte[] answer) {
     return answer[0] != NUMBERS;
@@ -51,11 +67,9 @@ record ShardJob(
     task.updateFilters(layout);
     if (state.settings().exact()) {
       task.checkExactly(state);
+      task.writeKeys(task.newKeys(), key -> state.nextRun());
     }
     int[] newKeys = task.newKeys();
-    if (state.settings().exact()) {
-      task.writeKeys(newKeys, key -> state.nextRun());
-    }
     List<Tuple2<Integer, byte[]>> answers = answers(keys, newKeys);
     answers.add(new Tuple2<>(0, task.report(newKeys).toBytes()));
     return answers.iterator();
@@ -65,14 +79,10 @@ record ShardJob(
   byte[] rebuild(int index, boolean rewriteKeys) throws IOException {
     HashRange range = new HashRange(layout.bits(), index);
     KeyTable keys = new KeyTable();
-    for (State.KeySet set : state.keySets()) {
-      for (HashRange shard : range.at(set.bits())) {
-        State.Part part = set.shards().get(shard.index());
-        if (part != null) {
-          try (KeyFile file = new KeyFile(parts(), part, state.runIds())) {
-            file.readInto(keys, range);
-          }
-        }
+    Set<Integer> runs = state.runIds();
+    for (Map.Entry<HashRange, State.Part> shard : state.keyPartsIn(range)) {
+      try (KeyFile file = new KeyFile(parts(), shard.getValue(), runs)) {
+        file.readInto(keys, range);
       }
     }
     ShardTask task = new ShardTask(parts(), range, keys);

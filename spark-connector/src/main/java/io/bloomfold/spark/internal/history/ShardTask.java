@@ -9,7 +9,6 @@ import io.bloomfold.spark.internal.state.KeyFileWriter;
 import io.bloomfold.spark.internal.state.KeyTable;
 import io.bloomfold.spark.internal.state.Parts;
 import io.bloomfold.spark.internal.state.State;
-import io.bloomfold.spark.internal.state.State.KeySet;
 import io.bloomfold.spark.internal.state.State.Part;
 import io.bloomfold.spark.internal.state.State.Stage;
 import java.io.IOException;
@@ -68,17 +67,14 @@ final class ShardTask {
   void checkExactly(State state) throws IOException {
     boolean[] seen = new boolean[found.length];
     Set<Integer> runs = state.runIds();
-    for (KeySet set : state.keySets()) {
-      for (HashRange shard : range.at(set.bits())) {
-        Part part = set.shards().get(shard.index());
-        int[] candidates =
-            IntStream.range(keys.start(shard), keys.end(shard))
-                .filter(key -> found[key] && !seen[key])
-                .toArray();
-        if (part != null && candidates.length > 0) {
-          try (KeyFile file = new KeyFile(parts, part, runs)) {
-            file.markSeen(keys, candidates, seen);
-          }
+    for (Map.Entry<HashRange, Part> shard : state.keyPartsIn(range)) {
+      int[] candidates =
+          IntStream.range(keys.start(shard.getKey()), keys.end(shard.getKey()))
+              .filter(key -> found[key] && !seen[key])
+              .toArray();
+      if (candidates.length > 0) {
+        try (KeyFile file = new KeyFile(parts, shard.getValue(), runs)) {
+          file.markSeen(keys, candidates, seen);
         }
       }
     }

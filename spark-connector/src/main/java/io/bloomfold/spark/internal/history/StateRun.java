@@ -6,7 +6,6 @@ import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.StagedOutput;
 import io.bloomfold.internal.sizing.RateModel;
 import io.bloomfold.spark.internal.build.Shuffles;
-import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.history.KeyScan.Total;
 import io.bloomfold.spark.internal.state.Settings;
 import io.bloomfold.spark.internal.state.State;
@@ -117,13 +116,7 @@ public record StateRun(
     long keyed = batch.total(Total.ROWS) - batch.total(Total.KEYLESS);
     long keyBytes = batch.total(Total.ENTRY_BYTES) - keyed * Entries.HEADER_BYTES;
     Layout layout = Layout.of(context, state.settings(), state.stages(), keys, keyBytes);
-    ShardJob job =
-        new ShardJob(
-            directory.root().toUri(),
-            transaction.partsDirectory(),
-            state,
-            layout,
-            Limits.hadoopConf(context, directory.conf()));
+    ShardJob job = ShardJob.of(context, directory, transaction, layout);
     JavaRDD<byte[]> answers =
         Shuffles.send(
             JavaPairRDD.fromJavaRDD(

@@ -80,11 +80,7 @@ public final class JoinPlanner {
     if (!settings.forced()) {
       requireShuffle(plain);
     }
-    Boolean chosen = settings.filterLeft();
-    boolean left =
-        chosen != null
-            ? chosen
-            : sides.get(0).estimatedBytes().compareTo(sides.get(1).estimatedBytes()) >= 0;
+    boolean left = filtersLeft(sides);
     JoinSide probe = sides.get(left ? 0 : 1);
     JoinSide build = sides.get(left ? 1 : 0);
 
@@ -100,14 +96,8 @@ public final class JoinPlanner {
     if (filter == null) {
       throw new StepAside("a filter of " + build.name() + " would be too large to broadcast");
     }
-    double rate = 1;
-    if (!settings.forced() && settings.maxPassRate() < 1 && probeReads.isStreamed()) {
-      rate = Plans.withSqlSettings(spark, () -> PassRate.of(probe, filter));
-      if (rate > settings.maxPassRate()) {
-        throw new StepAside(
-            "about %s%% of %s would pass a filter".formatted(Math.round(100 * rate), probe.name()));
-      }
-    }
+    double rate = probeReads.isStreamed() ? passRate(probe, filter) : 1;
+
     Probe handle = Probe.broadcast(spark.sparkContext(), filter);
     Probe reverse =
         !build.preserved() && rate < 1 && probeReads.isColumnar()
@@ -130,6 +120,26 @@ public final class JoinPlanner {
                     ? ""
                     : ", and that against a " + reverse + " of the rows that pass"),
         probes);
+  }
+
+  private boolean filtersLeft(List<JoinSide> sides) {
+    Boolean chosen = settings.filterLeft();
+    return chosen != null
+        ? chosen
+        : sides.get(0).estimatedBytes().compareTo(sides.get(1).estimatedBytes()) >= 0;
+  }
+
+  /** Returns the share of a sample that passes, or 1 if the settings want no sample. */
+  private double passRate(JoinSide probe, Filter filter) throws StepAside {
+    if (settings.forced() || settings.maxPassRate() == 1) {
+      return 1;
+    }
+    double rate = Plans.withSqlSettings(spark, () -> PassRate.of(probe, filter));
+    if (rate > settings.maxPassRate()) {
+      throw new StepAside(
+          "about %s%% of %s would pass a filter".formatted(Math.round(100 * rate), probe.name()));
+    }
+    return rate;
   }
 
   private static LogicalPlan joined(Join join, JoinSide probe, JoinSide build, Probe handle) {

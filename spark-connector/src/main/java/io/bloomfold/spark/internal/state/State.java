@@ -3,6 +3,7 @@ package io.bloomfold.spark.internal.state;
 import io.bloomfold.Shape;
 import io.bloomfold.internal.sizing.RateModel;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -106,6 +107,20 @@ public record State(
 
   public Set<Integer> runIds() {
     return runs.stream().map(Run::id).collect(Collectors.toSet());
+  }
+
+  /** Returns the key files that may hold keys of a range, each with the range that it covers. */
+  public List<Map.Entry<HashRange, Part>> keyPartsIn(HashRange range) {
+    List<Map.Entry<HashRange, Part>> found = new ArrayList<>();
+    for (KeySet set : keySets) {
+      for (HashRange shard : range.at(set.bits)) {
+        Part part = set.shards.get(shard.index());
+        if (part != null) {
+          found.add(Map.entry(shard, part));
+        }
+      }
+    }
+    return found;
   }
 
   public List<Part> filterParts() {

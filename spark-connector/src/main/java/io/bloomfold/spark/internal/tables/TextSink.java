@@ -23,7 +23,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** Writes rows of strings as text: a line each, or as CSV. */
+/** Writes rows of strings as text: a line each, or as CSV or TSV. */
 interface TextSink extends Serializable {
   /** Writes the rows, and returns their number. */
   long write(Iterator<InternalRow> rows, OutputStream out) throws IOException;
@@ -50,19 +50,31 @@ interface TextSink extends Serializable {
 
   /** Returns a sink that writes fields with no quoting. */
   static TextSink tsv(StructType schema, char delimiter, boolean header) {
-    List<String> names = Stream.of(schema.fields()).map(TextSink::rawName).toList();
+    List<String> names = rawNames(schema);
     return (rows, out) -> {
       Writer text = new BufferedWriter(new OutputStreamWriter(out, ISO_8859_1));
-      if (header) {
-        text.write(unquoted(names, delimiter));
-      }
-      long count = 0;
-      for (; rows.hasNext(); count++) {
-        text.write(unquoted(fields(rows.next(), names.size()), delimiter));
-      }
+      long count = records(names, header, rows, fields -> text.write(unquoted(fields, delimiter)));
       text.flush();
       return count;
     };
+  }
+
+  /** Writes one record of a delimited file. */
+  interface Records {
+    void write(List<String> fields) throws IOException;
+  }
+
+  private static long records(
+      List<String> names, boolean header, Iterator<InternalRow> rows, Records out)
+      throws IOException {
+    if (header) {
+      out.write(names);
+    }
+    long count = 0;
+    for (; rows.hasNext(); count++) {
+      out.write(fields(rows.next(), names.size()));
+    }
+    return count;
   }
 
   private static String unquoted(List<String> fields, char delimiter) throws IOException {
@@ -85,7 +97,7 @@ interface TextSink extends Serializable {
 
   /** Returns a sink that writes bytes as {@link CsvRows} reads them. */
   static TextSink csv(StructType schema, char delimiter, boolean header) {
-    List<String> names = Stream.of(schema.fields()).map(TextSink::rawName).toList();
+    List<String> names = rawNames(schema);
     return (rows, out) -> {
       CsvWriter csv =
           CsvWriter.builder()
@@ -94,16 +106,14 @@ interface TextSink extends Serializable {
               // A lone empty field would be a blank line, which readers skip.
               .quoteStrategy(names.size() == 1 ? QuoteStrategies.EMPTY : QuoteStrategies.REQUIRED)
               .build(out, ISO_8859_1);
-      if (header) {
-        csv.writeRecord(names);
-      }
-      long count = 0;
-      for (; rows.hasNext(); count++) {
-        csv.writeRecord(fields(rows.next(), names.size()));
-      }
+      long count = records(names, header, rows, csv::writeRecord);
       csv.flush();
       return count;
     };
+  }
+
+  private static List<String> rawNames(StructType schema) {
+    return Stream.of(schema.fields()).map(TextSink::rawName).toList();
   }
 
   private static String rawName(StructField column) {
