@@ -3,6 +3,7 @@ package io.bloomfold;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import io.bloomfold.internal.Access;
 import io.bloomfold.internal.FilterKryoSerializer;
+import io.bloomfold.internal.format.BareBits;
 import io.bloomfold.internal.format.FrameReader;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
@@ -78,6 +79,18 @@ public final class BloomFilter extends HashedFilter {
     return FilterReader.load(file, BloomFilter.class);
   }
 
+  /**
+   * Reads what {@link #writeBits} wrote. Nothing shows whether the bytes are undamaged, or belong
+   * to this shape; if they do not, the filter misses keys.
+   *
+   * @throws FilterFormatException if the stream ends before {@code shape.sizeInBytes()} bytes
+   */
+  public static BloomFilter readBits(InputStream in, Shape shape, KeyType keyType)
+      throws IOException {
+    BlockArray.requireRoom(shape.blocks());
+    return new BloomFilter(shape, keyType, BareBits.read(shape.blocks(), in));
+  }
+
   static BloomFilter read(Source source, FrameReader reader, KeyType keyType) throws IOException {
     Shape shape = Shape.from(reader.header());
     Header.requireKnown("parameter", reader.header().parameter(), 0);
@@ -88,6 +101,14 @@ public final class BloomFilter extends HashedFilter {
   @Override
   public void writeTo(OutputStream out) throws IOException {
     FrameWriter.write(out, shape.header(Header.PLAIN, keyType(), 0, 0), table.array());
+  }
+
+  /**
+   * Writes the bare bits, for a store that sets and tests them itself by {@link
+   * #bitPositions(long)}. Unlike {@link #writeTo}, this records no shape and no checksum.
+   */
+  public void writeBits(OutputStream out) throws IOException {
+    BareBits.write(table.array(), out);
   }
 
   /** Returns the filter's size and its promise. */
@@ -190,7 +211,7 @@ public final class BloomFilter extends HashedFilter {
 
   /**
    * Returns the bits that a key sets, eight per round. Bit {@code p} is bit {@code p % 8} of byte
-   * {@code p / 8} of the filter's blocks, counted from the least significant.
+   * {@code p / 8} of {@link #writeBits}, counted from the least significant.
    */
   public long[] bitPositions(long key) {
     return table.placement().positions(key);
