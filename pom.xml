@@ -4,7 +4,7 @@
 
   <groupId>io.bloomfold</groupId>
   <artifactId>bloomfold-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
 
   <name>Bloomfold</name>
@@ -33,8 +33,10 @@
     <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC</test.jit>
     <spark.jvm.flags>"@${project.basedir}/../jvm.options" ${test.jit}</spark.jvm.flags>
     <test.heap>2g</test.heap>
-    <!-- These need gigabytes or minutes; ci/large runs them. -->
-    <excludedGroups>large,huge</excludedGroups>
+    <!-- Most of the tests' time is on one thread. -->
+    <forkCount>2</forkCount>
+    <!-- These need gigabytes or minutes; ci/slow and ci/large run them. -->
+    <excludedGroups>slow,large</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -122,6 +124,9 @@
           <version>3.5.6</version>
           <configuration>
             <argLine>-Xmx${test.heap} ${test.jvm.flags}</argLine>
+            <systemPropertyVariables>
+              <test.jit>${test.jit}</test.jit>
+            </systemPropertyVariables>
             <environmentVariables>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
               <!-- For tests that start executors in JVMs of their own. -->
@@ -133,6 +138,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -157,6 +169,13 @@
                 </excludes>
               </filter>
             </filters>
+            <relocations>
+              <relocation>
+                <!-- A crawler's own version must not change the URL rules. -->
+                <pattern>crawlercommons</pattern>
+                <shadedPattern>io.bloomfold.spark.internal.crawlercommons</shadedPattern>
+              </relocation>
+            </relocations>
             <transformers>
               <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                 <manifestEntries>
@@ -172,10 +191,6 @@
               </goals>
             </execution>
           </executions>
-        </plugin>
-        <plugin>
-          <artifactId>maven-install-plugin</artifactId>
-          <version>3.1.4</version>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
@@ -211,6 +226,58 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <!-- Sources and Javadoc are made only for "mvn install", just before the jars are installed. -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <phase>install</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+          <!-- Checkstyle finds missing comments. This check would also want a tag for each parameter. -->
+          <doclint>all,-missing</doclint>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <legacyMode>true</legacyMode>
+          <quiet>true</quiet>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>install</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.1.4</version>
+        <executions>
+          <execution>
+            <id>default-install</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <id>install-last</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

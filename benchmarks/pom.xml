@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.bloomfold</groupId>
     <artifactId>bloomfold-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>bloomfold-benchmarks</artifactId>
@@ -13,7 +13,10 @@
   <description>JMH and Spark comparisons; the only module that depends on peers</description>
 
   <properties>
+    <module.name>io.bloomfold.benchmarks</module.name>
     <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
   </properties>
 
   <dependencies>
@@ -36,6 +39,11 @@
       <groupId>io.github.fastfilter</groupId>
       <artifactId>fastfilter</artifactId>
       <version>1.0.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jfree</groupId>
+      <artifactId>jfreechart</artifactId>
+      <version>1.5.6</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

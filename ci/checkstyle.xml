@@ -7,6 +7,10 @@
     <property name="format" value="@SuppressWarnings\([^)]*\)\s*$"/>
     <property name="message" value="Give the reason in a comment on the same line."/>
   </module>
+  <module name="SuppressionSingleFilter">
+    <property name="id" value="api"/>
+    <property name="files" value="[\\/](internal|src[\\/]test|bloomfold[\\/](benchmarks|examples))[\\/](?!src[\\/])"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="ConstantName"/>
@@ -20,6 +24,18 @@
     <module name="LocalVariableName"/>
     <module name="MemberName"/>
     <module name="MethodName"/>
+    <module name="MissingJavadocMethod">
+      <property name="id" value="api"/>
+      <property name="scope" value="protected"/>
+    </module>
+    <module name="MissingJavadocType">
+      <property name="id" value="api"/>
+      <property name="scope" value="protected"/>
+    </module>
+    <module name="JavadocVariable">
+      <property name="id" value="api"/>
+      <property name="accessModifiers" value="public,protected"/>
+    </module>
     <module name="ModifierOrder"/>
     <module name="MultipleVariableDeclarations"/>
     <module name="NeedBraces"/>

@@ -25,6 +25,11 @@ saved = Path("seen.bloom").resolve()
 saved.write_bytes(whole)
 assert found(str(saved)) == set(range(1000))
 
+manual = (Path(__file__).parent.parent / "docs/spark.md").read_text()
+names = {"blocked": seen, "visits": urls, "F": F, "Path": Path}
+exec(manual.split("```python")[1].split("```")[0], names)
+assert {row.id for row in names["hits"].collect()} >= set(range(1000))
+
 spark.sql("DROP TEMPORARY FUNCTION bloomfold_merge")
 spark._jvm.io.bloomfold.spark.BloomfoldExtensions.register(spark._jsparkSession)
 assert parts.selectExpr("bloomfold_merge(part)").first()[0] == whole

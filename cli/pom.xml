@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.bloomfold</groupId>
     <artifactId>bloomfold-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>bloomfold-cli</artifactId>
@@ -13,8 +13,10 @@
   <description>Parses commands and reports their results</description>
 
   <properties>
+    <module.name>io.bloomfold.cli</module.name>
     <test.jvm.flags>${spark.jvm.flags}</test.jvm.flags>
-    <forkCount>2</forkCount>
+    <!-- The launcher needs only the directory. -->
+    <archive.skip>false</archive.skip>
   </properties>
 
   <dependencies>
@@ -42,10 +44,15 @@
       <version>${hadoop.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
-    <finalName>bloomfold-cli</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -59,16 +66,64 @@
         </configuration>
       </plugin>
       <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
+        <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <skip>${archive.skip}</skip>
+          <artifactSet>
+            <!-- What spark-submit does not bring. -->
+            <includes>
+              <include>io.bloomfold:*</include>
+              <include>com.dynatrace.hash4j:*</include>
+              <include>com.github.crawler-commons:*</include>
+              <include>de.siegmar:*</include>
+              <include>info.picocli:*</include>
+            </includes>
+          </artifactSet>
+          <transformers>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+              <mainClass>io.bloomfold.cli.Main</mainClass>
+              <manifestEntries>
+                <Implementation-Version>${project.version}</Implementation-Version>
+                <Multi-Release>true</Multi-Release>
+              </manifestEntries>
+            </transformer>
+          </transformers>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <configuration>
+          <descriptors>
+            <descriptor>src/main/archive/assembly.xml</descriptor>
+          </descriptors>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+          <tarLongFileMode>posix</tarLongFileMode>
+        </configuration>
         <executions>
           <execution>
+            <id>directory</id>
             <phase>package</phase>
             <goals>
-              <goal>copy-dependencies</goal>
+              <goal>single</goal>
             </goals>
             <configuration>
-              <includeScope>runtime</includeScope>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <finalName>unpacked</finalName>
+              <formats>dir</formats>
+            </configuration>
+          </execution>
+          <execution>
+            <id>archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <skipAssembly>${archive.skip}</skipAssembly>
+              <finalName>bloomfold-${project.version}</finalName>
+              <!-- Nearly all of it is jars, which are compressed already. -->
+              <formats>tar</formats>
             </configuration>
           </execution>
         </executions>

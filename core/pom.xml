@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.bloomfold</groupId>
     <artifactId>bloomfold-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>bloomfold-core</artifactId>
@@ -13,6 +13,7 @@
   <description>Filters, hashing, sizing and the file format</description>
 
   <properties>
+    <module.name>io.bloomfold</module.name>
     <!-- ci/kernels runs the tests again with -Dkernel=scalar. -->
     <kernel>auto</kernel>
     <test.jvm.flags>--add-modules=jdk.incubator.vector -Dbloomfold.kernel=${kernel}</test.jvm.flags>

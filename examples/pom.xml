@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.bloomfold</groupId>
     <artifactId>bloomfold-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>bloomfold-examples</artifactId>
@@ -13,8 +13,12 @@
   <description>Short programs, each run by a test</description>
 
   <properties>
+    <module.name>io.bloomfold.examples</module.name>
+    <forkCount>1</forkCount>
     <maven.install.skip>true</maven.install.skip>
-    <test.jvm.flags>${spark.jvm.flags}</test.jvm.flags>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+    <test.jvm.flags>${spark.jvm.flags} "@${project.basedir}/embedded.options"</test.jvm.flags>
   </properties>
 
   <dependencies>
@@ -26,5 +30,36 @@
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.5.252</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <version>8.0.2</version>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>compile</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/classpath</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -5,12 +5,16 @@
   <parent>
     <groupId>io.bloomfold</groupId>
     <artifactId>bloomfold-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>bloomfold-hadoop-io</artifactId>
   <name>Bloomfold for Hadoop</name>
   <description>Writables, storage on any file system, and MapReduce jobs</description>
+
+  <properties>
+    <module.name>io.bloomfold.hadoop</module.name>
+  </properties>
 
   <dependencies>
     <dependency>

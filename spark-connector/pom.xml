@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.bloomfold</groupId>
     <artifactId>bloomfold-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>bloomfold-spark-parent</artifactId>
@@ -19,9 +19,8 @@
   </modules>
 
   <properties>
+    <module.name>io.bloomfold.spark</module.name>
     <test.jvm.flags>"@${project.basedir}/../../jvm.options" ${test.jit}</test.jvm.flags>
-    <!-- Most of these tests' time is planning, on one thread. -->
-    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>
@@ -60,15 +59,18 @@
     <pluginManagement>
       <plugins>
         <plugin>
-          <artifactId>maven-compiler-plugin</artifactId>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>build-helper-maven-plugin</artifactId>
+          <version>3.6.2</version>
           <executions>
             <execution>
-              <id>default-compile</id>
+              <goals>
+                <goal>add-source</goal>
+              </goals>
               <configuration>
-                <compileSourceRoots>
-                  <root>${project.build.sourceDirectory}</root>
-                  <root>${project.basedir}/src/main/java</root>
-                </compileSourceRoots>
+                <sources>
+                  <source>src/main/java</source>
+                </sources>
               </configuration>
             </execution>
           </executions>
@@ -83,14 +85,7 @@
                 <exclude>info.picocli:*</exclude>
               </excludes>
             </artifactSet>
-            <relocations>
-              <relocation>
-                <!-- A crawler's own version must not change the URL rules. -->
-                <pattern>crawlercommons</pattern>
-                <shadedPattern>io.bloomfold.spark.internal.crawlercommons</shadedPattern>
-              </relocation>
-            </relocations>
-          </configuration>
+            </configuration>
         </plugin>
       </plugins>
     </pluginManagement>

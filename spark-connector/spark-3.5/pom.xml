@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.bloomfold</groupId>
     <artifactId>bloomfold-spark-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>bloomfold-spark_2.12</artifactId>
@@ -29,6 +29,10 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
       </plugin>

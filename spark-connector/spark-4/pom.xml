@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.bloomfold</groupId>
     <artifactId>bloomfold-spark-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>bloomfold-spark_2.13</artifactId>
@@ -22,6 +22,10 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
       </plugin>

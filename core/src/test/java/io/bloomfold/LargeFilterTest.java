@@ -32,12 +32,15 @@ class LargeFilterTest {
   }
 
   @Test
-  void theRateHoldsAboveTwoToThe32Bits() {
-    BloomFilter filter = filled(Shape.of(450L * MILLION, 0.01), 450);
-    assertThat(filter.sizeInBytes() * 8).isGreaterThan(1L << 32);
-    assertAllFound(filter, randomKeys(7, MILLION));
-    Fixtures.assertWithinRate(
-        "absent keys", countFound(filter, randomKeys(-1, 5 * MILLION)), 5 * MILLION, 0.01);
+  void aBillionKeysMeasureTheRateAskedFor() {
+    BloomFilter filter = filled(Shape.of(1000L * MILLION, 0.01), 1000);
+    assertThat(filter.sizeInBytes() * 8).isGreaterThan(1L << 33);
+    for (int seed = 0; seed < 1000; seed++) {
+      assertThat(countFound(filter, randomKeys(seed, MILLION))).isEqualTo(MILLION);
+    }
+    long hits = countFound(filter, randomKeys(-1, 20 * MILLION));
+    System.out.println("a billion keys at 1%: " + hits + " of 20M absent keys were found");
+    assertThat(hits).isBetween(190_000L, 200_000L);
   }
 
   @Test

@@ -3,14 +3,19 @@ package io.bloomfold.benchmarks;
 import io.bloomfold.benchmarks.commands.UniqBenchmark;
 import io.bloomfold.benchmarks.hadoop.MapReduceBenchmark;
 import io.bloomfold.benchmarks.hadoop.WritableBenchmark;
+import io.bloomfold.benchmarks.kernels.Contender;
 import io.bloomfold.benchmarks.kernels.FilterRace;
 import io.bloomfold.benchmarks.kernels.HashBenchmark;
+import io.bloomfold.benchmarks.kernels.SizeSweep;
 import io.bloomfold.benchmarks.kernels.StorageBenchmark;
+import io.bloomfold.benchmarks.report.Charts;
 import io.bloomfold.benchmarks.spark.BuildBenchmark;
 import io.bloomfold.benchmarks.spark.DistinctBenchmark;
+import io.bloomfold.benchmarks.spark.GrowthBenchmark;
 import io.bloomfold.benchmarks.spark.JoinBenchmark;
 import io.bloomfold.benchmarks.spark.NewRowsBenchmark;
 import io.bloomfold.internal.kernel.Kernel;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,14 +36,21 @@ public final class Benchmarks implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "NAME",
-      defaultValue = "longs,large,strings,bytes,counting,scalable,concurrent,storage",
+      defaultValue = "longs,bytes,strings,counting,scalable,concurrent,storage",
       split = ",",
       description =
-          "Any of ${DEFAULT-VALUE} (the default), hashes, uniq, build, build-200, join, join-all, distinct, new-rows, new-rows-large, mapreduce or writable.")
+          "Tables of docs/performance.md (default: ${DEFAULT-VALUE}), or charts to redraw its images.")
   private List<String> names = new ArrayList<>();
 
   @Option(names = "--rounds", description = "Turns for each contender (default: ${DEFAULT-VALUE}).")
   private int rounds = 3;
+
+  @Option(
+      names = "--contenders",
+      split = ",",
+      paramLabel = "FILTER",
+      description = "Race these filters, and not a table's usual ones: ${COMPLETION-CANDIDATES}.")
+  private List<Contender> contenders = new ArrayList<>();
 
   public static void main(String[] arguments) {
     System.exit(new CommandLine(new Benchmarks()).execute(arguments));
@@ -47,19 +59,24 @@ public final class Benchmarks implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Map<String, Suite> suites = new LinkedHashMap<>();
-    FilterRace.all().forEach((name, race) -> suites.put(name, race::run));
+    FilterRace.all()
+        .forEach((name, race) -> suites.put(name, turns -> race.run(turns, contenders)));
+    suites.put("sizes", SizeSweep::run);
     suites.put("hashes", HashBenchmark::run);
     suites.put("storage", StorageBenchmark::run);
     suites.put("uniq", UniqBenchmark::run);
     suites.put("build", turns -> BuildBenchmark.run(turns, 8));
     suites.put("build-200", turns -> BuildBenchmark.run(turns, 200));
-    suites.put("join", turns -> JoinBenchmark.run(turns, 5));
-    suites.put("join-all", turns -> JoinBenchmark.run(turns, 100));
+    suites.put("join", JoinBenchmark::run);
+    suites.put("matches", JoinBenchmark::sweep);
     suites.put("distinct", DistinctBenchmark::run);
+    suites.put("duplicates", DistinctBenchmark::sweep);
+    suites.put("growth", GrowthBenchmark::run);
     suites.put("new-rows", NewRowsBenchmark::run);
     suites.put("new-rows-large", NewRowsBenchmark::runLarge);
     suites.put("mapreduce", MapReduceBenchmark::run);
     suites.put("writable", WritableBenchmark::run);
+    suites.put("charts", turns -> Charts.draw(Path.of("docs/performance.md")));
     System.out.printf(
         "Java %s, %d cores, %s kernel, %d rounds%n",
         Runtime.version(), Runtime.getRuntime().availableProcessors(), Kernel.ACTIVE, rounds);

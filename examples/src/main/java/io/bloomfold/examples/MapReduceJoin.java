@@ -6,6 +6,7 @@ import io.bloomfold.hadoop.HadoopFilters;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.LongWritable;
@@ -32,12 +33,12 @@ public final class MapReduceJoin {
 
   private MapReduceJoin() {}
 
-  /** Takes the visits, the watch list and a new directory for the output. */
   public static void main(String[] arguments) throws Exception {
     Configuration conf = new Configuration();
-    Path visits = new Path(arguments[0]);
-    Path watchList = new Path(arguments[1]);
-    Path output = new Path(arguments[2]);
+    conf.setInt("mapreduce.client.completion.pollinterval", 100);
+    Path visits = new Path("data/visits.tsv");
+    Path watchList = new Path("data/watch-list.txt");
+    Path output = new Path("target/joined-" + UUID.randomUUID());
     Counters counters = filteredJoin(conf, visits, watchList, output);
     System.out.println(
         counters.findCounter(TaskCounter.REDUCE_OUTPUT_RECORDS).getValue() + " visits matched");

@@ -2,37 +2,36 @@ package io.bloomfold.examples;
 
 import static org.apache.spark.sql.functions.col;
 
-import io.bloomfold.BloomFilter;
-import io.bloomfold.spark.BroadcastFilter;
 import io.bloomfold.spark.Dedup;
-import io.bloomfold.spark.SparkFilters;
+import io.bloomfold.spark.DedupRun;
+import io.bloomfold.spark.DedupState;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** Deduplicates a file of URLs, then builds a filter of them and probes it from SQL. */
+/** Deduplicates a file of URLs exactly, and then gives each day only the URLs that are new. */
 public final class UrlDedup {
   private UrlDedup() {}
 
-  /** Takes the path of a file with one URL to a line. */
   public static void main(String[] arguments) throws IOException {
-    try (SparkSession spark =
-        SparkSession.builder()
-            .master("local[*]")
-            .config("spark.driver.host", "127.0.0.1")
-            .config("spark.ui.enabled", false)
-            .config("spark.log.level", "WARN")
-            .getOrCreate()) {
-      Dataset<Row> urls = spark.read().text(arguments[0]).toDF("url");
+    try (SparkSession spark = SparkSession.builder().appName("URL dedup").getOrCreate()) {
+      Dataset<Row> urls = spark.read().text("data/urls.txt").toDF("url");
+      System.out.println(Dedup.distinct(urls, "url").count() + " distinct URLs");
 
-      Dataset<Row> unique = Dedup.distinct(urls, "url");
-      System.out.println(unique.count() + " distinct URLs");
-
-      BloomFilter filter = SparkFilters.bloom(urls, "url", 0.01);
-      try (BroadcastFilter seen = SparkFilters.broadcast(spark, filter)) {
-        System.out.println(urls.where(seen.mightContain(col("url"))).count() + " rows found");
-      }
+      Path folder = Files.createTempDirectory(Path.of("target"), "crawl");
+      DedupState seen = DedupState.exact(spark, folder + "/seen");
+      Dataset<Row> monday = urls.where(col("url").contains("1"));
+      DedupRun first = seen.writeNewRows(monday, folder + "/monday", UrlDedup::write);
+      DedupRun second = seen.writeNewRows(urls, folder + "/tuesday", UrlDedup::write);
+      System.out.println(first.newRows() + " new on Monday");
+      System.out.println(second.newRows() + " new on Tuesday");
     }
+  }
+
+  private static void write(Dataset<Row> rows, String directory) {
+    rows.write().text(directory);
   }
 }

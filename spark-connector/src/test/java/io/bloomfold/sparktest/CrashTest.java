@@ -175,7 +175,7 @@ class CrashTest {
     return home;
   }
 
-  @Tag("large")
+  @Tag("slow")
   @Test
   void aProcessThatIsHaltedAtEachStepCanBeRunAgain() throws Exception {
     for (int step = 0, exit = 9; exit != 0; step++) {

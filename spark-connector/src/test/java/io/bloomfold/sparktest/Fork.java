@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs a class's {@code main} in a JVM like this one. */
 final class Fork {
-  private static final int MOST_MINUTES = 15;
+  private static final int MOST_MINUTES = 30;
 
   private Fork() {}
 

@@ -41,7 +41,6 @@ class ShardedTest {
                 "spark.testing.reservedMemory", "" + (50 << 20),
                 "spark.executor.cores", "1",
                 "spark.reducer.maxSizeInFlight", "4m",
-                "spark.buffer.pageSize", "1m",
                 "spark.network.maxRemoteBlockSizeFetchToMem", "16m",
                 "spark.memory.fraction", "0.4",
                 "spark.task.maxFailures", "1"));
@@ -112,7 +111,7 @@ class ShardedTest {
     assertPasses("state");
   }
 
-  @Tag("huge")
+  @Tag("large")
   @Test
   void theRepeatsOfADistinctOutgrowEveryHeap() throws Exception {
     assertPasses("distinct");

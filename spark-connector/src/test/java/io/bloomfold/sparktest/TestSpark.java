@@ -54,6 +54,7 @@ final class TestSpark {
     all.putIfAbsent("spark.master", "local-cluster[2,1," + executorMegabytes + "]");
     all.put("spark.executor.memory", executorMegabytes + "m");
     all.put("spark.executor.extraClassPath", System.getProperty("java.class.path"));
+    all.put("spark.executor.extraJavaOptions", System.getProperty("test.jit", ""));
     return with(all);
   }
 
@@ -68,6 +69,8 @@ final class TestSpark {
               .config("spark.driver.host", "127.0.0.1")
               .config("spark.ui.enabled", false)
               .config("spark.sql.shuffle.partitions", 3)
+              // Each small task would otherwise clear pages of 32 MiB.
+              .config("spark.buffer.pageSize", "1m")
               .config("spark.sql.warehouse.dir", Path.of("target/warehouse").toUri().toString());
       settings.forEach(builder::config);
       current = builder.getOrCreate();

@@ -6,9 +6,11 @@ import java.util.stream.Stream;
 /** The filters that can be compared. */
 public enum Contender {
   BLOOMFOLD("Bloomfold"),
-  BLOOMFOLD_BATCH("Bloomfold, batches"),
-  BLOOMFOLD_SCALAR("Bloomfold, scalar kernel"),
-  BLOOMFOLD_PLAIN_JVM("Bloomfold, without `--add-opens`"),
+  BATCH("Bloomfold, batches"),
+  SCALAR("Bloomfold, scalar kernel"),
+  PLAIN_JVM("Bloomfold, without `--add-opens`"),
+  READ_FLOOR("Floor: random reads"),
+  HASH_FLOOR("Floor: hashing alone"),
   FASTFILTER("fastfilter `BlockedBloom`"),
   PARQUET("Parquet split block"),
   DATASKETCHES("DataSketches"),
@@ -30,8 +32,10 @@ public enum Contender {
 
   Subject create(Keys.Form form, int keys, double fpp) {
     return switch (this) {
-      case BLOOMFOLD, BLOOMFOLD_SCALAR, BLOOMFOLD_PLAIN_JVM -> new BloomfoldSubject(keys, fpp);
-      case BLOOMFOLD_BATCH -> new BatchSubject(keys, fpp);
+      case BLOOMFOLD, SCALAR, PLAIN_JVM -> new BloomfoldSubject(keys, fpp);
+      case BATCH -> new BatchSubject(keys, fpp);
+      case READ_FLOOR -> new ReadFloor(keys, fpp);
+      case HASH_FLOOR -> new HashFloor();
       case FASTFILTER -> new FastFilterSubject(keys);
       case PARQUET -> new ParquetSubject(keys, fpp);
       case DATASKETCHES -> new DataSketchesSubject(keys, fpp);
@@ -54,6 +58,10 @@ public enum Contender {
     }
   }
 
+  boolean isFloor() {
+    return this == READ_FLOOR || this == HASH_FLOOR;
+  }
+
   boolean removes() {
     return this == COUNTING || this == COMMONS_COUNTING || this == HADOOP_COUNTING;
   }
@@ -62,7 +70,7 @@ public enum Contender {
   int cycles() {
     return switch (this) {
       case HADOOP_DYNAMIC -> 1;
-      case HADOOP_COUNTING, COMMONS_COUNTING -> 5;
+      case HADOOP_COUNTING, COMMONS_COUNTING, PARQUET, DATASKETCHES, SPARK, GUAVA -> 5;
       default -> 15;
     };
   }
@@ -70,10 +78,9 @@ public enum Contender {
   /** Returns the flags of this contender's JVM: those of the parent, as in Spark, or fewer. */
   String[] jvmFlags() {
     return Stream.concat(
-            ManagementFactory.getRuntimeMXBean().getInputArguments().stream(),
-            Stream.of("-Xms1g", "-XX:+AlwaysPreTouch"))
-        .filter(flag -> this != BLOOMFOLD_PLAIN_JVM || !flag.startsWith("--add-opens"))
-        .filter(flag -> this != BLOOMFOLD_SCALAR || !flag.contains("jdk.incubator.vector"))
+            ManagementFactory.getRuntimeMXBean().getInputArguments().stream(), Stream.of("-Xms1g"))
+        .filter(flag -> this != PLAIN_JVM || !flag.startsWith("--add-opens"))
+        .filter(flag -> this != SCALAR || !flag.contains("jdk.incubator.vector"))
         .toArray(String[]::new);
   }
 }

@@ -23,7 +23,6 @@ import org.openjdk.jmh.runner.IterationType;
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up.
 public class FilterBenchmark {
-  static final double FPP = 0.01;
 
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
@@ -33,8 +32,11 @@ public class FilterBenchmark {
   @Param("LONGS")
   public Keys.Form form;
 
-  @Param("1")
-  public int millions;
+  @Param("1000000")
+  public int capacity;
+
+  @Param("0.01")
+  public double fpp;
 
   private Subject subject;
   private Keys first;
@@ -61,7 +63,8 @@ public class FilterBenchmark {
   }
 
   /** Returns what each iteration of a cycle does. */
-  static List<Phase> cycle(Contender contender, int millions) {
+  static List<Phase> cycle(Contender contender, int capacity) {
+    int millions = Math.max(1, capacity / Keys.PER_CALL);
     List<Phase> phases = new ArrayList<>(Collections.nCopies(millions, Phase.ADD));
     phases.addAll(Collections.nCopies(Math.max(1, millions / 5), Phase.LOOK_UP));
     phases.addAll(Collections.nCopies(contender.removes() ? 1 : 0, Phase.REMOVE));
@@ -70,8 +73,8 @@ public class FilterBenchmark {
 
   @Setup(Level.Trial)
   public void makeKeys() {
-    first = new Keys(form, 0);
-    absent = new Keys(form, -1);
+    first = new Keys(form, 0, Math.min(capacity, Keys.PER_CALL));
+    absent = new Keys(form, -1, Keys.PER_CALL);
     // Settles the keys in the old generation, so that no timed collection has to copy them.
     System.gc();
   }
@@ -81,17 +84,17 @@ public class FilterBenchmark {
   public void nextStep(IterationParams iteration) {
     boolean starting = !measuring && iteration.getType() == IterationType.MEASUREMENT;
     measuring |= starting;
-    int capacity = measuring ? millions : 1;
-    List<Phase> cycle = cycle(contender, capacity);
+    int size = measuring ? capacity : Math.min(capacity, Keys.PER_CALL);
+    List<Phase> cycle = cycle(contender, size);
     if (starting || subject == null || ++step == cycle.size()) {
       step = 0;
-      subject = contender.create(form, capacity * Keys.PER_CALL, FPP);
+      subject = contender.create(form, size, fpp);
     }
     phase = cycle.get(step);
-    if (step == capacity) {
+    if (step == cycle.indexOf(Phase.LOOK_UP)) {
       bits = subject.sizeInBits();
     }
-    keys = capacity > 1 ? new Keys(form, step) : phase == Phase.LOOK_UP ? absent : first;
+    keys = size > Keys.PER_CALL ? first.renumber(step) : phase == Phase.LOOK_UP ? absent : first;
   }
 
   @Benchmark

@@ -1,73 +1,75 @@
 package io.bloomfold.benchmarks.kernels;
 
 import io.bloomfold.benchmarks.kernels.FilterBenchmark.Phase;
+import io.bloomfold.benchmarks.kernels.Workload.Results;
 import io.bloomfold.benchmarks.report.Samples;
 import io.bloomfold.benchmarks.report.Table;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.runner.RunnerException;
 
 /** One table of {@link FilterBenchmark}: filters side by side, with the first as the reference. */
-public record FilterRace(String title, Keys.Form form, int millions, List<Contender> contenders) {
-  private FilterRace(String title, Keys.Form form, int millions, String contenders) {
-    this(
-        title,
-        form,
-        millions,
-        Stream.of(contenders.split(" ", -1)).map(Contender::valueOf).toList());
+public final class FilterRace {
+  private static final int MILLION = 1_000_000;
+
+  private final String title;
+  private final Workload workload;
+  private final List<Contender> contenders;
+
+  private FilterRace(String title, Workload workload, String contenders) {
+    this.title = title;
+    this.workload = workload;
+    this.contenders = Stream.of(contenders.split(" ", -1)).map(Contender::valueOf).toList();
   }
 
   public static Map<String, FilterRace> all() {
     String peers = " PARQUET DATASKETCHES SPARK GUAVA";
-    Keys.Form longs = Keys.Form.LONGS;
+    Workload longs = new Workload(Keys.Form.LONGS, MILLION, 0.01);
     return Map.of(
         "longs",
-            new FilterRace(
-                "1M longs, one key per call",
-                longs,
-                1,
-                "BLOOMFOLD FASTFILTER BLOOMFOLD_SCALAR" + peers),
+        new FilterRace("1M longs", longs, "BLOOMFOLD BATCH READ_FLOOR FASTFILTER SCALAR" + peers),
         "large",
-            new FilterRace(
-                "100M longs", longs, 100, "BLOOMFOLD_BATCH FASTFILTER BLOOMFOLD" + peers),
+        new FilterRace(
+            "100M longs",
+            new Workload(Keys.Form.LONGS, 100 * MILLION, 0.01),
+            "BATCH READ_FLOOR FASTFILTER BLOOMFOLD SPARK"),
+        "strict",
+        new FilterRace(
+            "100M longs at 1e-6",
+            new Workload(Keys.Form.LONGS, 100 * MILLION, 1e-6),
+            "BATCH READ_FLOOR SPARK"),
         "strings",
-            new FilterRace(
-                "1M URLs as `String`",
-                Keys.Form.STRINGS,
-                1,
-                "BLOOMFOLD BLOOMFOLD_BATCH BLOOMFOLD_PLAIN_JVM" + peers),
+        new FilterRace(
+            "1M URLs as `String`",
+            new Workload(Keys.Form.STRINGS, MILLION, 0.01),
+            "BLOOMFOLD BATCH PLAIN_JVM HASH_FLOOR" + peers),
         "bytes",
-            new FilterRace(
-                "1M URLs as `byte[]`", Keys.Form.BYTES, 1, "BLOOMFOLD BLOOMFOLD_BATCH" + peers),
+        new FilterRace(
+            "1M URLs as `byte[]`",
+            new Workload(Keys.Form.BYTES, MILLION, 0.01),
+            "BATCH HASH_FLOOR BLOOMFOLD" + peers),
+        "bytes-large",
+        new FilterRace(
+            "100M URLs as `byte[]`",
+            new Workload(Keys.Form.BYTES, 100 * MILLION, 0.01),
+            "BATCH HASH_FLOOR DATASKETCHES SPARK"),
         "counting",
-            new FilterRace(
-                "Counting filters, 1M longs",
-                longs,
-                1,
-                "COUNTING BLOOMFOLD COMMONS_COUNTING HADOOP_COUNTING"),
+        new FilterRace(
+            "Counting filters, 1M longs",
+            longs,
+            "COUNTING BLOOMFOLD COMMONS_COUNTING HADOOP_COUNTING"),
         "scalable",
-            new FilterRace(
-                "Scalable filters, grown from 1,000 to 1M longs",
-                longs,
-                1,
-                "SCALABLE HADOOP_DYNAMIC"),
+        new FilterRace(
+            "Scalable filters, grown from 1,000 to 1M longs", longs, "SCALABLE HADOOP_DYNAMIC"),
         "concurrent",
-            new FilterRace("Two threads adding 1M longs", longs, 1, "CONCURRENT GUAVA_CONCURRENT"));
+        new FilterRace("Two threads adding 1M longs", longs, "CONCURRENT GUAVA_CONCURRENT"));
   }
 
-  public void run(int rounds) throws RunnerException {
-    List<Results> all = contenders.stream().map(Results::new).toList();
-    for (int round = 0; round < rounds; round++) {
-      for (Results results : all) {
-        fork(results);
-      }
-    }
+  /** Races the given contenders, or the usual ones if there are none. */
+  public void run(int rounds, List<Contender> given) throws RunnerException {
+    List<Results> all = workload.measure(given.isEmpty() ? contenders : given, rounds);
     Results reference = all.get(0);
     List<String> columns = new ArrayList<>(List.of("Filter"));
     reference.times.keySet().forEach(phase -> columns.addAll(List.of(heading(phase), "Ratio")));
@@ -81,11 +83,19 @@ public record FilterRace(String title, Keys.Form form, int millions, List<Conten
             cells.addAll(
                 time == null ? List.of("", "") : List.of(time.toString(), time.ratioTo(first)));
           });
-      cells.add(Table.number(100 * results.rate.median(), 2) + "%");
-      cells.add(Table.number(results.bits.median() / millions, 1));
-      cells.add(Table.number(results.allocated.median(), 1) + " B");
+      cells.addAll(results.contender.isFloor() ? List.of("", "", "") : costs(results));
       Table.row(cells.toArray(String[]::new));
     }
+  }
+
+  private List<String> costs(Results results) {
+    double rate = results.rate.median();
+    return List.of(
+        workload.fpp() < 0.001
+            ? Table.number(rate * 1e6, 2) + "e-6"
+            : Table.number(100 * rate, 2) + "%",
+        Table.number(results.bits.median(), 1),
+        Table.number(results.allocated.median(), 1) + " B");
   }
 
   private static String heading(Phase phase) {
@@ -94,55 +104,5 @@ public record FilterRace(String title, Keys.Form form, int millions, List<Conten
       case LOOK_UP -> "Look-up, ns";
       case REMOVE -> "Remove, ns";
     };
-  }
-
-  private void fork(Results results) throws RunnerException {
-    Contender contender = results.contender;
-    List<Phase> cycle = FilterBenchmark.cycle(contender, millions);
-    int warmUps = FilterBenchmark.cycle(contender, 1).size() * (contender.cycles() + 1) / 2;
-    var options =
-        Jmh.singleShots(
-                FilterBenchmark.class,
-                warmUps,
-                cycle.size() * (millions == 1 ? contender.cycles() : 1))
-            .param("contender", contender.name())
-            .param("form", form.name())
-            .param("millions", String.valueOf(millions))
-            .jvmArgs(contender.jvmFlags());
-    List<IterationResult> shots = List.copyOf(Jmh.fork(options));
-    for (Phase phase : cycle.stream().distinct().toList()) {
-      List<IterationResult> own =
-          IntStream.range(0, shots.size())
-              .filter(i -> cycle.get(i % cycle.size()) == phase)
-              .mapToObj(shots::get)
-              .toList();
-      results
-          .times
-          .computeIfAbsent(phase, absent -> new Samples())
-          .add(perKey(own, shot -> shot.getPrimaryResult().getScore()));
-      if (phase == Phase.LOOK_UP) {
-        results.rate.add(perKey(own, shot -> Jmh.counter(shot, "hits")));
-        results.bits.add(perKey(own, shot -> Jmh.counter(shot, "bits")));
-      }
-    }
-    results.allocated.add(perKey(shots, shot -> Jmh.counter(shot, "allocated")));
-  }
-
-  private static double perKey(
-      List<IterationResult> shots, ToDoubleFunction<IterationResult> value) {
-    return shots.stream().mapToDouble(value).average().orElseThrow() / Keys.PER_CALL;
-  }
-
-  /** A contender's results, with one sample from each fork. */
-  private static final class Results {
-    final Contender contender;
-    final Map<Phase, Samples> times = new EnumMap<>(Phase.class);
-    final Samples rate = new Samples();
-    final Samples bits = new Samples();
-    final Samples allocated = new Samples();
-
-    Results(Contender contender) {
-      this.contender = contender;
-    }
   }
 }

@@ -116,7 +116,7 @@ public class StorageBenchmark {
   public static void run(int rounds) throws RunnerException {
     var options =
         Jmh.singleShots(StorageBenchmark.class, STEPS.size(), rounds * STEPS.size())
-            .jvmArgsAppend("-Xms7g", "-XX:+AlwaysPreTouch");
+            .jvmArgsAppend("-Xms7g");
     List<Samples> times = Stream.generate(Samples::new).limit(STEPS.size()).toList();
     int shot = 0;
     for (IterationResult result : Jmh.fork(options)) {

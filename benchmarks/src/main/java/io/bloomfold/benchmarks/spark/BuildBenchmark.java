@@ -27,22 +27,23 @@ public final class BuildBenchmark {
               "`SparkFilters.bloom`, count given",
               () ->
                   finds(
+                      KEYS,
                       SparkFilters.bloom(SparkKeys.of(ids, "id"), Shape.of(KEYS, FPP))
                           ::mightContain))
           .contender(
               "`SparkFilters.bloom`, sizing itself",
-              () -> finds(SparkFilters.bloom(ids, "id", FPP)::mightContain))
+              () -> finds(KEYS, SparkFilters.bloom(ids, "id", FPP)::mightContain))
           .contender(
               "`stat.bloomFilter`, caps raised",
-              () -> finds(ids.stat().bloomFilter("id", KEYS, FPP)::mightContainLong))
+              () -> finds(KEYS, ids.stat().bloomFilter("id", KEYS, FPP)::mightContainLong))
           .floor("one scan", () -> ids.selectExpr("bit_xor(xxhash64(id))").first())
           .run("Build: 50M longs, " + partitions + " partitions", rounds);
     }
   }
 
   /** Checks a sample of the keys, and that the rate is near the one asked for. */
-  private static boolean finds(LongPredicate filter) {
-    if (!LongStream.range(0, 5000).map(i -> i * (KEYS / 5000)).allMatch(filter)
+  static boolean finds(long keys, LongPredicate filter) {
+    if (!LongStream.range(0, 5000).map(i -> i * (keys / 5000)).allMatch(filter)
         || LongStream.range(-50_000, 0).filter(filter).count() > 50_000 * FPP * 1.3) {
       throw new IllegalStateException("a filter misses a key, or its rate");
     }

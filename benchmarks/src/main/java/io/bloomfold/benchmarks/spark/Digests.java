@@ -9,6 +9,10 @@ import org.apache.spark.sql.Row;
 final class Digests {
   private Digests() {}
 
+  static Row ofJoin(Dataset<Row> joined) {
+    return joined.selectExpr("count(*)", "bit_xor(xxhash64(key, payload, value))").first();
+  }
+
   static Row ofUrls(Dataset<Row> urls) {
     return urls.selectExpr("count(*)", "bit_xor(xxhash64(url))").first();
   }

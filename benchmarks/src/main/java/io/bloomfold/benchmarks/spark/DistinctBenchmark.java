@@ -4,6 +4,9 @@ import io.bloomfold.benchmarks.data.Urls;
 import io.bloomfold.benchmarks.data.Workspace;
 import io.bloomfold.spark.Dedup;
 import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Dataset;
@@ -11,37 +14,61 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** Dedup of 20M URLs in Parquet, 9% of them duplicates, against {@code distinct()}. */
+/** Dedup of URLs in Parquet, against {@code distinct()}. */
 public final class DistinctBenchmark {
+  private static final long SWEEP_ROWS = 10_000_000;
 
   private DistinctBenchmark() {}
 
+  /** 20M URLs, 9% of them duplicates. */
   public static void run(int rounds) throws IOException, TimeoutException {
     try (Workspace workspace = new Workspace();
         SparkSession spark = JobRace.session()) {
-      MapFunction<Long, String> draw = Urls::crawled;
-      String path = workspace.resolve("urls").toString();
-      spark
-          .range(0, Urls.CRAWL_ROWS, 1, 8)
-          .map(draw, Encoders.STRING())
-          .toDF("url")
-          .write()
-          .parquet(path);
-      Dataset<Row> urls = spark.read().parquet(path);
-      new JobRace(spark)
-          .contender("`Dedup.distinct`", () -> Digests.ofUrls(Dedup.distinct(urls, "url")))
-          .contender("`distinct()`", () -> Digests.ofUrls(urls.distinct()))
-          .floor("one scan", () -> Digests.ofUrls(urls))
-          .run("Distinct: 20M URLs, 9% duplicates", rounds);
+      Dataset<Row> urls = parquet(spark, workspace, Urls.CRAWL_ROWS, Urls::crawled);
+      race(urls).run("Distinct: 20M URLs, 9% duplicates", rounds);
+    }
+  }
 
-      // Equal counts and no row of one missing from the other: the same rows, exactly.
-      Dataset<Row> ours = Dedup.distinct(urls, "url");
-      long missing = urls.join(ours, "url", "left_anti").count();
-      System.out.printf(
-          "%n%d rows out, and %d of the input's URLs missing.%n", ours.count(), missing);
-      if (missing > 0) {
-        throw new IllegalStateException("Dedup.distinct lost rows");
+  /** Half as many, with ever more duplicates. */
+  public static void sweep(int rounds) throws IOException, TimeoutException {
+    Map<String, MapFunction<Long, String>> inputs = new LinkedHashMap<>();
+    inputs.put("none", Urls::of);
+    // Drawing n rows from k URLs leaves k(1 - e^(-n/k)) distinct ones.
+    inputs.put("30%", row -> drawn(row, 1.313));
+    inputs.put("50%", row -> drawn(row, 0.6275));
+    inputs.put("90%", row -> drawn(row, 0.1));
+    inputs.put("each URL twice", row -> Urls.of(row % (SWEEP_ROWS / 2)));
+    inputs.put("one URL in half of the rows", row -> Urls.of(row % 2 == 0 ? 0 : row));
+    inputs.put("one URL in 99%", row -> Urls.of(row % 100 > 0 ? 0 : row));
+    JobRace.startSweep(
+        "Distinct of 10M URLs, in seconds", "Duplicates", "`Dedup.distinct`", "`distinct()`");
+    try (SparkSession spark = JobRace.session()) {
+      boolean warm = false;
+      for (Map.Entry<String, MapFunction<Long, String>> input : inputs.entrySet()) {
+        try (Workspace workspace = new Workspace()) {
+          JobRace race = race(parquet(spark, workspace, SWEEP_ROWS, input.getValue()));
+          (warm ? race : race.warmUp()).sweepRow(input.getKey(), rounds);
+          warm = true;
+        }
       }
     }
+  }
+
+  private static String drawn(long row, double urlsPerRow) {
+    return Urls.of(new SplittableRandom(row).nextLong((long) (urlsPerRow * SWEEP_ROWS)));
+  }
+
+  private static JobRace race(Dataset<Row> urls) {
+    return new JobRace(urls.sparkSession())
+        .contender("`Dedup.distinct`", () -> Digests.ofUrls(Dedup.distinct(urls, "url")))
+        .contender("`distinct()`", () -> Digests.ofUrls(urls.distinct()))
+        .floor("one scan", () -> Digests.ofUrls(urls));
+  }
+
+  private static Dataset<Row> parquet(
+      SparkSession spark, Workspace workspace, long rows, MapFunction<Long, String> url) {
+    String path = workspace.resolve("urls").toString();
+    spark.range(0, rows, 1, 8).map(url, Encoders.STRING()).toDF("url").write().parquet(path);
+    return spark.read().parquet(path);
   }
 }

@@ -5,27 +5,13 @@ import io.bloomfold.benchmarks.report.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.SparkSession;
 
 /** Runs Spark jobs in turn, checks that they agree, and prints their times and bytes moved. */
-final class JobRace extends SparkListener {
+final class JobRace {
   private final SparkSession spark;
   private final List<Job> jobs = new ArrayList<>();
-  private final AtomicLong shuffled = new AtomicLong();
-  private final AtomicLong returned = new AtomicLong();
-
-  private record Job(
-      String title,
-      Runnable preparation,
-      Supplier<?> work,
-      boolean checked,
-      Samples seconds,
-      Samples shuffled,
-      Samples returned) {}
 
   JobRace(SparkSession spark) {
     this.spark = spark;
@@ -58,29 +44,32 @@ final class JobRace extends SparkListener {
 
   /** Adds a job with a step before it that is not timed. */
   JobRace add(String title, Runnable preparation, Supplier<?> work, boolean checked) {
-    jobs.add(
-        new Job(title, preparation, work, checked, new Samples(), new Samples(), new Samples()));
+    jobs.add(new Job(title, preparation, work, checked));
     return this;
   }
 
-  /** Runs one round to warm up, and then the measured ones. */
-  void run(String title, int rounds) throws TimeoutException {
-    spark.sparkContext().addSparkListener(this);
-    List<Object> results = new ArrayList<>();
-    for (Job job : jobs) {
-      job.preparation.run();
-      results.add(job.work.get());
-    }
+  /** Runs a round that is not measured. */
+  JobRace warmUp() {
+    jobs.forEach(Job::runUntimed);
+    return this;
+  }
+
+  List<Job> measure(int rounds) throws TimeoutException {
     for (int round = 0; round < rounds; round++) {
-      for (Job job : jobs) {
-        Object result = measure(job);
-        if (job.checked && !result.equals(results.get(0))) {
-          throw new IllegalStateException(
-              job.title + " gave " + result + ", not " + results.get(0));
+      Object first = jobs.get(0).measure(spark.sparkContext());
+      for (Job job : jobs.subList(1, jobs.size())) {
+        Object result = job.measure(spark.sparkContext());
+        if (job.checked && !result.equals(first)) {
+          throw new IllegalStateException(job.title + " gave " + result + ", not " + first);
         }
       }
     }
-    spark.sparkContext().removeSparkListener(this);
+    return jobs;
+  }
+
+  /** Warms up, measures, and prints a table. */
+  void run(String title, int rounds) throws TimeoutException {
+    warmUp().measure(rounds);
     Table.start(title, "Job", "Seconds", "Ratio", "Shuffled, MB", "To the driver, MB");
     for (Job job : jobs) {
       Table.row(
@@ -92,25 +81,18 @@ final class JobRace extends SparkListener {
     }
   }
 
-  private Object measure(Job job) throws TimeoutException {
-    job.preparation.run();
-    // Lets Spark delete the last job's shuffle files before the clock starts.
-    System.gc();
-    spark.sparkContext().listenerBus().waitUntilEmpty();
-    shuffled.set(0);
-    returned.set(0);
-    long start = System.nanoTime();
-    Object result = job.work.get();
-    job.seconds.add((System.nanoTime() - start) / 1e9);
-    spark.sparkContext().listenerBus().waitUntilEmpty();
-    job.shuffled.add(shuffled.get() / 1e6);
-    job.returned.add(returned.get() / 1e6);
-    return result;
+  /** Starts a table with a row for each race of Bloomfold, Spark's operation and a scan. */
+  static void startSweep(String title, String variable, String ours, String theirs) {
+    Table.start(title, variable, ours, theirs, "A scan", "Ratio");
   }
 
-  @Override
-  public void onTaskEnd(SparkListenerTaskEnd task) {
-    shuffled.addAndGet(task.taskMetrics().shuffleWriteMetrics().bytesWritten());
-    returned.addAndGet(task.taskMetrics().resultSize());
+  void sweepRow(String label, int rounds) throws TimeoutException {
+    List<Samples> times = measure(rounds).stream().map(job -> job.seconds).toList();
+    Table.row(
+        label,
+        "" + times.get(0),
+        "" + times.get(1),
+        "" + times.get(2),
+        times.get(1).ratioTo(times.get(0)));
   }
 }

@@ -1,0 +1,35 @@
+package io.bloomfold.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What ci/api does for Java. Add a line or a flag with each release, and never remove one. */
+class ReleasedCommandsTest {
+  @ParameterizedTest
+  @CsvSource({
+    "dedup, -o --output --overwrite --column --state --approximate --fpp --normalize --strip-tracking --keep-fragments --master --format --delimiter --verbose",
+    "state show, --json",
+    "state forget, --help",
+    "state compact, --master",
+    "state rebuild, --master",
+    "join, -o --output --overwrite --on --type --master --format --delimiter",
+    "build, -o --output --column --kind --fpp --expected --integers --counter-bits --parts --master --format --delimiter",
+    "query, --absent --integers",
+    "add, --integers",
+    "remove, --integers",
+    "merge, -o --output --accept-higher-rate",
+    "uniq, --fpp",
+    "inspect, --json",
+    "size, --expected --fpp --json",
+    "export, --help",
+    "import, -o --output",
+    "classpath, --help --version"
+  })
+  void aCommandKeepsItsFlags(String command, String flags) {
+    Run help = Run.of((command + " --help").split(" "));
+    assertThat(help.out()).contains("bloomfold " + command);
+    assertThat(help.out().split("[\\s,=\\[\\]]+")).contains(flags.split(" "));
+  }
+}
