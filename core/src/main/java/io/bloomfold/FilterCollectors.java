@@ -11,7 +11,7 @@ public final class FilterCollectors {
   private FilterCollectors() {}
 
   /** Collects integer keys. */
-  public static Collector<Long, ?, BloomFilter> ofLongs(Shape shape) {
+  public static Collector<Long, ?, BloomFilter> ofIntegers(Shape shape) {
     return collector(shape, (filter, key) -> filter.add(key.longValue()));
   }
 

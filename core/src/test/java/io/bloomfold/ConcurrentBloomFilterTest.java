@@ -89,7 +89,7 @@ class ConcurrentBloomFilterTest extends HashedFilterContract<ConcurrentBloomFilt
   void parallelStreamsCollectTheSequentialFilter() {
     Shape shape = Shape.of(200_000, 0.001);
     long[] keys = randomKeys(2, 200_000);
-    assertThat(LongStream.of(keys).boxed().parallel().collect(FilterCollectors.ofLongs(shape)))
+    assertThat(LongStream.of(keys).boxed().parallel().collect(FilterCollectors.ofIntegers(shape)))
         .isEqualTo(filterOf(shape, keys));
     BloomFilter texts = BloomFilter.create(shape);
     List<String> words = LongStream.of(keys).mapToObj(Long::toString).toList();

@@ -1,5 +1,8 @@
 package io.bloomfold.cli;
 
+import java.util.Set;
+import java.util.Locale;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -117,5 +120,23 @@ class DedupCommandTest {
   @Test
   void theClassPathIsOneLineWithSpark() {
     assertThat(Run.of("classpath").succeeded().out()).hasLineCount(1).contains("spark-sql");
+  }
+
+  @Test
+  void manyRepeatsKeepTheirOtherColumnsAndRowsWithoutAKey() throws IOException {
+    List<String> rows = new ArrayList<>(List.of("url,row"));
+    for (int i = 0; i < 300_000; i++) {
+      String host = i < 230_000 ? "example.org" : "EXAMPLE.org";
+      rows.add((i % 1000 == 0 ? "" : "https://" + host + "/" + i % 230_000) + "," + i);
+    }
+    Path input = Files.write(folder.resolve("many.csv"), rows);
+    List<String> printed =
+        Run.of("dedup", input, "--column", "url", "--normalize", "-o", "-").succeeded().out().lines().toList();
+
+    assertThat(Set.copyOf(rows).containsAll(printed)).as("rows come out as they were").isTrue();
+    assertThat(printed.stream().filter(row -> row.startsWith(",")).count()).isEqualTo(300);
+    assertThat(printed.size()).isEqualTo(1 + 300 + 230_000 - 230);
+    assertThat(printed.stream().map(row -> row.split(",")[0].toLowerCase(Locale.ROOT)).distinct().count())
+        .isEqualTo(2 + 230_000 - 230);
   }
 }

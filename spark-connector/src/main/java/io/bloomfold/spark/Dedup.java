@@ -16,8 +16,7 @@ public final class Dedup {
    *
    * <p>This call runs a first pass over the key columns, and the result reads the dataset again, so
    * its files must not change in between. Where the dataset is not known to give the same rows
-   * twice, or a filter would not pay, the result is the plain {@code dropDuplicates}, and the
-   * reason is logged.
+   * twice, or a filter would not pay, every row is shuffled, and the reason is logged.
    */
   public static <T> Dataset<T> distinct(Dataset<T> dataset, String... columns) {
     return Distinct.of(dataset, List.of(columns.length == 0 ? dataset.columns() : columns));

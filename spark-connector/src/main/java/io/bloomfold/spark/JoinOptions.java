@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.bloomfold.Shape;
 import io.bloomfold.spark.internal.join.JoinSettings;
 
-/** Overrides what {@link BloomJoin} would choose by itself. An immutable value. */
+/** Overrides what {@link BloomJoin} would choose by itself. Each method returns new options. */
 public final class JoinOptions {
   /** A side of a join. */
   public enum Side {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bloomfold.spark.Dedup;
+import io.bloomfold.spark.internal.dedup.Distinct;
 import io.bloomfold.sparktest.TestSpark.Work;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -172,6 +173,22 @@ class DistinctTest {
   void rowsThatAllComeTwiceAreSortedWithNoFilter() {
     assertSortedDedupGivesThePlainRows(
         spark.range(0, 200_000, 1, 3).selectExpr("int(id % 100000) AS key"));
+  }
+
+  /**
+   * The command keeps all rows without a key. An interval is part of the key, but is not hashed.
+   */
+  @Test
+  void aKeyWhoseHashedPartsAreNullIsStillAKey() {
+    Dataset<Row> input =
+        spark
+            .range(1000)
+            .selectExpr("IF(id < 3, NULL, string(id)) AS url", "INTERVAL 1 SECOND AS wait");
+    Distinct<Row> distinct =
+        Distinct.ofRepeatable(
+            input, List.of("url", "wait"), col("url").isNull().and(col("wait").isNull()));
+    assertThat(distinct.rows().count()).isEqualTo(998);
+    assertThat(distinct.keylessRows()).isZero();
   }
 
   @Test

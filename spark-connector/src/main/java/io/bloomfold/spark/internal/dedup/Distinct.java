@@ -64,7 +64,7 @@ public record Distinct<T>(
       Dataset<T> dataset, List<String> columns, @Nullable Column keyless) {
     SparkContext context = dataset.sparkSession().sparkContext();
     RowKey key = new RowKey(dataset, columns);
-    Column hash = keyless == null ? key.hash() : when(not(keyless), key.hash());
+    Column hash = keyless == null ? key.hash() : when(not(keyless), key.hashOrZero());
     LongAccumulator nulls = context.longAccumulator();
     Repeats repeats =
         Plans.withSqlSettings(
@@ -103,7 +103,8 @@ public record Distinct<T>(
     Probe probe =
         Probe.broadcast(dataset.sparkSession().sparkContext(), requireNonNull(repeats.filter()));
     Column fingerprint =
-        org.apache.spark.sql.functions.shiftrightunsigned(key.hash(), repeats.prints().shift());
+        org.apache.spark.sql.functions.shiftrightunsigned(
+            key.hashOrZero(), repeats.prints().shift());
     Function<Probe, Column> suspect =
         handle ->
             keyless == null

@@ -64,6 +64,11 @@ final class RowKey {
     return columns.stream().map(c -> Shim.column(c).isNull()).reduce(Column::and).orElse(lit(true));
   }
 
+  /** Returns a hash that is never null. A key can have a value in a column that is not hashed. */
+  Column hashOrZero() {
+    return org.apache.spark.sql.functions.coalesce(hash(), lit(0L));
+  }
+
   /** Returns a row's hash, which is null where {@link #isNull()}. */
   Column hash() {
     if (columns.isEmpty()) {

@@ -1,8 +1,5 @@
 package io.bloomfold.spark.internal.dedup;
 
-import static org.apache.spark.sql.functions.coalesce;
-import static org.apache.spark.sql.functions.lit;
-
 import io.bloomfold.spark.internal.build.Picked;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
@@ -26,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The exact dedup of many rows, whose keys are equal only when their bytes are. Rows are shuffled
  * by their hashes and sorted by them, and keys are compared only where hashes are equal. Spark's
- * aggregate puts each row into a large hash table on both sides of its shuffle, which takes about
- * three times as long. The sort is Spark's, so it spills.
+ * aggregate puts each row into a large hash table on both sides of its shuffle, which takes longer.
+ * The sort is Spark's, so it spills.
  */
 final class SortedDedup {
   /** Fewer rows than this are not worth a task, or a plan that Spark cannot see into. */
@@ -44,7 +41,7 @@ final class SortedDedup {
             .<Expression>map(
                 column -> new BoundReference(columns.indexOf(column), column.dataType(), true))
             .toList();
-    Column hash = coalesce(key.hash(), lit(0L));
+    Column hash = key.hashOrZero();
 
     int most = Shim.engine(dataset.sparkSession()).sessionState().conf().numShufflePartitions();
     int partitions = (int) Math.min(most, count / LEAST_ROWS + 1);
