@@ -36,12 +36,7 @@ final class BuildCommand implements Callable<Integer> {
   @Parameters(index = "0..*", paramLabel = "INPUT", description = Lines.DESCRIPTION)
   private List<String> inputs = new ArrayList<>();
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FILTER",
-      required = true,
-      description = FilterFile.OUTPUT_DESCRIPTION)
-  private String output = "";
+  @Mixin private FilterOutput output = new FilterOutput();
 
   @Option(
       names = "--column",
@@ -62,10 +57,10 @@ final class BuildCommand implements Callable<Integer> {
     wanted.check(requireNonNull(spec).commandLine());
     if (columns.isEmpty() && !options.anyGiven()) {
       Lines lines = new Lines(inputs, console);
-      FilterFile.replace(output, console, () -> build(lines));
+      output.replace(console, () -> build(lines));
     } else {
       Table table = options.table(inputs);
-      FilterFile.replace(output, console, () -> build(table));
+      output.replace(console, () -> build(table));
     }
     return ExitCode.OK;
   }

@@ -23,7 +23,6 @@ sealed interface FilterFile {
   String STANDARD = "-";
 
   String DESCRIPTION = "A filter: a file or a URI, such as hdfs://host/path.";
-  String OUTPUT_DESCRIPTION = "The file or URI to write or replace, or - for standard output.";
 
   /** Makes the filter to store. */
   interface Maker {

@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "import", description = "Make a filter file from the JSON that export prints.")
@@ -18,12 +18,7 @@ final class ImportCommand implements Callable<Integer> {
       description = "A JSON file (default: standard input).")
   private String file = FilterFile.STANDARD;
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FILTER",
-      required = true,
-      description = FilterFile.OUTPUT_DESCRIPTION)
-  private String output = "";
+  @Mixin private FilterOutput output = new FilterOutput();
 
   ImportCommand(Console console) {
     this.console = console;
@@ -33,8 +28,7 @@ final class ImportCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     boolean piped = file.equals(FilterFile.STANDARD);
     try (InputStream in = FilterFile.of(file, console).open()) {
-      FilterFile.replace(
-          output, console, () -> FilterJson.read(in, piped ? "standard input" : file));
+      output.replace(console, () -> FilterJson.read(in, piped ? "standard input" : file));
     }
     return ExitCode.OK;
   }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,12 +23,7 @@ final class MergeCommand implements Callable<Integer> {
   @Parameters(paramLabel = "FILTER", arity = "1..*", description = "Filter files.")
   private List<String> files = new ArrayList<>();
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FILTER",
-      required = true,
-      description = FilterFile.OUTPUT_DESCRIPTION)
-  private String output = "";
+  @Mixin private FilterOutput output = new FilterOutput();
 
   @Option(
       names = "--accept-higher-rate",
@@ -40,7 +36,7 @@ final class MergeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    FilterFile.replace(output, console, this::merge);
+    output.replace(console, this::merge);
     return ExitCode.OK;
   }
 

@@ -1,8 +1,5 @@
 package io.bloomfold.cli;
 
-import java.util.Set;
-import java.util.Locale;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
@@ -131,12 +130,20 @@ class DedupCommandTest {
     }
     Path input = Files.write(folder.resolve("many.csv"), rows);
     List<String> printed =
-        Run.of("dedup", input, "--column", "url", "--normalize", "-o", "-").succeeded().out().lines().toList();
+        Run.of("dedup", input, "--column", "url", "--normalize", "-o", "-")
+            .succeeded()
+            .out()
+            .lines()
+            .toList();
 
     assertThat(Set.copyOf(rows).containsAll(printed)).as("rows come out as they were").isTrue();
     assertThat(printed.stream().filter(row -> row.startsWith(",")).count()).isEqualTo(300);
     assertThat(printed.size()).isEqualTo(1 + 300 + 230_000 - 230);
-    assertThat(printed.stream().map(row -> row.split(",")[0].toLowerCase(Locale.ROOT)).distinct().count())
+    assertThat(
+            printed.stream()
+                .map(row -> row.split(",")[0].toLowerCase(Locale.ROOT))
+                .distinct()
+                .count())
         .isEqualTo(2 + 230_000 - 230);
   }
 }

@@ -34,7 +34,7 @@ public final class FilterRace {
         new FilterRace(
             "100M longs",
             new Workload(Keys.Form.LONGS, 100 * MILLION, 0.01),
-            "BATCH READ_FLOOR FASTFILTER BLOOMFOLD SPARK"),
+            "BATCH READ_FLOOR FASTFILTER BLOOMFOLD"),
         "strict",
         new FilterRace(
             "100M longs at 1e-6",
@@ -49,7 +49,7 @@ public final class FilterRace {
         new FilterRace(
             "1M URLs as `byte[]`",
             new Workload(Keys.Form.BYTES, MILLION, 0.01),
-            "BATCH HASH_FLOOR BLOOMFOLD" + peers),
+            "BATCH HASH_FLOOR BLOOMFOLD DATASKETCHES SPARK"),
         "bytes-large",
         new FilterRace(
             "100M URLs as `byte[]`",

@@ -11,7 +11,7 @@ import java.lang.invoke.MethodType;
  * Adds and look-ups on a table that is sparse or mapped.
  *
  * <p>A large filter takes its first keys here, just when the JIT is deciding what to inline. With
- * this code inlined beside it, a dense add takes nearly twice as long for the rest of the run. So
+ * this code inlined beside it, a dense add takes about a quarter longer for the rest of the run. So
  * the calls go through handles in an array, which the JIT never takes for constants.
  */
 final class WordProbes {
