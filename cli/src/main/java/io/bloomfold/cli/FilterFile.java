@@ -22,6 +22,7 @@ sealed interface FilterFile {
   /** Standard input or output. */
   String STANDARD = "-";
 
+  /** The help text of a FILTER argument. */
   String DESCRIPTION = "A filter: a file or a URI, such as hdfs://host/path.";
 
   /** Makes the filter to store. */

@@ -15,7 +15,7 @@ final class LocalRedis implements AutoCloseable {
   private final Process server;
 
   LocalRedis() throws IOException {
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
     server =

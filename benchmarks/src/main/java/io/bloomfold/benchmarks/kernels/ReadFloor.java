@@ -12,7 +12,9 @@ final class ReadFloor extends LongSubject {
   private final long[] words;
   private final long lines;
   private final int rounds;
-  private long sum;
+
+  /** Keeps the JIT from dropping the reads. */
+  long sum;
 
   ReadFloor(int keys, double fpp) {
     Shape shape = Shape.of(keys, fpp);
@@ -58,6 +60,6 @@ final class ReadFloor extends LongSubject {
 
   /** The keys are random already, so they need no hash. */
   private long read(long key) {
-    return words[(int) (Integer.toUnsignedLong((int) key) * lines >>> Integer.SIZE) * LINE_WORDS];
+    return words[(int) ((Integer.toUnsignedLong((int) key) * lines) >>> Integer.SIZE) * LINE_WORDS];
   }
 }

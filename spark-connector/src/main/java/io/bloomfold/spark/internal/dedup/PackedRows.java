@@ -36,7 +36,7 @@ final class PackedRows {
     ByteBuffer[] packs = new ByteBuffer[partitions];
     for (long taken = 0; taken < BURST_BYTES && rows.hasNext(); ) {
       UnsafeRow row = (UnsafeRow) rows.next();
-      int to = (int) ((row.getLong(hashAt) >>> Integer.SIZE) * partitions >>> Integer.SIZE);
+      int to = (int) (((row.getLong(hashAt) >>> Integer.SIZE) * partitions) >>> Integer.SIZE);
       int size = Long.BYTES + row.getSizeInBytes();
       if (packs[to] == null) {
         packs[to] = ByteBuffer.allocate(Math.max(size, BURST_BYTES / partitions * 9 / 8));
