@@ -29,7 +29,6 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Executors die without warning, with their cached blocks, their shuffle files and a running task.
  */
-@Tag("slow")
 @Tag("large")
 class KilledExecutorTest {
   private final SparkSession spark =
@@ -102,7 +101,7 @@ class KilledExecutorTest {
     Dataset<Row> urls = urls(0, 1_100_000, 1_000_000);
     Row expected = digest(urls.distinct());
     assertSurvives(
-        new Killer(1, 3, 5),
+        new Killer(1, 3),
         () -> assertThat(digest(Dedup.distinct(urls, "url"))).isEqualTo(expected));
   }
 

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.DecimalFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jfree.chart.ChartUtils;
@@ -28,7 +29,10 @@ import org.jfree.data.xy.YIntervalSeriesCollection;
 public final class Charts {
   private static final Pattern IMAGE_AND_TABLE =
       Pattern.compile("!\\[(.+)]\\((.+\\.png)\\)\n\n((?:\\|.*\n)+)");
-  private static final Pattern SAMPLES = Pattern.compile("([\\d.]+) \\(([\\d.]+) to ([\\d.]+)\\)");
+  private static final Pattern SAMPLES =
+      Pattern.compile("([\\d.]+)(?: \\(([\\d.]+) to ([\\d.]+)\\))?");
+
+  private static final Pattern NOT_A_TIME = Pattern.compile("Bits|MB");
 
   /** These stay apart for readers who confuse red and green. */
   private static final int[] COLORS = {0x0072b2, 0xe69f00, 0x009e73, 0x777777};
@@ -77,19 +81,24 @@ public final class Charts {
     return chart;
   }
 
-  /** Takes each column of medians with their ranges. */
+  /** A figure from one round is its own range. */
+  private static double number(Matcher cell, int group) {
+    return Double.parseDouble(Objects.requireNonNullElse(cell.group(group), cell.group(1)));
+  }
+
+  /** Takes each column of times. */
   private static YIntervalSeriesCollection series(String[] header, List<String[]> rows) {
     YIntervalSeriesCollection all = new YIntervalSeriesCollection();
     for (int column = 1; column < header.length; column++) {
       YIntervalSeries series = new YIntervalSeries(header[column]);
       for (int row = 0; row < rows.size(); row++) {
         Matcher cell = SAMPLES.matcher(rows.get(row)[column]);
-        if (cell.matches()) {
+        if (cell.matches() && !NOT_A_TIME.matcher(header[column]).find()) {
           series.add(
-              row + 0.15 * all.getSeriesCount() - 0.15,
-              Double.parseDouble(cell.group(1)),
-              Double.parseDouble(cell.group(2)),
-              Double.parseDouble(cell.group(3)));
+              row + 0.15 * (all.getSeriesCount() - 1),
+              number(cell, 1),
+              number(cell, 2),
+              number(cell, 3));
         }
       }
       if (!series.isEmpty()) {
