@@ -90,6 +90,7 @@ class ClusterTest {
   /**
    * The small result limit also sends the build in waves, and the dedup's runs to the executors.
    */
+  @Tag("slow")
   @Test
   void javaSerializationWorksUnderASmallResultLimit() {
     SparkSession spark = TestSpark.cluster(1024, Map.of("spark.driver.maxResultSize", "1m"));
@@ -108,6 +109,7 @@ class ClusterTest {
     assertOtherKindsArrive(spark);
   }
 
+  @Tag("slow")
   @Test
   void kryoWorksWithRegistrationRequired(@TempDir Path folder) throws IOException {
     SparkSession spark =

@@ -26,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stops a run before each change that its driver makes to the disk, and then carries on. */
+@Tag("slow")
 class CrashTest {
   private static final List<String> FIRST = Days.urls(0, 300);
   private static final List<String> SECOND = Days.urls(1, 300);
@@ -175,7 +176,6 @@ class CrashTest {
     return home;
   }
 
-  @Tag("slow")
   @Test
   void aProcessThatIsHaltedAtEachStepCanBeRunAgain() throws Exception {
     for (int step = 0, exit = 9; exit != 0; step++) {
