@@ -1,6 +1,7 @@
 package io.bloomfold.sparktest;
 
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.udf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -146,18 +147,29 @@ class DistinctTest {
         .isEqualTo(input.distinct().selectExpr(digest).first());
   }
 
-  /** Spark's hash skips a null, so the keys (n, null) and (null, n) collide. */
+  /** A null hashes as the least long does. */
   @Test
   void manyRepeatsAreSortedAndKeysWithEqualHashesStayApart() {
     assertSortedDedupGivesThePlainRows(
         spark
             .range(0, 240_000, 1, 3)
             .selectExpr(
-                "IF(id % 10 = 0, NULL, string(id % 40001)) AS n", "id % 2 = 0 AS even", "id")
-            .selectExpr(
-                "IF(id < 140000, IF(even, n, NULL), string(id)) AS a",
-                "IF(even, NULL, n) AS b",
+                "IF(id % 10 = 0, NULL, string(IF(id < 140000, id % 60001, id))) AS a",
+                "IF(id % 2 = 0, NULL, -9223372036854775807L - 1) AS b",
                 "IF(id % 10 = 0, NULL, CAST(1.5 AS decimal(30, 2))) AS c"));
+  }
+
+  @Test
+  void rowsThatDifferOnlyInWhereTheirNullsAreHashApart() {
+    String[] flags =
+        IntStream.range(0, 12)
+            .mapToObj(bit -> "IF(getbit(id, %1$s) = 1, 'yes', NULL) AS flag%1$s".formatted(bit))
+            .toArray(String[]::new);
+    Dataset<Row> sparse = spark.range(1 << flags.length).selectExpr(flags);
+    Distinct<Row> distinct = Distinct.ofTable(sparse, List.of(sparse.columns()), lit(false));
+
+    assertThat(distinct.rows().collectAsList()).hasSize(4096);
+    assertThat(distinct.skippedRows()).isGreaterThan(4000);
   }
 
   @Test
@@ -185,7 +197,7 @@ class DistinctTest {
             .range(1000)
             .selectExpr("IF(id < 3, NULL, string(id)) AS url", "INTERVAL 1 SECOND AS wait");
     Distinct<Row> distinct =
-        Distinct.ofRepeatable(
+        Distinct.ofTable(
             input, List.of("url", "wait"), col("url").isNull().and(col("wait").isNull()));
     assertThat(distinct.rows().count()).isEqualTo(998);
     assertThat(distinct.keylessRows()).isZero();

@@ -38,8 +38,13 @@ public final class Region {
       batch.size = Math.min(Batch.CAPACITY, values.length - done);
       System.arraycopy(values, done, batch.values, 0, batch.size);
       for (int round = 0; round < placement.rounds(); round++) {
-        batch.hash(placement, round);
-        addBatch();
+        if (width == 1) {
+          batch.locate(placement, round, words);
+          Kernel.ACTIVE.setAll(words, batch.offsets, batch.hashes, batch.size);
+        } else {
+          batch.hash(placement, round);
+          addBatch();
+        }
       }
     }
   }

@@ -17,6 +17,10 @@ public final class Picked<T> implements Iterator<T> {
   private final Runnable atEnd;
   private @Nullable T next;
 
+  public Picked(Iterator<T> all, Predicate<T> test) {
+    this(all, test, () -> {});
+  }
+
   /** Also runs a check, whose failure is the task's, on reaching the end. */
   public Picked(Iterator<T> all, Predicate<T> test, Runnable atEnd) {
     this.all = all;

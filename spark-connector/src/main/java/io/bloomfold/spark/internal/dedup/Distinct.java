@@ -49,27 +49,41 @@ public record Distinct<T>(
     } else if (!Limits.canBroadcast(dataset.sparkSession().sparkContext())) {
       logPlain(Limits.UNREGISTERED);
     } else {
-      return ofRepeatable(repeatable.pin(dataset), columns, null).rows();
+      return ofRepeatable(repeatable.pin(dataset), columns);
     }
     return plain;
   }
 
+  /** Runs the first pass over a dataset that gives the same rows whenever it is read. */
+  static <T> Dataset<T> ofRepeatable(Dataset<T> dataset, List<String> columns) {
+    return plan(dataset, columns, null, false).rows();
+  }
+
   /**
-   * Runs the first pass over a dataset that gives the same rows whenever it is read.
+   * Does the same for a caller that reports the counts, and writes every column.
    *
-   * @param keyless true for rows that are all to be kept, or null if a null key is like any other.
-   *     Without it the first pass may stop early, and the counts are then only a part.
+   * @param keyless true for rows that are all to be kept
    */
-  public static <T> Distinct<T> ofRepeatable(
-      Dataset<T> dataset, List<String> columns, @Nullable Column keyless) {
+  public static <T> Distinct<T> ofTable(Dataset<T> table, List<String> columns, Column keyless) {
+    return plan(table, columns, keyless, true);
+  }
+
+  /**
+   * Runs the first pass, and plans the second.
+   *
+   * @param keyless null if a null key is like any other
+   * @param whole whether every row is counted and every column read; else the first pass may stop
+   *     early
+   */
+  private static <T> Distinct<T> plan(
+      Dataset<T> dataset, List<String> columns, @Nullable Column keyless, boolean whole) {
     SparkContext context = dataset.sparkSession().sparkContext();
     RowKey key = new RowKey(dataset, columns);
     Column hash = keyless == null ? key.hash() : when(not(keyless), key.hashOrZero());
     LongAccumulator nulls = context.longAccumulator();
     Repeats repeats =
         Plans.withSqlSettings(
-            dataset.sparkSession(),
-            () -> Repeats.find(Values.of(dataset, hash, nulls), keyless != null));
+            dataset.sparkSession(), () -> Repeats.find(Values.of(dataset, hash, nulls), whole));
     LongAccumulator probes = context.longAccumulator("bloomfold: rows that may repeat");
     Halves<T> halves;
     if (!repeats.pays()) {
@@ -85,7 +99,7 @@ public record Distinct<T>(
     }
 
     // A sorted dedup reads every column, even those that a later step would let Spark leave out.
-    boolean needsAllColumns = keyless != null || key.columns().size() == dataset.schema().size();
+    boolean needsAllColumns = whole || key.columns().size() == dataset.schema().size();
     Dataset<T> checked =
         repeats.suspects() >= SortedDedup.LEAST_ROWS && needsAllColumns && key.comparesBytes()
             ? SortedDedup.of(halves.suspects, key, repeats.suspects())

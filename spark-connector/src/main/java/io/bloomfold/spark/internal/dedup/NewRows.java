@@ -47,14 +47,12 @@ public final class NewRows {
     AntiJoin join = AntiJoin.of(rows, known, equal);
     Column mayMatch = join.mayMatch();
     if (mayMatch == null) {
-      return Distinct.ofRepeatable(rows, columns, null)
-          .rows()
-          .join(join.candidates(), equal, "left_anti");
+      return Distinct.ofRepeatable(rows, columns).join(join.candidates(), equal, "left_anti");
     }
     // Rows with equal keys pass or fail the filter together, so each half can be deduplicated
     // alone.
     Dataset<Row> checked =
         rows.where(mayMatch).dropDuplicates(names).join(join.candidates(), equal, "left_anti");
-    return Distinct.ofRepeatable(rows.where(not(mayMatch)), columns, null).rows().union(checked);
+    return Distinct.ofRepeatable(rows.where(not(mayMatch)), columns).union(checked);
   }
 }

@@ -1,11 +1,10 @@
 package io.bloomfold.spark.internal.dedup;
 
 import io.bloomfold.spark.internal.build.Bursts;
+import io.bloomfold.spark.internal.build.Packs;
 import io.bloomfold.spark.internal.build.Shuffles;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Iterator;
-import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -33,30 +32,22 @@ final class PackedRows {
   /** Each row follows its length, which takes a whole word so that the row stays aligned. */
   private static Iterator<Tuple2<Integer, byte[]>> pack(
       Iterator<InternalRow> rows, int hashAt, int partitions) {
-    ByteBuffer[] packs = new ByteBuffer[partitions];
+    Packs packs = new Packs(partitions, BURST_BYTES);
     for (long taken = 0; taken < BURST_BYTES && rows.hasNext(); ) {
       UnsafeRow row = (UnsafeRow) rows.next();
       int to = (int) (((row.getLong(hashAt) >>> Integer.SIZE) * partitions) >>> Integer.SIZE);
       int size = Long.BYTES + row.getSizeInBytes();
-      if (packs[to] == null) {
-        packs[to] = ByteBuffer.allocate(Math.max(size, BURST_BYTES / partitions * 9 / 8));
-      } else if (packs[to].remaining() < size) {
-        packs[to] = ByteBuffer.allocate(2 * packs[to].position() + size).put(packs[to].flip());
-      }
-      row.writeTo(packs[to].putLong(row.getSizeInBytes()));
-      int start = packs[to].position() - row.getSizeInBytes();
-      packs[to].putLong(
-          start + UnsafeRow.calculateBitSetWidthInBytes(hashAt + 1) + hashAt * Long.BYTES, 0);
+      ByteBuffer pack = packs.withRoom(to, size).putLong(row.getSizeInBytes());
+      int fields = pack.position() + UnsafeRow.calculateBitSetWidthInBytes(hashAt + 1);
+      row.writeTo(pack);
+      pack.putLong(fields + hashAt * Long.BYTES, 0);
       taken += size;
     }
-    return IntStream.range(0, partitions)
-        .filter(to -> packs[to] != null)
-        .mapToObj(to -> new Tuple2<>(to, Arrays.copyOf(packs[to].array(), packs[to].position())))
-        .iterator();
+    return packs.records();
   }
 
   private static Iterator<InternalRow> unpack(byte[] pack, int fields) {
-    ByteBuffer rest = ByteBuffer.wrap(pack);
+    ByteBuffer rest = Packs.wrap(pack);
     UnsafeRow row = new UnsafeRow(fields);
     return new Iterator<>() {
       @Override

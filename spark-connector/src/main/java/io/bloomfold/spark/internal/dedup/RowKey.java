@@ -9,13 +9,18 @@ import io.bloomfold.spark.internal.probe.KeyValue;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shim.Shim;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.XxHash64;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.StructType;
@@ -26,6 +31,8 @@ import org.apache.spark.sql.types.StructType;
  * look repeated. These hashes are never stored.
  */
 final class RowKey {
+  private static final Literal NULL_MARK = new Literal(Long.MIN_VALUE, DataTypes.LongType);
+
   private final List<Attribute> named;
   private final List<Attribute> columns;
 
@@ -76,9 +83,24 @@ final class RowKey {
     }
     // Fingerprints are the top bits of a hash, which small integers do not have.
     Expression hash =
-        EqualityHash.isIdentity(columns)
-            ? new XxHash64(Seqs.of(columns))
+        columns.size() > 1 || EqualityHash.isIdentity(columns)
+            ? new XxHash64(Seqs.of(withNullsMarked()))
             : EqualityHash.of(columns);
     return hash instanceof KeyValue ? Shim.column(hash) : when(not(isNull()), Shim.column(hash));
+  }
+
+  /**
+   * Spark's hash skips a null, so in a sparse table countless keys would share one hash, and one
+   * task.
+   */
+  private List<Expression> withNullsMarked() {
+    List<Expression> parts = new ArrayList<>();
+    for (Attribute column : columns) {
+      parts.add(column);
+      if (column.nullable()) {
+        parts.add(new If(new IsNull(column), NULL_MARK, new Literal(null, DataTypes.LongType)));
+      }
+    }
+    return parts;
   }
 }

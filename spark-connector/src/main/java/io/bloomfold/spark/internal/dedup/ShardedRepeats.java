@@ -69,8 +69,7 @@ final class ShardedRepeats {
                               probes.add(found ? 1L : 0L);
                             }
                             return unique != found;
-                          },
-                          () -> {});
+                          });
                     }));
     return new Distinct.Halves<>(half.apply(true), half.apply(false));
   }

@@ -47,7 +47,7 @@ final class SortedDedup {
     int partitions = (int) Math.min(most, count / LEAST_ROWS + 1);
     JavaRDD<InternalRow> thinned =
         Plans.rows(Plans.withLastColumn(dataset, hash))
-            .mapPartitions(rows -> new Picked<>(rows, new NotHot(keyFields, hashAt), () -> {}));
+            .mapPartitions(rows -> new Picked<>(rows, new NotHot(projection(keyFields), hashAt)));
     Dataset<Row> arrived =
         Plans.withLastColumn(
             Plans.withRows(dataset, PackedRows.shuffle(thinned, hashAt, partitions)), hash);
@@ -57,7 +57,11 @@ final class SortedDedup {
         dataset,
         Plans.rows(sorted)
             .mapPartitions(
-                rows -> new Picked<>(rows, new FirstOfKey(keyFields, hashAt), () -> {})));
+                rows -> new Picked<>(rows, new FirstOfKey(projection(keyFields), hashAt))));
+  }
+
+  private static UnsafeProjection projection(List<Expression> fields) {
+    return UnsafeProjection.create(Seqs.<Expression>of(fields));
   }
 
   /** Passes the first row of each key, among rows in the order of their hashes. */
@@ -68,8 +72,8 @@ final class SortedDedup {
     private @Nullable UnsafeRow first;
     private long hash;
 
-    FirstOfKey(List<Expression> keyFields, int hashAt) {
-      this.keyOf = UnsafeProjection.create(Seqs.<Expression>of(keyFields));
+    FirstOfKey(UnsafeProjection keyOf, int hashAt) {
+      this.keyOf = keyOf;
       this.hashAt = hashAt;
     }
 
@@ -100,8 +104,8 @@ final class SortedDedup {
     private final Set<UnsafeRow> hot = new HashSet<>();
     private long bytes;
 
-    NotHot(List<Expression> keyFields, int hashAt) {
-      this.keyOf = UnsafeProjection.create(Seqs.<Expression>of(keyFields));
+    NotHot(UnsafeProjection keyOf, int hashAt) {
+      this.keyOf = keyOf;
       this.hashAt = hashAt;
     }
 

@@ -1,12 +1,11 @@
 package io.bloomfold.spark.internal.history;
 
+import io.bloomfold.spark.internal.build.Packs;
 import io.bloomfold.spark.internal.state.HashRange;
 import io.bloomfold.spark.internal.state.KeyTable;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Iterator;
-import java.util.stream.IntStream;
 import org.apache.spark.unsafe.types.UTF8String;
 import scala.Tuple2;
 
@@ -25,11 +24,7 @@ final class Entries {
 
   Entries(int partition, int capacity) {
     this.partition = partition;
-    this.bytes = wrap(new byte[Integer.BYTES + capacity]).putInt(partition);
-  }
-
-  static ByteBuffer wrap(byte[] chunk) {
-    return ByteBuffer.wrap(chunk).order(ByteOrder.LITTLE_ENDIAN);
+    this.bytes = Packs.wrap(new byte[Integer.BYTES + capacity]).putInt(partition);
   }
 
   int size() {
@@ -46,7 +41,7 @@ final class Entries {
   }
 
   static long[] hashes(byte[] chunk) {
-    ByteBuffer entries = wrap(chunk);
+    ByteBuffer entries = Packs.wrap(chunk);
     long[] hashes = new long[chunk.length / HEADER_BYTES];
     int count = 0;
     for (int at = Integer.BYTES; at < chunk.length; at = next(entries, at)) {
@@ -58,30 +53,28 @@ final class Entries {
   /** Sorts some of one partition's chunks into a chunk for each of 2^bits shards. */
   static Iterator<Tuple2<Integer, byte[]>> byShard(
       Iterator<byte[]> chunks, int bits, int mostBytes) {
-    Entries[] shards = new Entries[1 << bits];
+    Packs shards = new Packs(1 << bits, mostBytes);
     for (long taken = 0; taken < mostBytes && chunks.hasNext(); ) {
-      ByteBuffer entries = wrap(chunks.next());
+      ByteBuffer entries = Packs.wrap(chunks.next());
       taken += entries.limit();
       for (int at = Integer.BYTES; at < entries.limit(); at = next(entries, at)) {
         int shard = HashRange.indexOf(entries.getLong(at), bits);
-        if (shards[shard] == null) {
-          shards[shard] = new Entries(entries.getInt(0), (mostBytes >> bits) * 9 / 8);
+        int size = next(entries, at) - at;
+        ByteBuffer pack = shards.withRoom(shard, Integer.BYTES + size);
+        if (pack.position() == 0) {
+          pack.putInt(entries.getInt(0));
         }
-        shards[shard].makeRoom(next(entries, at) - at);
-        shards[shard].bytes.put(entries.array(), at, next(entries, at) - at);
+        pack.put(entries.array(), at, size);
       }
     }
-    return IntStream.range(0, shards.length)
-        .filter(shard -> shards[shard] != null)
-        .mapToObj(shard -> new Tuple2<>(shard, shards[shard].toBytes()))
-        .iterator();
+    return shards.records();
   }
 
   /**
    * Adds a chunk's keys to a table. An origin is a partition in the high half and a row in the low.
    */
   static void readInto(KeyTable table, byte[] chunk) {
-    ByteBuffer entries = wrap(chunk);
+    ByteBuffer entries = Packs.wrap(chunk);
     long partition = (long) entries.getInt(0) << Integer.SIZE;
     for (int at = Integer.BYTES; at < chunk.length; at = next(entries, at)) {
       table.add(

@@ -1,6 +1,7 @@
 package io.bloomfold.spark.internal.history;
 
 import io.bloomfold.internal.kernel.Placement;
+import io.bloomfold.spark.internal.build.Packs;
 import io.bloomfold.spark.internal.probe.Utf8Hash;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import java.util.Iterator;
@@ -51,7 +52,7 @@ final class KeyScan implements Iterator<Tuple2<Boolean, byte[]>> {
   }
 
   static long total(byte[] totals, Total which) {
-    return Entries.wrap(totals).getLong(which.ordinal() * Long.BYTES);
+    return Packs.wrap(totals).getLong(which.ordinal() * Long.BYTES);
   }
 
   @Override
@@ -72,7 +73,7 @@ final class KeyScan implements Iterator<Tuple2<Boolean, byte[]>> {
     }
     done = true;
     byte[] bytes = new byte[totals.length * Long.BYTES];
-    Entries.wrap(bytes).asLongBuffer().put(totals);
+    Packs.wrap(bytes).asLongBuffer().put(totals);
     return new Tuple2<>(false, bytes);
   }
 

@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.history;
 
+import io.bloomfold.spark.internal.build.Packs;
 import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.state.HashRange;
 import io.bloomfold.spark.internal.state.KeyFile;
@@ -52,7 +53,7 @@ record ShardJob(
   }
 
   static IntBuffer numbers(byte[] answer) {
-    return Entries.wrap(answer).position(Integer.BYTES).asIntBuffer();
+    return Packs.wrap(answer).position(Integer.BYTES).asIntBuffer();
   }
 
   /**
@@ -67,9 +68,11 @@ record ShardJob(
     task.updateFilters(layout);
     if (state.settings().exact()) {
       task.checkExactly(state);
-      task.writeKeys(task.newKeys(), key -> state.nextRun());
     }
     int[] newKeys = task.newKeys();
+    if (state.settings().exact()) {
+      task.writeKeys(newKeys, key -> state.nextRun());
+    }
     List<Tuple2<Integer, byte[]>> answers = answers(keys, newKeys);
     answers.add(new Tuple2<>(0, task.report(newKeys).toBytes()));
     return answers.iterator();
@@ -108,7 +111,7 @@ record ShardJob(
       int partition = partitionOf.applyAsInt(key);
       if (numbers[partition] == null) {
         numbers[partition] =
-            Entries.wrap(new byte[(1 + counts[partition]) * Integer.BYTES]).putInt(NUMBERS);
+            Packs.wrap(new byte[(1 + counts[partition]) * Integer.BYTES]).putInt(NUMBERS);
         answers.add(new Tuple2<>(partition, numbers[partition].array()));
       }
       numbers[partition].putInt((int) keys.origin(key));

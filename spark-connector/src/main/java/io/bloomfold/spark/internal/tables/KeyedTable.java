@@ -63,7 +63,7 @@ public record KeyedTable(Dataset<Row> rows, List<Attribute> key, int stored) {
       keyed = Plans.withLastColumn(rows, normal);
     }
     Column keyless = key.stream().map(KeyedTable::isEmpty).reduce(Column::and).orElseThrow();
-    Distinct<Row> distinct = Distinct.ofRepeatable(keyed, names, keyless);
+    Distinct<Row> distinct = Distinct.ofTable(keyed, names, keyless);
     // So far each URL has been normalized once.
     return new Deduplicated(distinct, withoutExtras(distinct.rows()), unparsed.sum());
   }
