@@ -169,13 +169,6 @@
                 </excludes>
               </filter>
             </filters>
-            <relocations>
-              <relocation>
-                <!-- A crawler's own version must not change the URL rules. -->
-                <pattern>crawlercommons</pattern>
-                <shadedPattern>io.bloomfold.spark.internal.crawlercommons</shadedPattern>
-              </relocation>
-            </relocations>
             <transformers>
               <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                 <manifestEntries>

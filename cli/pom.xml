@@ -74,7 +74,6 @@
             <includes>
               <include>io.bloomfold:*</include>
               <include>com.dynatrace.hash4j:*</include>
-              <include>com.github.crawler-commons:*</include>
               <include>de.siegmar:*</include>
               <include>info.picocli:*</include>
             </includes>

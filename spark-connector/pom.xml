@@ -85,7 +85,40 @@
                 <exclude>info.picocli:*</exclude>
               </excludes>
             </artifactSet>
-            </configuration>
+            <relocations>
+              <relocation>
+                <!-- A crawler's own version must not change the URL rules. -->
+                <pattern>crawlercommons</pattern>
+                <shadedPattern>io.bloomfold.spark.internal.crawlercommons</shadedPattern>
+              </relocation>
+            </relocations>
+          </configuration>
+          <executions>
+            <execution>
+              <!-- So the plain jar has its own copy too. Builds that stop before this phase use the dependency. -->
+              <id>url-rules</id>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <shadedArtifactAttached>false</shadedArtifactAttached>
+                <!-- Names a temporary file, which would otherwise replace the bundle. -->
+                <shadedClassifierName>shaded</shadedClassifierName>
+                <artifactSet>
+                  <includes>
+                    <include>com.github.crawler-commons:*</include>
+                  </includes>
+                </artifactSet>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-jar-plugin</artifactId>
+          <configuration>
+            <!-- Else an earlier build's jar would be shaded again. -->
+            <forceCreation>true</forceCreation>
+          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>

@@ -33,13 +33,7 @@ final class SparkStarter {
     }
     if (!url.equals("local") && !url.startsWith("local[")) {
       Stream<String> ours =
-          Stream.of(
-                  Filter.class,
-                  InputFiles.class,
-                  Dedup.class,
-                  Hashing.class,
-                  CsvReader.class,
-                  crawlercommons.filters.basic.BasicURLNormalizer.class)
+          Stream.of(Filter.class, InputFiles.class, Dedup.class, Hashing.class, CsvReader.class)
               .flatMap(type -> Stream.of(JavaSparkContext.jarOfClass(type)));
       Stream<String> theirs = Stream.of(conf.get("spark.jars", "").split(",", -1));
       conf.setJars(
