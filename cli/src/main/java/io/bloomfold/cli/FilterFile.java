@@ -5,6 +5,7 @@ import io.bloomfold.hadoop.HadoopFilters;
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.WholeFile;
+import io.bloomfold.internal.Access;
 import io.bloomfold.internal.Health;
 import io.bloomfold.internal.format.AtomicFile;
 import java.io.IOException;
@@ -65,7 +66,7 @@ sealed interface FilterFile {
 
     @Override
     public Filter load() throws IOException {
-      return Filter.readFrom(console.in());
+      return Access.get().readWhole(console.in(), "standard input");
     }
 
     @Override

@@ -195,6 +195,14 @@ class FilterCommandsTest {
   }
 
   @Test
+  void twoFiltersOnStandardInputAreNotTakenForTheFirst() {
+    String one = Run.withInput("a\n", "build", "-o", "-").succeeded().out();
+
+    Run.withInput(one, "merge", "-", "-o", "-").succeeded();
+    Run.withInput(one + one, "merge", "-", "-o", "-").failed(1, "standard input");
+  }
+
+  @Test
   void uniqKeepsOrderAndBytes() {
     assertThat(Run.withInput("b\r\na\nb\n\n\u00e9\na", "uniq").succeeded().out())
         .isEqualTo("b\na\n\u00e9\n");

@@ -99,6 +99,9 @@ public final class BuildFilterTool extends Configured implements Tool {
       options.check(command);
       if (options.kind() == Kind.BITMAP) {
         throw new ParameterException(command, "a bitmap is built by bloomfold build or on Spark");
+      } else if (sequenceFiles && options.takesIntegers()) {
+        throw new ParameterException(
+            command, "--integers is for lines; a sequence file has its own key type");
       }
       Path target = Locations.parse(output, conf);
       WholeFile.requireFilterOrNone(target, conf);

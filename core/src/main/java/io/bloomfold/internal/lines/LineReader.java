@@ -112,6 +112,9 @@ public final class LineReader implements Closeable {
         start = unread;
         length = searched;
         unread = limit;
+        if (bufferPosition + start == 0 && !insideForeignLine) {
+          requireNoInnerReturn();
+        }
         return searched > 0;
       }
       newline = findNewline(unread + searched);
@@ -120,6 +123,15 @@ public final class LineReader implements Closeable {
     length = newline - unread;
     unread = newline + 1;
     return true;
+  }
+
+  /** A file with no LF would be one key if its lines ended in CR, as old Macs' did. */
+  private void requireNoInnerReturn() throws IOException {
+    for (int i = start; i < start + length - 1; i++) {
+      if (buffer[i] == '\r') {
+        throw new IOException(name + " ends its lines with CR alone; save it with LF or CRLF");
+      }
+    }
   }
 
   /** Strips what is not part of the key, and returns whether anything but blanks is left. */

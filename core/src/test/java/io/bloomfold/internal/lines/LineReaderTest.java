@@ -11,6 +11,7 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import net.jqwik.api.Assume;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
@@ -69,6 +70,13 @@ class LineReaderTest {
   }
 
   @Test
+  void aFileWhoseLinesEndInCarriageReturnsIsRefused() throws IOException {
+    assertThatIOException().isThrownBy(() -> lines("a\rb\r")).withMessageContaining("CR alone");
+    assertThat(lines("a\rb\n")).containsExactly("a\rb");
+    assertThat(lines("a\r")).containsExactly("a");
+  }
+
+  @Test
   void anEndlessLineIsRefused() {
     InputStream endless =
         new InputStream() {
@@ -87,6 +95,7 @@ class LineReaderTest {
       @ForAll @Chars({'a', 'b', '\u00ff', '\t', '\n', '\r'}) String text,
       @ForAll @IntRange(min = 1, max = 40) int step)
       throws IOException {
+    Assume.that(text.contains("\n") || !text.contains("\r"));
     byte[] bytes = text.getBytes(ISO_8859_1);
     List<String> lines = new ArrayList<>();
     for (int from = 0; from < bytes.length; from += step) {

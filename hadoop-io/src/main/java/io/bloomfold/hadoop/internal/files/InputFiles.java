@@ -5,8 +5,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -78,6 +80,15 @@ public final class InputFiles {
     return directories.stream()
         .findFirst()
         .filter(base -> files.stream().allMatch(file -> Locations.isWithin(file.getPath(), base)));
+  }
+
+  /** Returns a partition's directory, such as {@code day=1}, that lies below a named one. */
+  public Optional<Path> innerPartition() {
+    Set<Path> all = new HashSet<>(directories);
+    return directories.stream()
+        .filter(
+            directory -> directory.getName().contains("=") && all.contains(directory.getParent()))
+        .findFirst();
   }
 
   public Configuration conf() {

@@ -79,6 +79,9 @@ public final class KeyJobs {
             MRJobConfig.PARTITIONER_CLASS_ATTR,
             "mapreduce.output.basename")
         .forEach(own::unset);
+    // A job that outlived a failed task would give a filter that lacks its keys.
+    own.setInt(MRJobConfig.MAP_FAILURES_MAX_PERCENT, 0);
+    own.setInt(MRJobConfig.REDUCE_FAILURES_MAXPERCENT, 0);
     String poll = Job.COMPLETION_POLL_INTERVAL_KEY;
     own.setInt(poll, Math.min(MOST_POLL_MILLIS, own.getInt(poll, MOST_POLL_MILLIS)));
     Job job = Job.getInstance(own, "bloomfold " + step);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import com.github.luben.zstd.ZstdOutputStream;
 import io.bloomfold.internal.lines.LineReader;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -13,11 +14,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.zip.DeflaterOutputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class InputFilesTest {
   private final Configuration conf = new Configuration();
@@ -135,6 +139,35 @@ class InputFilesTest {
       Files.write(file, bytes);
       assertThatIOException().isThrownBy(() -> read("a.bz2")).withMessageContaining("a.bz2");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a.deflate", "a.zst"})
+  void deflateAndZstandardAreUnpackedWholeOrRefused(String name) throws IOException {
+    Path file = folder.resolve(name);
+    try (OutputStream raw = Files.newOutputStream(file);
+        OutputStream out =
+            name.endsWith(".zst") ? new ZstdOutputStream(raw) : new DeflaterOutputStream(raw)) {
+      out.write("one\ntwo\n".getBytes(UTF_8));
+    }
+    assertThat(read(name)).containsExactly("one", "two");
+    byte[] whole = Files.readAllBytes(file);
+    for (int length = 1; length < whole.length; length++) {
+      Files.write(file, Arrays.copyOf(whole, length));
+      assertThatIOException()
+          .as("cut at %d", length)
+          .isThrownBy(() -> read(name))
+          .withMessageContaining(name);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a.lz4", "a.snappy"})
+  void formatsWhoseDamageWouldPassUnseenAreRefused(String name) throws IOException {
+    files(name);
+    assertThatIOException()
+        .isThrownBy(() -> read(name))
+        .withMessageContainingAll(name, "unpack it first");
   }
 
   @Test
