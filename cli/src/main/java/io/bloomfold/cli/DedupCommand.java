@@ -130,7 +130,8 @@ final class DedupCommand implements Callable<Integer> {
     StateRun.Result result;
     try (SparkSession spark = options.start(console)) {
       KeyedTable keyed = keyed(spark, table);
-      result = run.run(keyed.rows(), keyed.key(), new TableOutput(target, table, keyed));
+      result =
+          run.run(keyed.rows(), keyed.key(), keyed.names(), new TableOutput(target, table, keyed));
     }
     State.Counts counts = result.run().counts();
     summary.put(

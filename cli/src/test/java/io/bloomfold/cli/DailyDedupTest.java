@@ -39,6 +39,23 @@ class DailyDedupTest {
   }
 
   @Test
+  void aCompositeKeyKeepsItsOrder() throws IOException {
+    daily(file("1.csv", "host,path\na,b\n"), "-").succeeded();
+    Path swapped = file("2.jsonl", "{\"Path\": \"b\", \"host\": \"a\"}\n");
+
+    daily(swapped, "-", "--column", "path,host")
+        .failed(1, "[host, path], but this run has [path, host]");
+    assertThat(daily(swapped, "2", "--column", "host,path").succeeded().err())
+        .containsPattern("seen before: +1");
+  }
+
+  @Test
+  void jsonIsCheckedEvenWhenWholeLinesAreCompared() throws IOException {
+    Run.of("dedup", file("pretty.json", "[\n{\n},\n{\n}\n]\n"), "-o", "-")
+        .failed(1, "one object a line");
+  }
+
+  @Test
   void eachUrlComesOnceAsItWasSpelledWhateverTheFormat() throws IOException {
     Path first =
         file(

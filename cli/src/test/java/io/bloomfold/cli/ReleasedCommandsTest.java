@@ -28,7 +28,7 @@ class ReleasedCommandsTest {
     "classpath, --help --version"
   })
   void aCommandKeepsItsFlags(String command, String flags) {
-    Run help = Run.of((command + " --help").split(" "));
+    Run help = Run.of((Object[]) (command + " --help").split(" "));
     assertThat(help.out()).contains("bloomfold " + command);
     assertThat(help.out().split("[\\s,=\\[\\]]+")).contains(flags.split(" "));
   }

@@ -93,6 +93,43 @@ class TableCommandsTest {
   }
 
   @Test
+  void aValueThatTheOutputCannotHoldIsRefused() throws IOException {
+    Path right = file("right.csv", "line\n\"a\nb\"\n");
+    Run.of(
+            "join",
+            file("left.txt", "a\n"),
+            right,
+            "--on",
+            "line",
+            "--type",
+            "right",
+            "-o",
+            folder + "/1")
+        .failed(1, "a line cannot hold");
+    Path latin = file("latin.csv", "id,name\n1,caf\u00e9\n");
+    Run.of("join", file("left.jsonl", "{\"id\":1}"), latin, "--on", "id", "-o", folder + "/2")
+        .failed(1, "name has text that is not UTF-8");
+  }
+
+  @Test
+  void parquetKeepsItsMicrosecondsAndNeverLosesAPartitionColumn() throws IOException {
+    try (SparkSession spark = spark()) {
+      spark
+          .sql(
+              "SELECT 1 AS id, TIMESTAMP_NTZ'2026-01-02 03:04:05.678901' AS at, explode(array('jan', 'feb')) AS month, 1 AS day")
+          .write()
+          .partitionBy("month", "day")
+          .parquet(folder + "/t");
+    }
+    Run join =
+        Run.of("join", file("left.jsonl", "{\"id\":1}"), folder + "/t", "--on", "id", "-o", "-");
+
+    assertThat(join.succeeded().out()).contains("\"2026-01-02T03:04:05.678901\",\"month\":\"jan\"");
+    Run.of("dedup", folder + "/t/month=*", "-o", folder + "/out")
+        .failed(1, "day=1 would lose its column");
+  }
+
+  @Test
   void jsonLinesAreJoinedOnSeveralColumns() throws IOException {
     Path left =
         file(

@@ -93,7 +93,8 @@ public final class DedupState {
             : Stream.of(columns).map(name -> Plans.column(batch, name)).toList();
     StateRun run = new StateRun(open(), fpp, rules == null ? null : rules.normalizer());
     Path target = Locations.real(Locations.parse(output, conf()));
-    return new DedupRun(run.run(batch, key, new Directory(target, conf(), writer)).run());
+    List<String> names = key.stream().map(Attribute::name).toList();
+    return new DedupRun(run.run(batch, key, names, new Directory(target, conf(), writer)).run());
   }
 
   /** Returns the runs that have not been forgotten, oldest first. */

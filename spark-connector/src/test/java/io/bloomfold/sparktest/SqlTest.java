@@ -54,6 +54,12 @@ class SqlTest {
         .isEqualTo(BloomFilter.create(0, 1e-6));
   }
 
+  @Test
+  void aRateInThePlaceOfTheCountIsRefused() {
+    assertThatThrownBy(() -> filter("SELECT bloomfold_build(id, 0.001) FROM ids"))
+        .hasMessageContaining("looks like a rate");
+  }
+
   /** More than 128 groups make Spark sort and spill its buffers. */
   @Test
   void filtersOfGroupsMergeIntoTheFilterOfAll() throws IOException {

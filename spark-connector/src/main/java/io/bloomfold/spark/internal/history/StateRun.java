@@ -56,8 +56,13 @@ public record StateRun(
    */
   public record Result(Run run, boolean repeated) {}
 
-  /** Publishes the batch's new rows, and records their keys. */
-  public Result run(Dataset<Row> rows, List<Attribute> columns, Output output) throws IOException {
+  /**
+   * Publishes the batch's new rows, and records their keys.
+   *
+   * @param names what the user calls the key's columns
+   */
+  public Result run(Dataset<Row> rows, List<Attribute> columns, List<String> names, Output output)
+      throws IOException {
     KeyColumns key = new KeyColumns(rows, columns);
     if (rules != null && !key.isOneString()) {
       throw new IllegalArgumentException(
@@ -78,6 +83,9 @@ public record StateRun(
             approximate == null,
             approximate == null ? Settings.EXACT_FPP : approximate,
             key.keyType().toString().toLowerCase(Locale.ROOT),
+            names.size() == 1
+                ? null
+                : names.stream().map(name -> name.strip().toLowerCase(Locale.ROOT)).toList(),
             rules == null ? Settings.NO_RULES : rules.id());
     return Transaction.run(directory, settings, transaction -> run(transaction, rows, key, output));
   }

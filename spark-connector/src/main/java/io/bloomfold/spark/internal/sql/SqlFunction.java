@@ -28,6 +28,10 @@ public enum SqlFunction {
       // Refuses a key of a wrong type before any job runs.
       KeyForm.of(arguments.get(0).dataType());
       Double expected = number(arguments, 1, "expected_keys");
+      if (expected != null && expected > 0 && expected < 1) {
+        throw refusal(
+            "expected_keys is " + expected + ", which looks like a rate; put NULL before it");
+      }
       double fpp = Objects.requireNonNullElse(number(arguments, 2, "fpp"), DEFAULT_FPP);
       KeyBuffer.Size size =
           KeyBuffer.Size.of(expected == null ? null : (long) Math.ceil(expected), fpp);
@@ -142,7 +146,7 @@ public enum SqlFunction {
     throw refusal("an option must be true or false, but is " + arguments.get(index).sql());
   }
 
-  private IllegalArgumentException refusal(String cause) {
+  IllegalArgumentException refusal(String cause) {
     return new IllegalArgumentException(sqlName() + ": " + cause + ". Usage: " + sqlName() + usage);
   }
 }

@@ -1,15 +1,25 @@
 package io.bloomfold.spark.internal.state;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all runs on a state must agree on.
  *
  * @param fpp the filter's rate, which in approximate mode is also the share of new keys lost
+ * @param keyColumns the names of a composite key's parts, in lower case; else null
  * @param urlRules the id of a normalizer, or "none"
  */
-public record Settings(boolean exact, double fpp, String keyType, String urlRules)
+public record Settings(
+    boolean exact,
+    double fpp,
+    String keyType,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<String> keyColumns,
+    String urlRules)
     implements Serializable {
   /** In exact mode a false positive only costs a look at the stored keys. */
   public static final double EXACT_FPP = 0.01;
@@ -24,6 +34,12 @@ public record Settings(boolean exact, double fpp, String keyType, String urlRule
   /** Refuses a run with other settings. */
   void requireSame(Settings run, String state) throws IOException {
     require("mode", mode(), run.mode(), state);
+    // Columns may be renamed, but in another order they would make every key a new one.
+    if (keyColumns != null
+        && run.keyColumns != null
+        && Set.copyOf(keyColumns).equals(Set.copyOf(run.keyColumns))) {
+      require("key columns", keyColumns, run.keyColumns, state);
+    }
     require("key type", keyType, run.keyType, state);
     require("URL rules", urlRules, run.urlRules, state);
     require("rate", fpp, run.fpp, state);

@@ -22,9 +22,10 @@ import org.jspecify.annotations.Nullable;
  * A table's rows as its format stores them, with the key that a user named. For JSON Lines the
  * key's fields are extra columns after the line.
  *
+ * @param names the key's columns as the files name them
  * @param stored how many of the columns are the format's own
  */
-public record KeyedTable(Dataset<Row> rows, List<Attribute> key, int stored) {
+public record KeyedTable(Dataset<Row> rows, List<Attribute> key, List<String> names, int stored) {
   /** The result of a dedup with no state. */
   public record Deduplicated(Distinct<Row> distinct, Dataset<Row> rows, long unparsedUrls) {}
 
@@ -34,15 +35,17 @@ public record KeyedTable(Dataset<Row> rows, List<Attribute> key, int stored) {
     Table.configure(spark, table);
     if (table.format() == Format.JSONL && !names.isEmpty()) {
       JsonTable json = new JsonTable(spark, table);
-      Dataset<Row> rows = json.read(new JsonRows.Fields(json.find(names), List.of()));
-      return new KeyedTable(rows, Plans.columns(rows).subList(1, rows.columns().length), 1);
+      List<String> fields = json.find(names);
+      Dataset<Row> rows = json.read(new JsonRows.Fields(fields, List.of()));
+      return new KeyedTable(rows, Plans.columns(rows).subList(1, rows.columns().length), fields, 1);
     }
     Dataset<Row> rows = table.columns(spark);
     List<Attribute> key = new ArrayList<>(names.isEmpty() ? Plans.columns(rows) : List.of());
     for (String name : names) {
       key.add(Plans.columns(rows).get(table.find(name, List.of(rows.columns()))));
     }
-    return new KeyedTable(rows, key, rows.columns().length);
+    return new KeyedTable(
+        rows, key, key.stream().map(Attribute::name).toList(), rows.columns().length);
   }
 
   /** Refuses a key that cannot be a URL. */
@@ -56,14 +59,14 @@ public record KeyedTable(Dataset<Row> rows, List<Attribute> key, int stored) {
   public Deduplicated distinct(@Nullable UrlNormalizer rules) {
     LongAccumulator unparsed = rows.sparkSession().sparkContext().longAccumulator();
     Dataset<Row> keyed = rows;
-    List<String> names = key.stream().map(Attribute::name).toList();
+    List<String> compared = key.stream().map(Attribute::name).toList();
     if (rules != null) {
-      names = List.of("bloomfold_normal_url");
-      Column normal = NormalizeUrl.of(Shim.column(key.get(0)), rules, unparsed).as(names.get(0));
+      compared = List.of("bloomfold_normal_url");
+      Column normal = NormalizeUrl.of(Shim.column(key.get(0)), rules, unparsed).as(compared.get(0));
       keyed = Plans.withLastColumn(rows, normal);
     }
     Column keyless = key.stream().map(KeyedTable::isEmpty).reduce(Column::and).orElseThrow();
-    Distinct<Row> distinct = Distinct.ofTable(keyed, names, keyless);
+    Distinct<Row> distinct = Distinct.ofTable(keyed, compared, keyless);
     // So far each URL has been normalized once.
     return new Deduplicated(distinct, withoutExtras(distinct.rows()), unparsed.sum());
   }

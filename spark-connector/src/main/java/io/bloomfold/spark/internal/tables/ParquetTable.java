@@ -36,6 +36,10 @@ final class ParquetTable {
     Path base = input.onlyDirectory().orElse(null);
     if (base != null && isPartitioned(base, files)) {
       reader.option("basePath", base.toString());
+    } else if (input.innerPartition().isPresent()) {
+      throw new IOException(
+          "the partition %s would lose its column; name one directory that holds all of the input"
+              .formatted(Locations.display(input.innerPartition().get())));
     }
     Dataset<Row> rows = reader.parquet(files.stream().map(Path::toString).toArray(String[]::new));
     long expected = input.files().stream().filter(file -> file.getLen() > 0).distinct().count();

@@ -42,7 +42,8 @@ public record Table(
   /** Returns the rows as the format stores them, in which a line of JSON is one string. */
   Dataset<Row> columns(SparkSession spark) throws IOException {
     return switch (format) {
-      case LINES, JSONL -> FileRelation.read(spark, tasks(spark), LineRows.SCHEMA, LineRows::open);
+      case LINES -> FileRelation.read(spark, tasks(spark), LineRows.SCHEMA, LineRows::open);
+      case JSONL -> new JsonTable(spark, this).read(JsonRows.Fields.NONE);
       case CSV, TSV -> csv(spark);
       case PARQUET -> ParquetTable.read(spark, input);
     };

@@ -2,7 +2,9 @@ package io.bloomfold.spark.internal.tables;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.to_json;
+import static org.apache.spark.sql.functions.when;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.bloomfold.spark.BloomJoin;
@@ -13,6 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -33,6 +36,12 @@ import org.apache.spark.sql.types.StructType;
  * @param rows the result, as the left table's format stores it
  */
 public record TableJoin(BloomJoin join, Dataset<Row> rows) {
+  /** Spark's JSON would cut times to milliseconds. */
+  private static final Map<String, String> WHOLE_TIMES =
+      Map.of(
+          "timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
+          "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+
   /** One side: its keys to compare, then its columns as the output's format stores them. */
   private record Side(Dataset<Row> rows, List<String> names, List<Integer> keys) {}
 
@@ -72,13 +81,28 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows) {
       throw new IOException(
           left.name() + " is read as lines, so the result cannot have more columns");
     }
-    return new TableJoin(
-        join,
-        left.format() == Format.JSONL
-            ? join.result().select(object(names, values))
-            : join.result()
-                .select(values.toArray(Column[]::new))
-                .toDF(names.toArray(String[]::new)));
+    Dataset<Row> rows =
+        switch (left.format()) {
+          case JSONL -> join.result().select(object(names, values));
+          case LINES -> join.result().select(line(values.get(0)).as(names.get(0)));
+          default ->
+              join.result()
+                  .select(values.toArray(Column[]::new))
+                  .toDF(names.toArray(String[]::new));
+        };
+    return new TableJoin(join, rows);
+  }
+
+  /** A right or full join takes lines from the right side too, where they can be any value. */
+  private static Column line(Column value) {
+    return refusing(
+        value,
+        value.isNull().or(value.contains("\n")),
+        "a key is empty or has a line break, which a line cannot hold; use another format on the left");
+  }
+
+  private static Column refusing(Column value, Column condition, String message) {
+    return when(condition, functions.raise_error(lit(message))).otherwise(value);
   }
 
   private static Side side(
@@ -120,14 +144,24 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows) {
     DataType type = column.dataType();
     Column value = Shim.column(column);
     if (output == Format.JSONL) {
+      Column valid =
+          type instanceof StringType
+              ? refusing(
+                  value,
+                  not(functions.call_function("is_valid_utf8", value)),
+                  "the column "
+                      + column.name()
+                      + " has text that is not UTF-8, which JSON cannot hold")
+              : value;
       // Spark turns only containers into JSON.
-      return functions.regexp_extract(to_json(functions.array(value)), "(?s)^.(.*).$", 1);
+      return functions.regexp_extract(
+          to_json(functions.array(valid), WHOLE_TIMES), "(?s)^.(.*).$", 1);
     } else if (output == Format.PARQUET || type instanceof StringType) {
       return value;
     }
     boolean nested =
         type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
-    return nested ? to_json(value) : value.cast(DataTypes.StringType);
+    return nested ? to_json(value, WHOLE_TIMES) : value.cast(DataTypes.StringType);
   }
 
   /**
