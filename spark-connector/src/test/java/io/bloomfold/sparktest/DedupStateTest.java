@@ -270,4 +270,20 @@ class DedupStateTest {
     assertGivesTheNewOnes(
         IntStream.range(0, 1000).mapToObj(id -> "https://é.example/" + id).toList());
   }
+
+  /** Each golden state took the rows with ids from -50 to 49. */
+  @ParameterizedTest
+  @CsvSource({"integers, id", "composite, host id"})
+  void keysOtherThanTextKeepTheirStoredBytes(String name, String key) throws IOException {
+    Days.copy(Path.of("../src/test/resources/golden/v1/" + name), folder.resolve("state"));
+    Dataset<Row> rows =
+        spark.range(-60, 60).selectExpr("id", "IF(id % 7 = 0, NULL, 'é' || id) AS host");
+    List<Row> kept = new ArrayList<>();
+    state.writeNewRows(
+        rows,
+        folder + "/out",
+        (result, directory) -> kept.addAll(result.collectAsList()),
+        key.split(" "));
+    assertThat(kept).containsExactlyElementsOf(rows.where("id < -50 OR id >= 50").collectAsList());
+  }
 }
