@@ -51,6 +51,12 @@ public final class DistinctBenchmark {
           warm = true;
         }
       }
+      // The first pass stops only between waves of tasks, so here it reads everything.
+      spark.conf().set("spark.sql.files.maxPartitionNum", 2);
+      try (Workspace workspace = new Workspace()) {
+        race(parquet(spark, workspace, SWEEP_ROWS, inputs.get("90%")))
+            .sweepRow("90%, in one partition a core", rounds);
+      }
     }
   }
 
