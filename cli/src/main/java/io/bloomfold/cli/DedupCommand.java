@@ -2,6 +2,10 @@ package io.bloomfold.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.bloomfold.cli.internal.tables.Format;
+import io.bloomfold.cli.internal.tables.KeyedTable;
+import io.bloomfold.cli.internal.tables.PartFiles;
+import io.bloomfold.cli.internal.tables.Table;
 import io.bloomfold.hadoop.internal.files.StagedOutput;
 import io.bloomfold.hadoop.internal.options.Numbers;
 import io.bloomfold.internal.Health;
@@ -11,10 +15,6 @@ import io.bloomfold.spark.internal.state.Settings;
 import io.bloomfold.spark.internal.state.State;
 import io.bloomfold.spark.internal.state.StateDirectory;
 import io.bloomfold.spark.internal.state.Transaction;
-import io.bloomfold.spark.internal.tables.Format;
-import io.bloomfold.spark.internal.tables.KeyedTable;
-import io.bloomfold.spark.internal.tables.PartFiles;
-import io.bloomfold.spark.internal.tables.Table;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

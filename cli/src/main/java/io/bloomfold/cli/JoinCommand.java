@@ -1,10 +1,10 @@
 package io.bloomfold.cli;
 
+import io.bloomfold.cli.internal.tables.PartFiles;
+import io.bloomfold.cli.internal.tables.Table;
+import io.bloomfold.cli.internal.tables.TableJoin;
 import io.bloomfold.hadoop.internal.files.StagedOutput;
 import io.bloomfold.spark.BloomJoin;
-import io.bloomfold.spark.internal.tables.PartFiles;
-import io.bloomfold.spark.internal.tables.Table;
-import io.bloomfold.spark.internal.tables.TableJoin;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

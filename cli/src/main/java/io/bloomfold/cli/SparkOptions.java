@@ -1,8 +1,8 @@
 package io.bloomfold.cli;
 
+import io.bloomfold.cli.internal.tables.Format;
+import io.bloomfold.cli.internal.tables.Table;
 import io.bloomfold.hadoop.internal.files.InputFiles;
-import io.bloomfold.spark.internal.tables.Format;
-import io.bloomfold.spark.internal.tables.Table;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;

@@ -33,7 +33,13 @@ final class SparkStarter {
     }
     if (!url.equals("local") && !url.startsWith("local[")) {
       Stream<String> ours =
-          Stream.of(Filter.class, InputFiles.class, Dedup.class, Hashing.class, CsvReader.class)
+          Stream.of(
+                  Filter.class,
+                  InputFiles.class,
+                  Dedup.class,
+                  Main.class,
+                  Hashing.class,
+                  CsvReader.class)
               .flatMap(type -> Stream.of(JavaSparkContext.jarOfClass(type)));
       Stream<String> theirs = Stream.of(conf.get("spark.jars", "").split(",", -1));
       conf.setJars(

@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.tables;
+package io.bloomfold.cli.internal.tables;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;

@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.tables;
+package io.bloomfold.cli.internal.tables;
 
 import io.bloomfold.hadoop.internal.files.Compression;
 import io.bloomfold.hadoop.internal.files.LineSplit;

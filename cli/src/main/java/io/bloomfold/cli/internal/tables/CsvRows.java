@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.tables;
+package io.bloomfold.cli.internal.tables;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;

@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.tables;
+package io.bloomfold.cli.internal.tables;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
