@@ -29,12 +29,7 @@
       <artifactId>bloomfold-hadoop-io</artifactId>
     </dependency>
     <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
-      <version>4.2.0</version>
-    </dependency>
-    <dependency>
-      <!-- Dedup states store keys in this version's normal form. See UrlNormalizer before changing it. -->
+      <!-- URL rules v1 are this version's results, and states store them, so it must never change. -->
       <groupId>com.github.crawler-commons</groupId>
       <artifactId>crawler-commons</artifactId>
       <version>1.6</version>
@@ -45,6 +40,19 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <!-- URL rules v2 map hosts by this version's Unicode tables, so it must never change. The jars
+           hold a relocated part of it. It is optional so that it does not displace Spark's own. -->
+      <groupId>com.ibm.icu</groupId>
+      <artifactId>icu4j</artifactId>
+      <version>78.3</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -199,6 +199,11 @@ final class DedupCommand implements Callable<Integer> {
     }
 
     @Override
+    public void warn(String warning) {
+      console.warn(warning);
+    }
+
+    @Override
     public void publish(StagedOutput staged) throws IOException {
       try {
         output.finish(staged, console);

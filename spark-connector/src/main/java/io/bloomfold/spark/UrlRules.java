@@ -2,47 +2,86 @@ package io.bloomfold.spark;
 
 import io.bloomfold.spark.internal.urls.NormalizeUrl;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
+import io.bloomfold.spark.internal.urls.UrlNormalizer.Version;
 import java.io.Serializable;
+import java.util.Objects;
 import org.apache.spark.sql.Column;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives URLs that name one page the same spelling, by the rules of crawler-commons. Text that
- * cannot be parsed stays as it is. Normalizing twice changes nothing, and every release gives the
- * same results. An immutable value.
+ * Gives URLs that name one page the same spelling. Text that cannot be parsed stays as it is.
+ * Normalizing twice changes nothing, and a version of the rules gives the same results in every
+ * release. An immutable value.
  */
 public final class UrlRules implements Serializable {
   private static final long serialVersionUID = 1;
 
   private final UrlNormalizer normalizer;
 
+  private enum Switch {
+    STRIP_TRACKING,
+    KEEP_FRAGMENTS,
+    KEEP_QUERY_ORDER,
+    KEEP_DOUBLED_SLASHES
+  }
+
   private UrlRules(UrlNormalizer normalizer) {
     this.normalizer = normalizer;
   }
 
-  /**
-   * Returns the rules that lower the host's case, resolve escapes and dot segments, sort the query
-   * by name, and drop a default port, user info and the fragment.
-   */
+  /** Returns {@link #v2()}, except that a {@link DedupState} which has v1 goes on with that. */
   public static UrlRules standard() {
-    return new UrlRules(new UrlNormalizer(false, false));
+    return of(Version.STANDARD);
+  }
+
+  /**
+   * Returns the rules that merge two URLs only where RFC 3986 or the WHATWG URL standard makes them
+   * equivalent, or where they differ in the fragment, the query's order or doubled slashes. Each of
+   * those three can be kept.
+   */
+  public static UrlRules v2() {
+    return of(Version.V2);
+  }
+
+  /**
+   * Returns the rules of crawler-commons 1.6, which merge some different pages. Use them to match
+   * keys that were stored in their form.
+   */
+  public static UrlRules v1() {
+    return of(Version.V1);
   }
 
   /** Also drops tracking parameters, such as {@code utm_source} and {@code gclid}. */
   public UrlRules strippingTracking() {
-    return new UrlRules(new UrlNormalizer(true, normalizer.keepFragments()));
+    return with(Switch.STRIP_TRACKING);
   }
 
   /** Keeps what follows {@code #}. */
   public UrlRules keepingFragments() {
-    return new UrlRules(new UrlNormalizer(normalizer.stripTracking(), true));
+    return with(Switch.KEEP_FRAGMENTS);
+  }
+
+  /**
+   * Does not sort the query's parameters.
+   *
+   * @throws IllegalArgumentException if these rules are v1
+   */
+  public UrlRules keepingQueryOrder() {
+    return with(Switch.KEEP_QUERY_ORDER);
+  }
+
+  /**
+   * Keeps {@code /a//b} apart from {@code /a/b}.
+   *
+   * @throws IllegalArgumentException if these rules are v1
+   */
+  public UrlRules keepingDoubledSlashes() {
+    return with(Switch.KEEP_DOUBLED_SLASHES);
   }
 
   /** Returns a URL's normal form. */
   public String normalize(String url) {
-    UTF8String normal = normalizer.normalize(UTF8String.fromString(url));
-    return normal == null ? url : normal.toString();
+    return Objects.requireNonNullElse(normalizer.normalize(url), url);
   }
 
   /** Returns the normal form of a string column, which is null where that is. */
@@ -52,6 +91,20 @@ public final class UrlRules implements Serializable {
 
   UrlNormalizer normalizer() {
     return normalizer;
+  }
+
+  private static UrlRules of(Version version) {
+    return new UrlRules(new UrlNormalizer(version, false, false, false, false));
+  }
+
+  private UrlRules with(Switch added) {
+    return new UrlRules(
+        new UrlNormalizer(
+            normalizer.version(),
+            normalizer.stripTracking() || added == Switch.STRIP_TRACKING,
+            normalizer.keepFragments() || added == Switch.KEEP_FRAGMENTS,
+            normalizer.keepQueryOrder() || added == Switch.KEEP_QUERY_ORDER,
+            normalizer.keepDoubledSlashes() || added == Switch.KEEP_DOUBLED_SLASHES));
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.bloomfold.internal.kernel.Placement;
 import io.bloomfold.spark.internal.build.Packs;
 import io.bloomfold.spark.internal.probe.Utf8Hash;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
+import io.bloomfold.spark.internal.urls.Utf8Urls;
 import java.util.Iterator;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -85,7 +86,7 @@ final class KeyScan implements Iterator<Tuple2<Boolean, byte[]>> {
       add(Total.KEYLESS, 1);
       return;
     }
-    UTF8String normal = rules == null ? raw : rules.normalize(raw);
+    UTF8String normal = rules == null ? raw : Utf8Urls.normalize(raw, rules);
     add(Total.UNPARSED, normal == null ? 1 : 0);
     UTF8String stored = normal == null ? raw : normal;
     add(Total.CONTENT, hash);

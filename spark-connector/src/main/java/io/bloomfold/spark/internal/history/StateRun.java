@@ -27,6 +27,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * One batch against a state.
@@ -47,6 +48,11 @@ public record StateRun(
     void write(Dataset<Row> rows, StagedOutput staged) throws IOException;
 
     void publish(StagedOutput staged) throws IOException;
+
+    /** Tells the user something that does not stop the run. */
+    default void warn(String warning) {
+      LoggerFactory.getLogger(StateRun.class).warn(warning);
+    }
   }
 
   /**
@@ -78,6 +84,7 @@ public record StateRun(
           "the output %s overlaps the state %s; write it somewhere else"
               .formatted(Locations.display(target), directory.name()));
     }
+    UrlNormalizer chosen = rules == null ? null : StateRules.choose(rules, directory);
     Settings settings =
         new Settings(
             approximate == null,
@@ -86,11 +93,24 @@ public record StateRun(
             names.size() == 1
                 ? null
                 : names.stream().map(name -> name.strip().toLowerCase(Locale.ROOT)).toList(),
-            rules == null ? Settings.NO_RULES : rules.id());
-    return Transaction.run(directory, settings, transaction -> run(transaction, rows, key, output));
+            chosen == null ? Settings.NO_RULES : chosen.id());
+    return Transaction.run(
+        directory,
+        settings,
+        transaction -> {
+          if (chosen != null && !chosen.equals(rules)) {
+            StateRules.tellOfV2Once(directory, output::warn);
+          }
+          return run(transaction, rows, key, chosen, output);
+        });
   }
 
-  private Result run(Transaction transaction, Dataset<Row> rows, KeyColumns key, Output output)
+  private Result run(
+      Transaction transaction,
+      Dataset<Row> rows,
+      KeyColumns key,
+      @Nullable UrlNormalizer chosen,
+      Output output)
       throws IOException {
     State state = transaction.state();
     transaction.requirePresent(state.keyParts());
@@ -98,7 +118,7 @@ public record StateRun(
     Path target = output.target();
     Run earlier = target == null ? null : transaction.runAt(target);
     try (StagedOutput staged = earlier == null ? output.open() : null;
-        Batch batch = new Batch(rows, key, rules, approximate == null)) {
+        Batch batch = new Batch(rows, key, chosen, approximate == null)) {
       if (earlier != null) {
         return repeat(earlier, batch, requireNonNull(target));
       }

@@ -61,10 +61,18 @@ public enum SqlFunction {
       return new ValueContains(binary(filter), arguments.get(1));
     }
   },
-  NORMALIZE_URL(3, "(url [, strip_tracking [, keep_fragments]]) - Returns a URL's normal form.") {
+  NORMALIZE_URL(
+      3,
+      "(url [, strip_tracking [, keep_fragments]]) or (url, rules) - Returns a URL's normal form. Rules are named as in 'v1' or 'v2+keep-query-order'.") {
     @Override
     Expression expression(List<Expression> arguments) {
-      UrlNormalizer rules = new UrlNormalizer(flag(arguments, 1), flag(arguments, 2));
+      UrlNormalizer rules =
+          arguments.size() == 2
+                  && arguments.get(1).foldable()
+                  && arguments.get(1).eval(null) instanceof UTF8String id
+              ? UrlNormalizer.parse(id.toString())
+              : new UrlNormalizer(
+                  UrlNormalizer.Version.V2, flag(arguments, 1), flag(arguments, 2), false, false);
       return new NormalizeUrl(arguments.get(0), new NormalizeUrl.Rules(rules, null));
     }
   };

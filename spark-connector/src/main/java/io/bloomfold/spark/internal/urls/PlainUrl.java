@@ -1,38 +1,39 @@
 package io.bloomfold.spark.internal.urls;
 
-import org.apache.spark.unsafe.Platform;
-import org.apache.spark.unsafe.types.UTF8String;
+import io.bloomfold.spark.internal.urls.UrlNormalizer.Version;
+import java.util.function.IntUnaryOperator;
 
 /**
- * Recognizes, in one pass over its bytes, the common URL that is already normal: http or https, a
- * lower-case host with no port, and a path with no escapes, dot segments, query or fragment.
+ * Recognizes, in one pass, the common URL that is already normal: http or https, a lower-case host
+ * with no port, and a path with no escapes, dot segments, query or fragment.
  */
 final class PlainUrl {
-  private static final UTF8String HTTP = UTF8String.fromString("http://");
-  private static final UTF8String HTTPS = UTF8String.fromString("https://");
-
-  private static final boolean[] IN_HOST = table("[a-z0-9.-]");
-  private static final boolean[] IN_PATH = table("[A-Za-z0-9/._~,=+:;&!-]");
+  private static final AsciiSet IN_HOST = AsciiSet.matching("[a-z0-9.-]");
+  private static final AsciiSet IN_PATH = AsciiSet.matching("[A-Za-z0-9/._~,=+:;&!-]");
 
   private PlainUrl() {}
 
-  static boolean matches(UTF8String url) {
-    int host =
-        url.startsWith(HTTPS) ? HTTPS.numBytes() : url.startsWith(HTTP) ? HTTP.numBytes() : -1;
+  /** Takes the URL's characters, or its bytes in UTF-8, by their index. */
+  static boolean matches(Version version, IntUnaryOperator url, int end) {
+    int host = startsWith(url, end, "https://") ? 8 : startsWith(url, end, "http://") ? 7 : -1;
     if (host < 0) {
       return false;
     }
-    int end = url.numBytes();
     int at = host;
-    while (at < end && IN_HOST[byteAt(url, at)]) {
-      at++;
+    int lastLabel = host;
+    for (; at < end && IN_HOST.has(url.applyAsInt(at)); at++) {
+      lastLabel = url.applyAsInt(at) == '.' ? at + 1 : lastLabel;
     }
-    if (at == host || at == end || byteAt(url, at) != '/' || byteAt(url, at - 1) == '.') {
+    if (at == lastLabel || at == end || url.applyAsInt(at) != '/') {
       return false;
     }
-    for (int before = byteAt(url, at++); at < end; at++) {
-      int next = byteAt(url, at);
-      if (!IN_PATH[next] || (before == '/' && (next == '/' || next == '.'))) {
+    // From v2 on, a host that ends in a number is an IPv4 address, which has many spellings.
+    if (version != Version.V1 && url.applyAsInt(lastLabel) <= '9') {
+      return false;
+    }
+    for (int before = url.applyAsInt(at++); at < end; at++) {
+      int next = url.applyAsInt(at);
+      if (!IN_PATH.has(next) || (before == '/' && (next == '/' || next == '.'))) {
         return false;
       }
       before = next;
@@ -40,15 +41,11 @@ final class PlainUrl {
     return true;
   }
 
-  private static int byteAt(UTF8String url, int index) {
-    return Platform.getByte(url.getBaseObject(), url.getBaseOffset() + index) & 0xff;
-  }
-
-  private static boolean[] table(String characters) {
-    boolean[] table = new boolean[256];
-    for (char c = 0; c < 128; c++) {
-      table[c] = String.valueOf(c).matches(characters);
+  private static boolean startsWith(IntUnaryOperator url, int end, String prefix) {
+    int at = 0;
+    while (at < prefix.length() && at < end && url.applyAsInt(at) == prefix.charAt(at)) {
+      at++;
     }
-    return table;
+    return at == prefix.length();
   }
 }

@@ -1,94 +1,84 @@
 package io.bloomfold.spark.internal.urls;
 
-import crawlercommons.filters.basic.BasicURLNormalizer;
 import java.io.Serializable;
 import java.util.List;
-import java.util.regex.Pattern;
-import org.apache.spark.unsafe.types.UTF8String;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules of crawler-commons 1.6, guarded where they would merge different pages. Dedup states
- * store keys in this form, so a change of any result needs a new {@link #id()}, beside the old one.
+ * A version of the URL rules, and its switches. Dedup states store keys in the normal form, so a
+ * change of any result needs a new {@link Version}, beside the old ones.
+ *
+ * <p>Released {@code UrlRules} are serialized with this record, so its name and those of its
+ * components must stay.
  */
-public record UrlNormalizer(boolean stripTracking, boolean keepFragments) implements Serializable {
-  private static final List<String> TRACKING =
+public record UrlNormalizer(
+    Version version,
+    boolean stripTracking,
+    boolean keepFragments,
+    boolean keepQueryOrder,
+    boolean keepDoubledSlashes)
+    implements Serializable {
+  /** The names of the query parameters that {@code stripTracking} drops. */
+  static final List<String> TRACKING =
       List.of(
           ("utm_source utm_medium utm_campaign utm_term utm_content utm_id utm_source_platform"
                   + " utm_creative_format utm_marketing_tactic gclid gclsrc dclid gbraid wbraid fbclid"
                   + " msclkid twclid ttclid yclid igshid mc_cid mc_eid mkt_tok _ga _gl _hsenc _hsmi")
               .split(" ", -1));
 
-  private static final BasicURLNormalizer PLAIN = new BasicURLNormalizer();
-  private static final BasicURLNormalizer STRIPPING =
-      BasicURLNormalizer.newBuilder().queryParamsToRemove(TRACKING).build();
+  /** Which rules apply. */
+  public enum Version {
+    /** Those of the state, and v2 where there is none. */
+    STANDARD,
+    V1,
+    V2
+  }
 
-  /** The library would put "http://" before a relative link or a mail address, and drop a part. */
-  private static final Pattern NOT_ABSOLUTE = Pattern.compile("[/.?]|(?!mailto:)[^/]*@");
+  public UrlNormalizer {
+    // An object that was serialized when there was only v1 has no version.
+    version = Objects.requireNonNullElse(version, Version.V1);
+    if (version == Version.V1 && (keepQueryOrder || keepDoubledSlashes)) {
+      throw new IllegalArgumentException(
+          "URL rules v1 cannot keep the query's order or doubled slashes; that needs v2");
+    }
+  }
 
-  /** The library's IDNA 2003 gives a host with one of these the name of another. */
-  private static final Pattern DEVIANT_HOST =
-      Pattern.compile("(?:\\w+://)?[^/?]*[\u00df\u03c2\u200c\u200d]");
-
-  /** A result that the library still changes after this many passes counts as unparsable. */
-  private static final int MOST_PASSES = 4;
+  /** Returns the rules with an {@link #id()}, whose switches may be in any order. */
+  public static UrlNormalizer parse(String id) {
+    List<String> parts = List.of(id.split("\\+", -1));
+    UrlNormalizer rules =
+        new UrlNormalizer(
+            parts.get(0).equals("v1") ? Version.V1 : Version.V2,
+            parts.contains("strip-tracking"),
+            parts.contains("keep-fragments"),
+            parts.contains("keep-query-order"),
+            parts.contains("keep-doubled-slashes"));
+    List<String> understood = List.of(rules.id().split("\\+", -1));
+    if (!understood.get(0).equals(parts.get(0)) || !understood.containsAll(parts)) {
+      throw new IllegalArgumentException(
+          "there are no URL rules \"%s\"; give v1 or v2, and then any of +strip-tracking, +keep-fragments, +keep-query-order and +keep-doubled-slashes"
+              .formatted(id));
+    }
+    return rules;
+  }
 
   /** Names these rules in a state. */
   public String id() {
-    return "v1"
+    return (version == Version.V1 ? "v1" : "v2")
         + (stripTracking ? "+strip-tracking" : "")
-        + (keepFragments ? "+keep-fragments" : "");
+        + (keepFragments ? "+keep-fragments" : "")
+        + (keepQueryOrder ? "+keep-query-order" : "")
+        + (keepDoubledSlashes ? "+keep-doubled-slashes" : "");
   }
 
-  /** Returns the normal form, or null for bytes that are not a URL in UTF-8. */
-  public @Nullable UTF8String normalize(UTF8String url) {
-    if (PlainUrl.matches(url)) {
-      return url;
-    }
-    String text = url.toString();
-    // Invalid bytes were replaced, which could make two URLs one.
-    if (text.indexOf('\uFFFD') >= 0 && !UTF8String.fromString(text).equals(url)) {
-      return null;
-    }
-    return UTF8String.fromString(byLibrary(text));
+  /** Returns the normal form, or null for text that is not a URL. */
+  public @Nullable String normalize(String url) {
+    return PlainUrl.matches(version, url::charAt, url.length()) ? url : rewrite(url);
   }
 
-  /** Returns what {@link #normalize} does, by the long way. */
-  public @Nullable String byLibrary(String text) {
-    String trimmed = text.trim();
-    int mark = trimmed.indexOf('#');
-    String url = mark < 0 ? trimmed : trimmed.substring(0, mark);
-    String fragment =
-        keepFragments && mark >= 0 && mark < trimmed.length() - 1 ? trimmed.substring(mark) : "";
-    if (url.isEmpty()
-        || NOT_ABSOLUTE.matcher(url).lookingAt()
-        || DEVIANT_HOST.matcher(url).lookingAt()) {
-      return null;
-    }
-    for (int pass = 0; pass < MOST_PASSES; pass++) {
-      String next = onePass(url);
-      if (next == null || next.equals(url)) {
-        return next == null ? null : next + fragment;
-      }
-      url = next;
-    }
-    return null;
-  }
-
-  private @Nullable String onePass(String url) {
-    BasicURLNormalizer library = stripTracking ? STRIPPING : PLAIN;
-    try {
-      int query = url.indexOf('?');
-      if (query < 0 || url.lastIndexOf('%', query) < 0) {
-        return library.filter(url);
-      }
-      // Where decoding shortens the path, the library cuts the query at the old offset. A path that
-      // is already normal cannot shrink. Escaping keeps its last spaces from being trimmed.
-      String path = url.substring(0, query).replace(" ", "%20");
-      String normal = library.filter(path);
-      return normal == null ? null : library.filter(normal + url.substring(query));
-    } catch (RuntimeException unparsable) {
-      return null;
-    }
+  /** Returns what {@link #normalize} does, without the shortcut. */
+  @Nullable String rewrite(String url) {
+    return version == Version.V1 ? RulesV1.normalize(url, this) : RulesV2.normalize(url, this);
   }
 }
