@@ -60,7 +60,7 @@ class DailyDedupTest {
     Path first =
         file(
             "1.txt",
-            "\u00ef\u00bb\u00bfHTTP://A.example/#x\r\n\r\na.example\r\nnot a URL\r\ncaf\u00e9");
+            "\u00ef\u00bb\u00bfHTTP://A.example/#x\r\n\r\nhttp://a.example\r\nnot a URL\r\ncaf\u00e9");
     assertThat(daily(first, "new/1", "--normalize").succeeded().err())
         .containsPattern("rows out: +3\nduplicates: +1\nseen before: +0\nunparsable URLs: +2\n");
     assertThat(daily(first, "new/1", "--normalize", "--overwrite").succeeded().err())
@@ -68,9 +68,9 @@ class DailyDedupTest {
     assertThat(lines("new/1")).containsExactly("HTTP://A.example/#x", "not a URL", "caf\u00e9");
 
     Path second =
-        file("2.csv", "n,URL\n007,http://a.example:80\n008,b.example\n009,\n010,caf\u00e9\n");
+        file("2.csv", "n,URL\n007,http://a.example:80\n008,http://b.example\n009,\n010,caf\u00e9\n");
     assertThat(daily(second, "-", "--normalize", "--column", "url").succeeded().out())
-        .isEqualTo("n,URL\n008,b.example\n009,\n");
+        .isEqualTo("n,URL\n008,http://b.example\n009,\n");
     Path third =
         file(
             "3.jsonl",
@@ -78,7 +78,7 @@ class DailyDedupTest {
     assertThat(daily(third, "-", "--normalize", "--column", "url").succeeded().out())
         .isEqualTo("{ \"n\": 1.50, \"url\":\"c.example\" }\n{}\n");
 
-    daily(first, "new/2").failed(1, "URL rules v1, but this run has none");
+    daily(first, "new/2").failed(1, "URL rules v2, but this run has none");
     String state = folder + "/seen";
     assertThat(Run.of("state", "show", state).succeeded().out())
         .containsPattern("keys: +5\n")
@@ -109,12 +109,12 @@ class DailyDedupTest {
   void withoutAStateTablesKeepWholeRowsAndThoseWithNoKey() throws IOException {
     String rows =
         IntStream.range(0, 20)
-            .mapToObj(i -> "0" + i + ";u" + i + ".example;\"a\nb\"\n")
+            .mapToObj(i -> "0" + i + ";http://u" + i + ".example;\"a\nb\"\n")
             .collect(Collectors.joining());
     Path table =
         file(
             "in.csv",
-            "\u00ef\u00bb\u00bfn;Url;note\r\n" + rows + "01;U1.example;\"a\nb\"\n5;;\n5;;\n6;%;\n");
+            "\u00ef\u00bb\u00bfn;Url;note\r\n" + rows + "01;http://U1.example;\"a\nb\"\n5;;\n5;;\n6;%;\n");
     Run run =
         Run.of("dedup", table, "--delimiter", ";", "--column", "url", "--normalize", "-o", "-")
             .succeeded();
