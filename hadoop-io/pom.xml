@@ -46,11 +46,17 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
-      <!-- For .zst input. Spark ships it. -->
+      <!-- This and the next are for the bundle. Spark ships them, and Hadoop does not. -->
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
       <version>1.5.7-7</version>
-      <scope>provided</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.tukaani</groupId>
+      <artifactId>xz</artifactId>
+      <version>1.12</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>

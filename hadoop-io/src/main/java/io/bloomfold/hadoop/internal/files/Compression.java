@@ -2,50 +2,148 @@ package io.bloomfold.hadoop.internal.files;
 
 import com.github.luben.zstd.ZstdInputStream;
 import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.apache.hadoop.io.compress.DefaultCodec;
+import org.tukaani.xz.XZInputStream;
 
-/** Compressed files, known by their extension. */
+/**
+ * Compressed files, known by their extension in any letter case. A damaged file must fail, and not
+ * pass for a shorter one, which rules out most of Hadoop's codecs.
+ */
 public final class Compression {
+  private interface Decoder {
+    InputStream open(InputStream packed) throws IOException;
+  }
+
+  /**
+   * A decoder that needs a library is in a class of its own, and is called from a lambda. The JVM
+   * then loads the library only for a file of that kind, so the others work without it.
+   */
+  private static final Map<String, Decoder> DECODERS =
+      Map.of(
+          ".gz",
+          GzipInput::new,
+          ".deflate",
+          Compression::deflate,
+          ".bz2",
+          packed -> Bzip2.open(packed),
+          ".xz",
+          packed -> Xz.open(packed),
+          ".zst",
+          packed -> Zstd.open(packed),
+          ".zstd",
+          packed -> Zstd.open(packed),
+          ".snappy",
+          Compression::refuse,
+          ".lz4",
+          Compression::refuse);
+
   private Compression() {}
 
   public static boolean isCompressed(String name) {
-    return Stream.of(".gz", ".bz2", ".deflate", ".snappy", ".lz4", ".zst").anyMatch(name::endsWith);
+    return DECODERS.containsKey(extension(name));
   }
 
-  static InputStream unpack(InputStream in, Path path, Configuration conf) throws IOException {
-    if (path.getName().endsWith(".snappy") || path.getName().endsWith(".lz4")) {
-      // Hadoop's decoder takes a cut file, or one from the usual tools, for a shorter one.
-      throw new IOException("Snappy and LZ4 files cannot be checked for damage; unpack it first");
-    } else if (path.getName().endsWith(".bz2")) {
-      // Hadoop's decoder skips what it does not recognize, so damage would lose rows in silence.
-      return Bzip2.unpack(in);
-    } else if (path.getName().endsWith(".zst")) {
-      // Hadoop's decoder needs a native library that few installations have.
-      return Zstd.unpack(in);
+  /** Returns a file's content: unpacked if its name says so, and otherwise as it is. */
+  public static InputStream unpack(InputStream in, String name) throws IOException {
+    Decoder decoder = DECODERS.get(extension(name));
+    try {
+      return decoder == null ? in : new Explained(decoder.open(in));
+    } catch (EOFException | RuntimeException e) {
+      throw explain(e);
+    } catch (NoClassDefFoundError e) {
+      throw new IOException("its decoder is not on the class path: " + e.getMessage(), e);
     }
-    CompressionCodec codec = new CompressionCodecFactory(conf).getCodec(path);
-    return Objects.requireNonNull(codec, "Hadoop has no codec for it").createInputStream(in);
   }
 
-  /** Apart, as {@link Bzip2} is. */
+  private static String extension(String name) {
+    return name.substring(Math.max(0, name.lastIndexOf('.'))).toLowerCase(Locale.ROOT);
+  }
+
+  private static InputStream deflate(InputStream packed) throws IOException {
+    DefaultCodec codec = new DefaultCodec();
+    codec.setConf(new Configuration(false));
+    return codec.createInputStream(packed);
+  }
+
+  /** Hadoop's decoders take a cut file, or one from the usual tools, for a shorter one. */
+  private static InputStream refuse(InputStream packed) throws IOException {
+    throw new IOException("Snappy and LZ4 files cannot be checked for damage; unpack it first");
+  }
+
+  private static IOException explain(Exception failure) {
+    return new IOException(
+        failure instanceof EOFException
+            ? "it is cut short"
+            : "it is damaged: " + Objects.toString(failure.getMessage(), "the decoder failed"),
+        failure);
+  }
+
+  /** Gives a cause to the failures that decoders report with none, or as an index error. */
+  private static final class Explained extends FilterInputStream {
+    Explained(InputStream unpacked) {
+      super(unpacked);
+    }
+
+    @Override
+    public int read(byte[] bytes, int offset, int length) throws IOException {
+      try {
+        return in.read(bytes, offset, length);
+      } catch (EOFException | RuntimeException e) {
+        throw explain(e);
+      }
+    }
+  }
+
+  /** Hadoop's decoder needs a native library that few installations have. */
   private static final class Zstd {
-    static InputStream unpack(InputStream in) throws IOException {
-      return new ZstdInputStream(in);
+    /** The largest window, 2 GiB, as {@code zstd --long=31} uses for large public dumps. */
+    private static final int WINDOW_LOG = 31;
+
+    static InputStream open(InputStream packed) throws IOException {
+      return new ZstdInputStream(new LastByteAlone(packed)).setLongMax(WINDOW_LOG);
     }
   }
 
-  /** A class apart, so that other files can be read with Hadoop's client jars alone. */
+  /**
+   * Gives a stream's last byte in a read of its own. The Zstandard library takes a file for whole
+   * if any frame ends in its last read, even where a cut frame follows that one.
+   */
+  private static final class LastByteAlone extends PushbackInputStream {
+    LastByteAlone(InputStream in) {
+      super(in);
+    }
+
+    @Override
+    public int read(byte[] bytes, int offset, int length) throws IOException {
+      int count = super.read(bytes, offset, length);
+      if (count > 1) {
+        count--;
+        unread(bytes[offset + count]);
+      }
+      return count;
+    }
+  }
+
+  /** Hadoop's decoder skips what it does not recognize, so damage would lose rows in silence. */
   private static final class Bzip2 {
-    static InputStream unpack(InputStream in) throws IOException {
-      return new BZip2CompressorInputStream(new BufferedInputStream(in), true);
+    static InputStream open(InputStream packed) throws IOException {
+      return new BZip2CompressorInputStream(new BufferedInputStream(packed), true);
+    }
+  }
+
+  private static final class Xz {
+    static InputStream open(InputStream packed) throws IOException {
+      return new XZInputStream(new BufferedInputStream(packed));
     }
   }
 }

@@ -75,11 +75,9 @@ public record LineSplit(URI file, long from, long to, long size, long modified)
     Path path = new Path(file);
     FSDataInputStream in = Locations.fileSystem(path, conf).open(path);
     try {
-      if (Compression.isCompressed(path.getName())) {
-        return Compression.unpack(in, path, conf);
-      }
       in.seek(position);
-      return in;
+      // A job's empty part file has no header of any compression.
+      return size == 0 ? in : Compression.unpack(in, path.getName());
     } catch (IOException | RuntimeException e) {
       in.close();
       throw new IOException("cannot read " + name() + ": " + e.getMessage(), e);
