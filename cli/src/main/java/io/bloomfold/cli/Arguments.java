@@ -1,5 +1,6 @@
 package io.bloomfold.cli;
 
+import io.bloomfold.cli.internal.tables.Dialect.Escape;
 import java.util.Locale;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
@@ -19,6 +20,29 @@ final class Arguments {
             "'" + text + "' is not one ASCII character other than a quote, or \"tab\"");
       }
       return text.charAt(0);
+    }
+  }
+
+  /** What escapes a quote in CSV: its name, or the character, as Spark's option takes it. */
+  static final class QuoteEscape implements ITypeConverter<Escape> {
+    @Override
+    public Escape convert(String text) {
+      return switch (text.toLowerCase(Locale.ROOT)) {
+        case "quote", "\"" -> Escape.QUOTE;
+        case "backslash", "\\" -> Escape.BACKSLASH;
+        default -> throw new TypeConversionException("'" + text + "' is not quote or backslash");
+      };
+    }
+  }
+
+  /** A number of lines above a header. */
+  static final class LineCount implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      if (!text.matches("\\d{1,6}")) {
+        throw new TypeConversionException("'" + text + "' is not a number from 0 to 999999");
+      }
+      return Integer.valueOf(text);
     }
   }
 

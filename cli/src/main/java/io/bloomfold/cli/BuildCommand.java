@@ -3,6 +3,7 @@ package io.bloomfold.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.Filter;
+import io.bloomfold.KeyType;
 import io.bloomfold.OverflowPolicy;
 import io.bloomfold.Shape;
 import io.bloomfold.cli.internal.tables.Table;
@@ -55,14 +56,23 @@ final class BuildCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     wanted.check(requireNonNull(spec).commandLine());
+    wanted.forEachUnused(console::warnUnused);
     if (columns.isEmpty() && !options.anyGiven()) {
       Lines lines = new Lines(inputs, console);
       output.replace(console, () -> build(lines));
     } else {
-      Table table = options.table(inputs);
-      output.replace(console, () -> build(table));
+      Table table = options.table(inputs, columns, console);
+      output.replace(console, () -> warnIfNotIntegers(build(table)));
     }
     return ExitCode.OK;
+  }
+
+  private Filter warnIfNotIntegers(Filter built) {
+    if (wanted.takesIntegers() && built.keyType() == KeyType.BYTES) {
+      console.warnUnused(
+          "--integers", "it reads text as integers, and the column has another type");
+    }
+    return built;
   }
 
   private Filter build(Lines lines) throws IOException {

@@ -20,6 +20,11 @@ record Console(InputStream in, OutputStream out, PrintWriter err, boolean termin
     err.println("bloomfold: warning: " + warning);
   }
 
+  /** Says that an option which was given does nothing on this run, and why. */
+  void warnUnused(String option, String reason) {
+    warn(option + " has no effect: " + reason);
+  }
+
   /** On a terminal, replaces the current line with a passing note. */
   void status(String note) {
     if (terminal) {

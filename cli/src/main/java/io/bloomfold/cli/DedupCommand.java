@@ -88,8 +88,13 @@ final class DedupCommand implements Callable<Integer> {
     if (fpp != null && !approximate) {
       throw new ParameterException(requireNonNull(spec).commandLine(), "--fpp needs --approximate");
     }
+    if (approximate && state == null) {
+      console.warnUnused(
+          fpp == null ? "--approximate" : "--approximate with --fpp",
+          "without --state the result is always exact");
+    }
     Summary summary = new Summary();
-    Table table = options.table(inputs);
+    Table table = options.table(inputs, columns, console);
     if (table.format() == Format.JSONL
         && columns.isEmpty()
         && (state != null || urls.rules() != null)) {

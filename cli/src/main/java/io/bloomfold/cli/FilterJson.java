@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.bloomfold.Filter;
 import io.bloomfold.FilterFormatException;
+import io.bloomfold.hadoop.internal.files.Compression;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,7 +50,7 @@ final class FilterJson {
 
   /** Reads the filter from its bytes. The other fields only describe it. */
   static Filter read(InputStream in, String name) throws IOException {
-    try (JsonParser json = new ObjectMapper().createParser(in)) {
+    try (JsonParser json = new ObjectMapper().createParser(Compression.unpack(in, name))) {
       json.nextToken();
       for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
         if (json.nextToken() == JsonToken.START_ARRAY && field.equals(DATA)) {
@@ -65,7 +66,7 @@ final class FilterJson {
       throw new FilterFormatException("not an exported filter: it has no \"data\" array");
     } catch (JsonProcessingException e) {
       throw new IOException(name + ": not an exported filter: " + e.getOriginalMessage(), e);
-    } catch (FilterFormatException e) {
+    } catch (IOException e) {
       throw new IOException(name + ": " + e.getMessage(), e);
     }
   }

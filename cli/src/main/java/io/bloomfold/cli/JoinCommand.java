@@ -56,8 +56,9 @@ final class JoinCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Summary summary = new Summary();
-    Table first = options.table(List.of(left));
-    Table second = options.table(List.of(right));
+    List<Table> sides = options.tables(left, right, on, console);
+    Table first = sides.get(0);
+    Table second = sides.get(1);
     try (StagedOutput staged = output.open(first, second)) {
       try (SparkSession spark = options.start(console)) {
         TableJoin planned = TableJoin.plan(spark, first, second, on, type);

@@ -1,20 +1,14 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.internal.lines.LineReader;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 
 /** Prints the input lines that a command picks. */
 final class LinePrinter {
-  /** Decides about a reader's current line. */
-  interface Choice {
-    boolean picks(LineReader line) throws IOException;
-  }
-
   private LinePrinter() {}
 
-  static void print(Lines lines, Choice choice, Console console) throws IOException {
+  static void print(Lines lines, Lines.Choice choice, Console console) throws IOException {
     OutputStream out = new BufferedOutputStream(console.out(), 1 << 17);
     lines.forEach(
         line -> {

@@ -32,6 +32,11 @@ final class Lines {
     void accept(LineReader line) throws IOException;
   }
 
+  /** Decides about a reader's current line. */
+  interface Choice {
+    boolean picks(LineReader line) throws IOException;
+  }
+
   /** Does something with the values of some lines. */
   interface ChunkAction {
     void accept(long[] values) throws IOException;
@@ -63,12 +68,20 @@ final class Lines {
     }
   }
 
-  /** Hands on the lines' values in chunks, and returns how many there were. */
-  long forEachChunk(LineKey key, ChunkAction action) throws IOException {
+  /** Hands on the lines' values in chunks. */
+  void forEachChunk(LineKey key, ChunkAction action) throws IOException {
+    forEachChunk(key, line -> true, action);
+  }
+
+  /** Hands on the values of the lines that a choice picks, and returns how many there were. */
+  long forEachChunk(LineKey key, Choice choice, ChunkAction action) throws IOException {
     long[] chunk = new long[CHUNK];
     long[] count = {0};
     forEach(
         line -> {
+          if (!choice.picks(line)) {
+            return;
+          }
           chunk[(int) (count[0]++ % CHUNK)] = key.value(line);
           if (count[0] % CHUNK == 0) {
             action.accept(chunk);

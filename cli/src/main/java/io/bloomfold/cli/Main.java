@@ -4,10 +4,13 @@ import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code bloomfold} command. */
@@ -35,6 +38,7 @@ public final class Main {
             new StandardOutput(),
             new PrintWriter(System.err, true, StandardCharsets.UTF_8),
             Boolean.getBoolean("bloomfold.terminal"));
+    Failures.reportSignals(console);
     System.exit(run(console, arguments));
   }
 
@@ -63,7 +67,7 @@ public final class Main {
             .setErr(console.err())
             .setParameterExceptionHandler((e, given) -> Failures.reportUsage(e, console))
             .setExecutionExceptionHandler(
-                (e, at, parsed) -> Failures.report(e, main.verbose, console))
+                (e, at, parsed) -> Failures.report(e, operands(parsed), main.verbose, console))
             .setExecutionStrategy(
                 parsed -> {
                   configureLogs(main.verbose);
@@ -72,8 +76,20 @@ public final class Main {
     try {
       return line.execute(arguments);
     } catch (Error e) {
-      return Failures.report(e, main.verbose, console);
+      return Failures.report(e, operands(line.getParseResult()), main.verbose, console);
     }
+  }
+
+  /** Returns the arguments that are not options, which for most commands are the input files. */
+  private static List<String> operands(@Nullable ParseResult parsed) {
+    if (parsed == null) {
+      return List.of();
+    }
+    return parsed.hasSubcommand()
+        ? operands(parsed.subcommand())
+        : parsed.matchedPositionalsSet().stream()
+            .flatMap(one -> one.originalStringValues().stream())
+            .toList();
   }
 
   private static void configureLogs(boolean verbose) {

@@ -42,6 +42,14 @@ final class MergeCommand implements Callable<Integer> {
 
   private Filter merge() throws IOException {
     Filter merged = FilterFile.of(files.get(0), console).load();
+    if (acceptHigherRate && !(merged instanceof ScalableBloomFilter)) {
+      console.warnUnused(
+          "--accept-higher-rate",
+          "it is for scalable filters, and %s is a %s one"
+              .formatted(files.get(0), Kind.of(merged)));
+    } else if (acceptHigherRate && files.size() == 1) {
+      console.warnUnused("--accept-higher-rate", "there is only one filter");
+    }
     for (String file : files.subList(1, files.size())) {
       try {
         Filter next = FilterFile.of(file, console).view();

@@ -54,6 +54,9 @@ final class OutputOptions {
 
   void finish(StagedOutput staged, Console console) throws IOException {
     if (isStandard()) {
+      if (overwrite) {
+        console.warnUnused("--overwrite", "the rows go to standard output");
+      }
       staged.copyTo(console.out());
     } else {
       staged.publish();

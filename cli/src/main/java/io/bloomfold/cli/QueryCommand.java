@@ -28,7 +28,9 @@ final class QueryCommand implements Callable<Integer> {
     Filter filter = FilterFile.of(given.file(), console).view();
     LineKey key = given.key(filter);
     // A filter keeps hashes and integers in one space, so one call serves both.
-    LinePrinter.print(lines, line -> filter.mightContain(key.value(line)) != absent, console);
+    Lines.Choice present =
+        line -> filter.mightContain(key.value(line)) || key.mightBeHeldWithMark(line, filter);
+    LinePrinter.print(lines, line -> present.picks(line) != absent, console);
     return ExitCode.OK;
   }
 }

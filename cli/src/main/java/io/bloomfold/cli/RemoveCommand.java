@@ -3,6 +3,8 @@ package io.bloomfold.cli;
 import io.bloomfold.CountingBloomFilter;
 import io.bloomfold.Filter;
 import io.bloomfold.internal.Kind;
+import io.bloomfold.internal.lines.LineKey;
+import io.bloomfold.internal.lines.LineReader;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -42,10 +44,23 @@ final class RemoveCommand implements Callable<Integer> {
           "%s is a %s filter; only one built with --kind counting can remove keys"
               .formatted(given.file(), Kind.of(loaded)));
     }
+    LineKey key = given.key(filter);
     // A filter keeps hashes and integers in one space, so one call serves both.
     long count =
-        lines.forEachChunk(given.key(filter), values -> removed += filter.removeAll(values));
+        lines.forEachChunk(
+            key, line -> isSafe(line, key, filter), values -> removed += filter.removeAll(values));
     absent = count - removed;
     return filter;
+  }
+
+  /** To remove the form of a line that was not added could erase other keys. */
+  private boolean isSafe(LineReader line, LineKey key, Filter filter) {
+    boolean unsure = key.mightBeHeldWithMark(line, filter);
+    if (unsure) {
+      console.warn(
+          line.where()
+              + ": not removed, since the filter may hold this line with its byte-order mark");
+    }
+    return !unsure;
   }
 }

@@ -1,15 +1,28 @@
 package io.bloomfold.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import io.bloomfold.cli.internal.tables.Dialect;
+import io.bloomfold.cli.internal.tables.Dialect.Escape;
+import io.bloomfold.cli.internal.tables.DialectChoice;
 import io.bloomfold.cli.internal.tables.Format;
 import io.bloomfold.cli.internal.tables.Table;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /** The options of every command that reads tables on Spark. */
 final class SparkOptions {
@@ -25,15 +38,78 @@ final class SparkOptions {
       names = "--delimiter",
       paramLabel = "CHAR",
       converter = Arguments.Delimiter.class,
-      description = "What separates CSV fields: one character, or \"tab\".")
+      description =
+          "What separates CSV fields: one character, or \"tab\" (default: the one that gives the key's columns).")
   private @Nullable Character delimiter;
 
+  @Option(
+      names = "--escape",
+      paramLabel = "ESCAPE",
+      split = ",",
+      converter = Arguments.QuoteEscape.class,
+      description =
+          "What comes before a quote inside a CSV value: quote (the default), or backslash, as Spark writes. For join, one for both sides or one each.")
+  private List<Escape> escapes = new ArrayList<>();
+
+  @Option(
+      names = "--skip-lines",
+      paramLabel = "N",
+      split = ",",
+      converter = Arguments.LineCount.class,
+      description =
+          "Lines above the header of each CSV or TSV file. For join, one number for both sides or one each.")
+  private List<Integer> skippedLines = new ArrayList<>();
+
+  @Spec(Spec.Target.MIXEE)
+  private @Nullable CommandSpec spec;
+
   boolean anyGiven() {
-    return master.isGiven() || format != null || delimiter != null;
+    return master.isGiven() || format != null || !dialectOptions().isEmpty();
   }
 
-  /** Finds a table's files, without starting Spark. */
-  Table table(List<String> arguments) throws IOException {
+  /**
+   * Finds a table's files and dialect, without starting Spark.
+   *
+   * @param columns those that the user named
+   */
+  Table table(List<String> arguments, List<String> columns, Console console) throws IOException {
+    return find(List.of(arguments), columns, console).get(0);
+  }
+
+  /** Finds the two sides of a join. */
+  List<Table> tables(String left, String right, List<String> columns, Console console)
+      throws IOException {
+    return find(List.of(List.of(left), List.of(right)), columns, console);
+  }
+
+  private List<Table> find(List<List<String>> sides, List<String> columns, Console console)
+      throws IOException {
+    if (Math.max(escapes.size(), skippedLines.size()) > sides.size()) {
+      throw new ParameterException(
+          requireNonNull(spec).commandLine(),
+          "--escape and --skip-lines take one value, or in join one for each side");
+    }
+    List<Table> tables = new ArrayList<>();
+    for (int side = 0; side < sides.size(); side++) {
+      tables.add(find(sides.get(side), choice(side, sides.size(), columns), console));
+    }
+    if (tables.stream().noneMatch(table -> table.format().isDelimited())) {
+      String formats =
+          tables.stream()
+              .map(
+                  table ->
+                      table.name()
+                          + " is read as "
+                          + table.format().name().toLowerCase(Locale.ROOT))
+              .collect(Collectors.joining(" and "));
+      dialectOptions()
+          .forEach(option -> console.warnUnused(option, "it is for CSV and TSV, but " + formats));
+    }
+    return tables;
+  }
+
+  private Table find(List<String> arguments, DialectChoice choice, Console console)
+      throws IOException {
     if (arguments.isEmpty() || arguments.contains(FilterFile.STANDARD)) {
       throw new IOException("Spark reads its input more than once; save standard input to a file");
     }
@@ -41,9 +117,36 @@ final class SparkOptions {
     Format found = format != null ? format : Format.of(input);
     Format chosen =
         delimiter != null && format == null && found == Format.LINES ? Format.CSV : found;
-
+    Dialect dialect = chosen.isDelimited() ? choice.of(input, chosen) : Dialect.usualFor(chosen);
     String name = arguments.get(0) + (arguments.size() > 1 ? " ..." : "");
-    return new Table(name, input, chosen, delimiter);
+    return new Table(name, input, chosen, dialect, console::warn);
+  }
+
+  private DialectChoice choice(int side, int sides, List<String> columns) {
+    return new DialectChoice(
+        delimiter,
+        escapes.isEmpty() ? null : ofSide(escapes, side),
+        skippedLines(side),
+        columns,
+        lines ->
+            IntStream.range(0, sides)
+                .mapToObj(each -> String.valueOf(each == side ? lines : skippedLines(each)))
+                .collect(Collectors.joining(",", "--skip-lines ", "")));
+  }
+
+  private int skippedLines(int side) {
+    return skippedLines.isEmpty() ? 0 : ofSide(skippedLines, side);
+  }
+
+  private static <T> T ofSide(List<T> values, int side) {
+    return values.get(Math.min(side, values.size() - 1));
+  }
+
+  /** Returns those that were given of the options that describe delimited files. */
+  private List<String> dialectOptions() {
+    return Stream.of("--delimiter", "--escape", "--skip-lines")
+        .filter(requireNonNull(spec).commandLine().getParseResult()::hasMatchedOption)
+        .toList();
   }
 
   Configuration hadoopConf() {

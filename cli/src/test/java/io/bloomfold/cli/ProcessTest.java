@@ -10,13 +10,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What only separate processes show: locks and pipes. */
+/** What only separate processes show: locks, pipes, limits and signals. */
 @Timeout(120)
 class ProcessTest {
   @TempDir Path folder;
@@ -74,6 +75,40 @@ class ProcessTest {
     }
     in.append("second\n").flush();
     assertEnds(process, 0, "");
+  }
+
+  @Test
+  void aHeapTooSmallForSparkNamesTheSetting() throws Exception {
+    ProcessBuilder dedup =
+        command("dedup", Files.writeString(folder.resolve("in"), "a"), "-o", "-");
+    dedup.command().add(1, "-Xmx256m");
+    assertEnds(dedup.start(), 1, "bloomfold: .* set JAVA_OPTS=-Xmx1g.*\n");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aLimitOnFileSizeNamesTheFile() throws Exception {
+    Path in = Files.writeString(folder.resolve("in"), FilterCommandsTest.lines(0, 100_000));
+    Path out = folder.resolve("filter");
+    for (boolean sized : List.of(true, false)) {
+      ProcessBuilder build =
+          command("build", in, "-o", out, sized ? "--expected=1e5" : "--fpp=0.01");
+      build.command().addAll(0, List.of("sh", "-c", "ulimit -f 64; exec \"$@\"", "sh"));
+      String file = sized ? Pattern.quote(out.toString()) : "the temporary file /.*";
+      assertEnds(build.start(), 1, "bloomfold: cannot write " + file + ": .*\n");
+    }
+    assertThat(folder.toFile().list()).containsOnly("in");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aSignalSaysInterrupted() throws Exception {
+    Process process = command("uniq").start();
+    process.outputWriter(UTF_8).append("first\n").flush();
+    assertThat(process.inputReader(UTF_8).readLine()).isEqualTo("first");
+    // Process.destroy would close the streams too.
+    process.toHandle().destroy();
+    assertEnds(process, 143, "bloomfold: interrupted\n");
   }
 
   @Test

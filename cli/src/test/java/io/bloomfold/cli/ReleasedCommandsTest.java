@@ -9,13 +9,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ReleasedCommandsTest {
   @ParameterizedTest
   @CsvSource({
-    "dedup, -o --output --overwrite --column --state --approximate --fpp --normalize --strip-tracking --keep-fragments --master --format --delimiter --verbose",
+    "dedup, -o --output --overwrite --column --state --approximate --fpp --normalize --strip-tracking --keep-fragments --master --format --delimiter --verbose --escape --skip-lines --url-rules --keep-query-order --keep-doubled-slashes",
     "state show, --json",
     "state forget, --help",
     "state compact, --master",
     "state rebuild, --master",
-    "join, -o --output --overwrite --on --type --master --format --delimiter",
-    "build, -o --output --column --kind --fpp --expected --integers --counter-bits --parts --master --format --delimiter",
+    "join, -o --output --overwrite --on --type --master --format --delimiter --escape --skip-lines",
+    "build, -o --output --column --kind --fpp --expected --integers --counter-bits --parts --master --format --delimiter --escape --skip-lines",
     "query, --absent --integers",
     "add, --integers",
     "remove, --integers",

@@ -168,7 +168,7 @@ class TableCommandsTest {
     Map<Path, String> causes =
         Map.of(
             file("other.csv", "key,x\n1,2\n"), "no column \"id\"; its columns are [key, x]",
-            file("semicolon.csv", "id;x\n1;2\n"), "--delimiter ';'",
+            file("semicolon.csv", "key;x\n1;2\n"), "--delimiter ';'",
             file("short.csv", "id,y\n1,2\n3\n"), "short.csv, line 3: the row has 1 fields",
             file("open.csv", "id,y\n1,\"2\n3,4\n"), "open.csv, line 2: a quote is never closed",
             file("wide.csv", "\u00ff\u00fei\0d\0"), "UTF-16",

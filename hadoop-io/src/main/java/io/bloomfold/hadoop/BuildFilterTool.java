@@ -28,6 +28,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.Spec;
 
 /**
@@ -51,10 +52,22 @@ public final class BuildFilterTool extends Configured implements Tool {
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExecutionExceptionHandler(
             (failure, command, parsed) -> {
-              command.getErr().println("bloomfold: " + failure.getMessage());
+              command.getErr().println("bloomfold: " + describe(failure, parsed));
               return ExitCode.SOFTWARE;
             })
         .execute(arguments);
+  }
+
+  /** Bloomfold's own failures explain themselves. Any other is given its type and the input. */
+  private static String describe(Exception failure, ParseResult parsed) {
+    boolean foreseen =
+        failure instanceof IOException
+            || failure instanceof IllegalArgumentException
+            || failure instanceof IllegalStateException;
+    return foreseen && failure.getMessage() != null
+        ? failure.getMessage()
+        : "cannot build a filter of %s: %s"
+            .formatted(parsed.matchedPositionalValue(0, List.of()), failure);
   }
 
   @Command(

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -54,10 +55,13 @@ public final class AtomicFile {
         if (exists && old != null) {
           Files.setPosixFilePermissions(draft, old.readAttributes().permissions());
         }
-        content.writeTo(Channels.newOutputStream(channel));
+        content.writeTo(new NamedOutput(Channels.newOutputStream(channel), path.toString()));
         channel.force(true);
       }
       Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+    } catch (AccessDeniedException e) {
+      // The draft's name would mean nothing to a user.
+      throw (IOException) new AccessDeniedException(path.toString()).initCause(e);
     } finally {
       Files.deleteIfExists(draft);
     }

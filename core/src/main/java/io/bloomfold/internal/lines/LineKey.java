@@ -22,6 +22,17 @@ public enum LineKey {
     Access.get().addAll(filter, values, type());
   }
 
+  /**
+   * Returns whether a filter may hold a line with the byte-order mark that it has inside its file.
+   * Stored filters of the first release have such keys, and must go on finding those lines.
+   */
+  public boolean mightBeHeldWithMark(LineReader line, Filter filter) {
+    int marks = line.innerMarkBytes();
+    return marks > 0
+        && this == TEXT
+        && filter.mightContain(line.bytes(), line.start() - marks, line.length() + marks);
+  }
+
   public long value(LineReader line) throws IOException {
     if (this == TEXT) {
       return KeyHash.of(line.bytes(), line.start(), line.length());

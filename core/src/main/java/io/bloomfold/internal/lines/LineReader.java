@@ -10,7 +10,9 @@ import java.util.Arrays;
 
 /**
  * Reads a line file the way every command does. A UTF-8 byte-order mark, CRLF and a missing last
- * newline change nothing, blank lines are skipped, and all other bytes pass through undecoded.
+ * newline change nothing, blank lines are skipped, and all other bytes pass through undecoded. The
+ * mark is dropped from the start of any line, since that is where {@code cat} leaves a later
+ * file's.
  *
  * <p>The current line is a range of {@link #bytes()}, valid until the next call of {@link #next()}.
  */
@@ -32,6 +34,7 @@ public final class LineReader implements Closeable {
   private int limit;
   private int start;
   private int length;
+  private int innerMarkBytes;
   private boolean insideForeignLine;
 
   /** Reads a whole stream. The name is for error messages. */
@@ -64,7 +67,8 @@ public final class LineReader implements Closeable {
         name
             + " has a NUL byte at offset "
             + offset
-            + ", so it is UTF-16 or binary; save it as UTF-8 text");
+            + ", so it is UTF-16, binary or compressed; save it as UTF-8 text, or give a compressed file"
+            + " its extension");
   }
 
   /** Moves to the next line that is not blank, and returns false if there is none. */
@@ -94,6 +98,11 @@ public final class LineReader implements Closeable {
 
   public int length() {
     return length;
+  }
+
+  /** Returns how many bytes before {@link #start()} are marks other than the file's first. */
+  int innerMarkBytes() {
+    return innerMarkBytes;
   }
 
   @Override
@@ -137,10 +146,11 @@ public final class LineReader implements Closeable {
   /** Strips what is not part of the key, and returns whether anything but blanks is left. */
   private boolean trim() throws IOException {
     int mark = BYTE_ORDER_MARK.length;
-    if (length >= mark
+    innerMarkBytes = 0;
+    while (length >= mark
         && buffer[start] == BYTE_ORDER_MARK[0]
-        && bufferPosition + start == 0
         && Arrays.equals(buffer, start, start + mark, BYTE_ORDER_MARK, 0, mark)) {
+      innerMarkBytes += bufferPosition + start == 0 ? 0 : mark;
       start += mark;
       length -= mark;
     }

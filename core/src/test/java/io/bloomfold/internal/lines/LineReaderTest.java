@@ -44,6 +44,12 @@ class LineReaderTest {
   }
 
   @Test
+  void aMarkIsDroppedFromTheStartOfAnyLineAndNowhereElse() throws IOException {
+    assertThat(lines(MARK + "a\n" + MARK + MARK + "a\n" + MARK + "\r\nb" + MARK))
+        .containsExactly("a", "a", "b" + MARK);
+  }
+
+  @Test
   void otherBytesPassThrough() throws IOException {
     assertThat(lines(" a\t\u0001 \n\u00ff\u00e9\rx\n"))
         .containsExactly(" a\t\u0001 ", "\u00ff\u00e9\rx");

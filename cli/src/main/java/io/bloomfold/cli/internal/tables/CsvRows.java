@@ -7,18 +7,19 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import io.bloomfold.cli.internal.tables.Dialect.Escape;
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import io.bloomfold.internal.lines.LineReader;
-import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
@@ -44,29 +45,31 @@ final class CsvRows implements RowReader {
   /** As the quote, this turns quoting off: in TSV a quote is text. */
   private static final char NO_BYTE = 0x100;
 
-  private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
-
   private final String name;
-  private final char delimiter;
+  private final Dialect dialect;
+  private final Consumer<String> warnings;
   private final CsvReader<CsvRecord> reader;
   private final Iterator<CsvRecord> records;
   private final List<String> header;
+  private boolean hasRows;
+  private boolean warned;
 
-  CsvRows(LineSplit split, Configuration conf, char delimiter, boolean quotes) throws IOException {
-    this.name = split.name();
-    this.delimiter = delimiter;
-    InputStream in = new BufferedInputStream(new TextOnly(split.openWhole(conf), name));
+  /** Reads up to the end of the header. It closes the file if that fails. */
+  CsvRows(InputStream file, String name, Dialect dialect, Consumer<String> warnings)
+      throws IOException {
+    this.name = name;
+    this.dialect = dialect;
+    this.warnings = warnings;
     try {
-      in.mark(BYTE_ORDER_MARK.length());
-      if (!new String(in.readNBytes(BYTE_ORDER_MARK.length()), ISO_8859_1)
-          .equals(BYTE_ORDER_MARK)) {
-        in.reset();
+      InputStream in = CsvInput.fromHeader(file, dialect.skippedLines(), name);
+      if (dialect.escape() == Escape.BACKSLASH) {
+        in = new BackslashEscapes(in, dialect.delimiter());
       }
       InputStream end = new ByteArrayInputStream(("\n" + END).getBytes(ISO_8859_1));
       reader =
           CsvReader.builder()
-              .fieldSeparator(delimiter)
-              .quoteCharacter(quotes ? '"' : NO_BYTE)
+              .fieldSeparator(dialect.delimiter())
+              .quoteCharacter(dialect.escape() == Escape.NONE ? NO_BYTE : '"')
               .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
               .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
               .maxBufferSize(LineReader.MAX_LINE_BYTES + 2)
@@ -75,9 +78,15 @@ final class CsvRows implements RowReader {
       CsvRecord first = next(true);
       header = first == null ? List.of() : first.getFields();
     } catch (IOException e) {
-      in.close();
+      file.close();
       throw e;
     }
+  }
+
+  static CsvRows open(
+      LineSplit split, Configuration conf, Dialect dialect, Consumer<String> warnings)
+      throws IOException {
+    return new CsvRows(CsvInput.open(split, conf), split.name(), dialect, warnings);
   }
 
   static String decode(String raw) {
@@ -97,6 +106,19 @@ final class CsvRows implements RowReader {
         : "";
   }
 
+  private static List<String> decode(List<String> raw) {
+    return raw.stream().map(CsvRows::decode).toList();
+  }
+
+  private static boolean areAlike(List<String> names, List<String> others) {
+    return String.join(END, names).equalsIgnoreCase(String.join(END, others));
+  }
+
+  /** Returns the header's names, or none for an empty file. */
+  List<String> columns() {
+    return decode(header);
+  }
+
   /** Returns the header's columns, or none for an empty file. */
   StructType schema() {
     return new StructType(
@@ -113,8 +135,8 @@ final class CsvRows implements RowReader {
 
   /** Checks that this file has another's columns, in any letter case. */
   CsvRows like(List<String> columns, String other) throws IOException {
-    List<String> own = header.stream().map(CsvRows::decode).toList();
-    if (!own.isEmpty() && !String.join(END, own).equalsIgnoreCase(String.join(END, columns))) {
+    List<String> own = columns();
+    if (!own.isEmpty() && !areAlike(own, columns)) {
       close();
       throw new IOException(
           "%s has the columns %s, but %s has %s".formatted(name, own, other, columns));
@@ -124,24 +146,86 @@ final class CsvRows implements RowReader {
 
   @Override
   public boolean read(GenericInternalRow row) throws IOException {
-    CsvRecord record = header.isEmpty() ? null : next(header.size() > 1);
-    if (record == null) {
-      return false;
-    } else if (record.getFieldCount() != header.size()) {
+    CsvRecord record;
+    do {
+      record = header.isEmpty() ? null : next(header.size() > 1);
+      if (record == null) {
+        return false;
+      }
+    } while (isLaterHeader(record));
+    if (record.getFieldCount() != header.size()) {
       throw new IOException(
-          "%s, line %s: the row has %s fields, but the header has %s%s"
-              .formatted(
-                  name,
-                  record.getStartingLineNumber(),
-                  record.getFieldCount(),
-                  header.size(),
-                  delimiterHint(header, delimiter)));
+          "%s: the row has %s fields, but the header has %s%s"
+              .formatted(where(record), record.getFieldCount(), header.size(), misfitHint(record)));
     }
+    hasRows = true;
     for (int i = 0; i < header.size(); i++) {
       String field = record.getField(i);
       row.update(i, field.isEmpty() ? null : UTF8String.fromBytes(field.getBytes(ISO_8859_1)));
     }
     return true;
+  }
+
+  /**
+   * Returns whether a record is the header of a later file, which {@code cat} has joined to the
+   * first. Only its byte-order mark proves that. Without both signs it is a row, with a warning.
+   */
+  private boolean isLaterHeader(CsvRecord record) throws IOException {
+    String first = record.getField(0);
+    if (!first.startsWith(CsvInput.BYTE_ORDER_MARK)) {
+      if (first.equals(header.get(0)) && record.getFields().equals(header)) {
+        warnOnce(
+            record,
+            "repeats the header, as in files joined by cat; it is kept as a row, so name such files apart");
+      }
+      return false;
+    }
+    List<String> names = new ArrayList<>(record.getFields());
+    // After the mark, the parser has taken the field's quotes for text.
+    names.set(0, first.replace(CsvInput.BYTE_ORDER_MARK, "").replaceAll("^\"(.*)\"$", "$1"));
+    if (areAlike(names, header)) {
+      return true;
+    } else if (header.size() > 1 && names.containsAll(header)) {
+      throw new IOException(
+          "%s: another file starts here, with the columns %s; the first has %s"
+              .formatted(where(record), decode(names), columns()));
+    }
+    warnOnce(record, "starts with a byte-order mark, which is kept as part of its first value");
+    return false;
+  }
+
+  private void warnOnce(CsvRecord record, String warning) {
+    if (!warned) {
+      warned = true;
+      warnings.accept(where(record) + " " + warning);
+    }
+  }
+
+  private String where(CsvRecord record) {
+    return name + ", line " + record.getStartingLineNumber();
+  }
+
+  private String misfitHint(CsvRecord record) {
+    String delimiters = delimiterHint(header, dialect.delimiter());
+    long line = record.getStartingLineNumber();
+    if (!hasRows && header.size() == 1 && delimiters.isEmpty()) {
+      return "; if the header is on line %s, add --skip-lines %s".formatted(line, line - 1);
+    }
+    return delimiters + escapeHint(record);
+  }
+
+  /** Under RFC 4180, a quote that Spark has escaped ends the value, or is doubled by the next. */
+  private String escapeHint(CsvRecord record) {
+    boolean seen =
+        record.getFields().stream()
+            .anyMatch(field -> field.endsWith("\\") || field.contains("\\\""));
+    return seen ? escapeHint() : "";
+  }
+
+  private String escapeHint() {
+    return dialect.escape() == Escape.QUOTE
+        ? "; if a quote inside a value is written \\\", as by Spark, add --escape backslash"
+        : "";
   }
 
   private @Nullable CsvRecord next(boolean skipBlank) throws IOException {
@@ -155,20 +239,20 @@ final class CsvRows implements RowReader {
     } catch (CsvParseException e) {
       String cause = String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage());
       throw new IOException(
-          "%s is malformed: %s: %s"
+          "%s is malformed: %s: %s%s"
               .formatted(
                   name,
                   e.getMessage(),
                   cause.contains("buffer size")
                       ? "a field is longer than the limit of 16 MiB, or a quote is never closed"
-                      : cause + "; check its quotes and --delimiter"));
+                      : cause + "; check its quotes and --delimiter",
+                  escapeHint()));
     }
     String last = record.getField(record.getFieldCount() - 1);
     if (last.equals(END)) {
       return null;
     } else if (last.endsWith(END)) {
-      throw new IOException(
-          name + ", line " + record.getStartingLineNumber() + ": a quote is never closed");
+      throw new IOException(where(record) + ": a quote is never closed" + escapeHint(record));
     }
     return record;
   }
@@ -176,33 +260,5 @@ final class CsvRows implements RowReader {
   @Override
   public void close() throws IOException {
     reader.close();
-  }
-
-  /** Refuses NUL bytes, and names the file in every error. */
-  private static final class TextOnly extends FilterInputStream {
-    private final String name;
-    private long position;
-
-    TextOnly(InputStream in, String name) {
-      super(in);
-      this.name = name;
-    }
-
-    @Override
-    public int read(byte[] bytes, int offset, int length) throws IOException {
-      int count;
-      try {
-        count = in.read(bytes, offset, length);
-      } catch (IOException e) {
-        throw new IOException("cannot read " + name + ": " + e.getMessage(), e);
-      }
-      for (int i = 0; i < count; i++) {
-        if (bytes[offset + i] == 0) {
-          throw LineReader.notText(name, position + i);
-        }
-      }
-      position += count;
-      return count;
-    }
   }
 }

@@ -14,13 +14,14 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
-import org.jspecify.annotations.Nullable;
 
 /**
  * JSON Lines as rows: each line as it came, then some of its fields. No type is inferred, so no
@@ -39,14 +40,29 @@ final class JsonRows implements RowReader {
   private final Map<String, Integer> raws = new HashMap<>();
   private final Consumer<String> names;
 
+  /** The objects that lie on the way to a path. Any letter case serves, so that it can be found. */
+  private final Set<String> parents = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+  /** For each path that the current line has, how many objects deep it was found. */
+  private final Map<String, Integer> depths = new HashMap<>();
+
+  private final Set<String> paths;
+
   /**
-   * The top-level fields to read, which are null where a line lacks them.
+   * The fields to read, which are null where a line lacks them.
    *
    * @param texts those to read as text: a string without its quotes, and null for null
    * @param raws those to read as the JSON that they are
+   * @param paths those of them that may be nested, as {@code a.b} is in {@code {"a": {"b": 1}}}. A
+   *     field that has the dot in its own name comes first.
    */
-  record Fields(List<String> texts, List<String> raws) implements Serializable {
+  record Fields(List<String> texts, List<String> raws, List<String> paths) implements Serializable {
     static final Fields NONE = new Fields(List.of(), List.of());
+
+    /** Reads keys, each of which may be nested. */
+    Fields(List<String> texts, List<String> raws) {
+      this(texts, raws, texts);
+    }
 
     StructType schema() {
       StructType schema = LineRows.SCHEMA;
@@ -57,11 +73,17 @@ final class JsonRows implements RowReader {
     }
   }
 
-  /** Reads a split, and tells a listener the name of every field that it meets. */
+  /** Reads a split, and tells a listener the name of every field at the top or beside a path. */
   JsonRows(LineSplit split, Configuration conf, Fields fields, Consumer<String> names)
       throws IOException {
     this.rows = LineRows.open(split, conf);
     this.names = names;
+    this.paths = Set.copyOf(fields.paths);
+    for (String path : paths) {
+      for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
+        parents.add(path.substring(0, dot));
+      }
+    }
     int column = 1;
     for (String field : fields.texts) {
       texts.put(field, column++);
@@ -78,14 +100,12 @@ final class JsonRows implements RowReader {
     }
     LineReader line = rows.lines();
     Arrays.fill(row.values(), 1, row.numFields(), null);
+    depths.clear();
     try (JsonParser parser = JSON.createParser(line.bytes(), line.start(), line.length())) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw malformed("it is not an object");
       }
-      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-        names.accept(name);
-        readValue(parser, texts.get(name), raws.get(name), row);
-      }
+      readFields(parser, "", 0, row);
       if (parser.nextToken() != null) {
         throw malformed("there is more after the object");
       }
@@ -95,16 +115,40 @@ final class JsonRows implements RowReader {
     return true;
   }
 
-  private void readValue(
-      JsonParser parser, @Nullable Integer text, @Nullable Integer raw, GenericInternalRow row)
+  private void readFields(JsonParser parser, String prefix, int depth, GenericInternalRow row)
       throws IOException {
-    JsonToken token = parser.nextToken();
-    if (text == null && raw == null) {
-      parser.skipChildren();
-      return;
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      String path = depth == 0 ? name : prefix + name;
+      names.accept(path);
+      JsonToken token = parser.nextToken();
+      boolean wanted =
+          (texts.containsKey(path) || raws.containsKey(path)) && comesFirst(path, depth);
+      int from = wanted ? (int) parser.currentTokenLocation().getByteOffset() : 0;
+      if (token == JsonToken.START_OBJECT && parents.contains(path)) {
+        readFields(parser, path + ".", depth + 1, row);
+      } else {
+        parser.skipChildren();
+      }
+      if (wanted) {
+        store(parser, token, from, path, row);
+      }
     }
-    int from = (int) parser.currentTokenLocation().getByteOffset();
-    parser.skipChildren().finishToken();
+  }
+
+  /** Returns whether a field may be read at this depth, and its line has it nowhere higher. */
+  private boolean comesFirst(String path, int depth) {
+    return !parents.isEmpty() && paths.contains(path)
+        ? depths.merge(path, depth, Math::min) == depth
+        : depth == 0;
+  }
+
+  /** Stores the value that started with a token, at an offset, and that the parser has passed. */
+  private void store(
+      JsonParser parser, JsonToken token, int from, String path, GenericInternalRow row)
+      throws IOException {
+    Integer text = texts.get(path);
+    Integer raw = raws.get(path);
+    parser.finishToken();
     LineReader line = rows.lines();
     UTF8String json =
         UTF8String.fromBytes(

@@ -32,15 +32,23 @@ record JsonTable(SparkSession spark, Table table) {
         (split, conf) -> new JsonRows(split, conf, fields, name -> {}));
   }
 
-  /** Returns the name of every field of any line, in the order met. It reads all files. */
+  /**
+   * Returns the name of every top-level field of any line, in the order met. It reads all files.
+   */
   List<String> allFields() throws IOException {
+    return allFields(List.of());
+  }
+
+  /** Also returns the nested fields that lie beside some paths. */
+  private List<String> allFields(List<String> paths) throws IOException {
     Broadcast<SerializableConfiguration> conf =
         Limits.hadoopConf(spark.sparkContext(), table.input().conf());
     List<List<LineSplit>> tasks = table.tasks(spark);
     List<String> names =
         JavaSparkContext.fromSparkContext(spark.sparkContext())
             .parallelize(tasks, Math.max(1, tasks.size()))
-            .flatMap(splits -> names(splits, conf.value().value(), Long.MAX_VALUE).iterator())
+            .flatMap(
+                splits -> names(splits, conf.value().value(), paths, Long.MAX_VALUE).iterator())
             .collect()
             .stream()
             .distinct()
@@ -52,11 +60,14 @@ record JsonTable(SparkSession spark, Table table) {
     return names;
   }
 
-  /** Returns the real names of the fields that a user means. The first lines usually have them. */
+  /**
+   * Returns the real names of the fields that a user means, which may be nested. The first lines
+   * usually have them.
+   */
   List<String> find(List<String> wanted) throws IOException {
     List<LineSplit> splits = table.tasks(spark).stream().flatMap(List::stream).toList();
-    List<String> head = names(splits, table.input().conf(), HEAD_LINES);
-    List<String> known = head.containsAll(wanted) ? head : allFields();
+    List<String> head = names(splits, table.input().conf(), wanted, HEAD_LINES);
+    List<String> known = head.containsAll(wanted) ? head : allFields(List.copyOf(wanted));
     List<String> fields = new ArrayList<>();
     for (String name : wanted) {
       fields.add(known.isEmpty() ? name : known.get(table.find(name, known)));
@@ -64,13 +75,24 @@ record JsonTable(SparkSession spark, Table table) {
     return fields.stream().distinct().toList();
   }
 
-  private static List<String> names(List<LineSplit> splits, Configuration conf, long mostLines)
+  /** Returns the real names of the wanted fields that are not among those at the top level. */
+  List<String> nested(List<String> wanted, List<String> topLevel) throws IOException {
+    List<String> others =
+        wanted.stream()
+            .filter(name -> topLevel.stream().noneMatch(top -> Table.isNamed(top, name)))
+            .toList();
+    return others.isEmpty() ? others : find(others);
+  }
+
+  private static List<String> names(
+      List<LineSplit> splits, Configuration conf, List<String> paths, long mostLines)
       throws IOException {
     Set<String> names = new LinkedHashSet<>();
+    JsonRows.Fields fields = new JsonRows.Fields(List.of(), List.of(), paths);
     GenericInternalRow row = new GenericInternalRow(1);
     long lines = 0;
     for (int i = 0; i < splits.size() && lines < mostLines; i++) {
-      try (JsonRows rows = new JsonRows(splits.get(i), conf, JsonRows.Fields.NONE, names::add)) {
+      try (JsonRows rows = new JsonRows(splits.get(i), conf, fields, names::add)) {
         while (lines < mostLines && names.size() <= MOST_FIELDS && rows.read(row)) {
           lines++;
         }

@@ -85,11 +85,7 @@ public record PartFiles(StagedOutput output, Table like) {
   }
 
   private TextSink sink(Dataset<Row> rows, boolean header) {
-    return switch (like.format()) {
-      case CSV -> TextSink.csv(rows.schema(), like.delimiter(), header);
-      case TSV -> TextSink.tsv(rows.schema(), like.delimiter(), header);
-      default -> TextSink::lines;
-    };
+    return like.sink(rows.schema(), header);
   }
 
   private Path part(int index) {

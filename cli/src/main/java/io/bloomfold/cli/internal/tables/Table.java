@@ -4,22 +4,25 @@ import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.CollectionAccumulator;
 
 /**
  * Files of one format, as rows.
  *
  * @param name what the user called them
- * @param givenDelimiter null for the format's usual one
+ * @param dialect how they are written, if the format is delimited
+ * @param warnings told, on the driver, of what is odd in the files but does not stop a read
  */
 public record Table(
-    String name, InputFiles input, Format format, @Nullable Character givenDelimiter) {
+    String name, InputFiles input, Format format, Dialect dialect, Consumer<String> warnings) {
   private static final String SHUFFLE_PARTITIONS = "spark.sql.shuffle.partitions";
 
   /** Sets up a session for these tables, unless the user has chosen otherwise. */
@@ -35,8 +38,9 @@ public record Table(
     }
   }
 
-  char delimiter() {
-    return givenDelimiter != null ? givenDelimiter : format == Format.TSV ? '\t' : ',';
+  /** Returns what writes rows as these text files have them. */
+  TextSink sink(StructType schema, boolean header) {
+    return format.isDelimited() ? TextSink.delimited(schema, dialect, header) : TextSink::lines;
   }
 
   /** Returns the rows as the format stores them, in which a line of JSON is one string. */
@@ -54,9 +58,7 @@ public record Table(
    */
   int find(String wanted, List<String> columns) throws IOException {
     Predicate<String> matches =
-        columns.contains(wanted)
-            ? wanted::equals
-            : column -> column.strip().equalsIgnoreCase(wanted.strip());
+        columns.contains(wanted) ? wanted::equals : column -> isNamed(column, wanted);
     List<String> found = columns.stream().filter(matches).toList();
     if (found.size() == 1) {
       return columns.indexOf(found.get(0));
@@ -72,7 +74,11 @@ public record Table(
                 found.isEmpty() ? "no" : "more than one",
                 wanted,
                 columns,
-                format.isDelimited() ? CsvRows.delimiterHint(columns, delimiter()) : ""));
+                format.isDelimited() ? CsvRows.delimiterHint(columns, dialect.delimiter()) : ""));
+  }
+
+  static boolean isNamed(String column, String wanted) {
+    return column.strip().equalsIgnoreCase(wanted.strip());
   }
 
   List<List<LineSplit>> tasks(SparkSession spark) {
@@ -81,22 +87,24 @@ public record Table(
   }
 
   private Dataset<Row> csv(SparkSession spark) throws IOException {
-    char separator = delimiter();
-    boolean quotes = format == Format.CSV;
+    Dialect written = dialect;
     for (FileStatus file : input.files()) {
       LineSplit whole = LineSplit.of(file, 0, file.getLen());
-      try (CsvRows first = new CsvRows(whole, input.conf(), separator, quotes)) {
-        List<String> names = List.of(first.schema().fieldNames());
-        String hint = CsvRows.delimiterHint(names, separator);
-        if (names.size() == 1 && givenDelimiter == null && !hint.isEmpty()) {
-          throw new IOException(whole.name() + " seems to have one column, " + names + hint);
-        } else if (!names.isEmpty()) {
+      try (CsvRows first = CsvRows.open(whole, input.conf(), written, warnings)) {
+        List<String> names = first.columns();
+        if (names.size() > 1 && names.stream().skip(1).allMatch(String::isBlank)) {
+          warnings.accept(
+              "%s has the header %s, which looks like a title; --skip-lines skips such lines"
+                  .formatted(whole.name(), names));
+        }
+        if (!names.isEmpty()) {
+          CollectionAccumulator<String> odd = TaskWarnings.to(warnings, spark);
           return FileRelation.read(
               spark,
               tasks(spark),
               first.schema(),
               (split, conf) ->
-                  new CsvRows(split, conf, separator, quotes).like(names, whole.name()));
+                  CsvRows.open(split, conf, written, odd::add).like(names, whole.name()));
         }
       }
     }

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategies;
+import io.bloomfold.cli.internal.tables.Dialect.Escape;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,6 +16,7 @@ import java.io.Writer;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.Metadata;
@@ -48,12 +50,25 @@ interface TextSink extends Serializable {
     return count;
   }
 
-  /** Returns a sink that writes fields with no quoting. */
-  static TextSink tsv(StructType schema, char delimiter, boolean header) {
+  /** Returns a sink that writes bytes as {@link CsvRows} reads them. No line is to be skipped. */
+  static TextSink delimited(StructType schema, Dialect dialect, boolean header) {
     List<String> names = rawNames(schema);
+    char delimiter = dialect.delimiter();
+    if (dialect.escape() == Escape.QUOTE) {
+      return csv(names, delimiter, header);
+    }
     return (rows, out) -> {
       Writer text = new BufferedWriter(new OutputStreamWriter(out, ISO_8859_1));
-      long count = records(names, header, rows, fields -> text.write(unquoted(fields, delimiter)));
+      long count =
+          records(
+              names,
+              header,
+              rows,
+              fields ->
+                  text.write(
+                      dialect.escape() == Escape.NONE
+                          ? unquoted(fields, delimiter)
+                          : escaped(fields, delimiter)));
       text.flush();
       return count;
     };
@@ -79,12 +94,26 @@ interface TextSink extends Serializable {
 
   private static String unquoted(List<String> fields, char delimiter) throws IOException {
     for (String field : fields) {
-      if (field.indexOf(delimiter) >= 0 || field.indexOf('\n') >= 0 || field.indexOf('\r') >= 0) {
+      if (wouldSplit(field, delimiter)) {
         throw new IOException(
             "a value has a tab or a line break, which TSV cannot hold; use another format on the left");
       }
     }
     return String.join(String.valueOf(delimiter), fields) + "\n";
+  }
+
+  private static String escaped(List<String> fields, char delimiter) {
+    StringJoiner line = new StringJoiner(String.valueOf(delimiter), "", "\n");
+    for (String field : fields) {
+      boolean blankLine = fields.size() == 1 && field.isEmpty();
+      boolean quoted = blankLine || wouldSplit(field, delimiter) || field.indexOf('"') >= 0;
+      line.add(quoted ? BackslashEscapes.quote(field) : field);
+    }
+    return line.toString();
+  }
+
+  private static boolean wouldSplit(String field, char delimiter) {
+    return field.indexOf(delimiter) >= 0 || field.indexOf('\n') >= 0 || field.indexOf('\r') >= 0;
   }
 
   private static List<String> fields(InternalRow row, int count) {
@@ -95,9 +124,7 @@ interface TextSink extends Serializable {
     return Arrays.asList(fields);
   }
 
-  /** Returns a sink that writes bytes as {@link CsvRows} reads them. */
-  static TextSink csv(StructType schema, char delimiter, boolean header) {
-    List<String> names = rawNames(schema);
+  private static TextSink csv(List<String> names, char delimiter, boolean header) {
     return (rows, out) -> {
       CsvWriter csv =
           CsvWriter.builder()

@@ -1,6 +1,7 @@
 package io.bloomfold.hadoop.internal.jobs;
 
 import io.bloomfold.hadoop.internal.files.InputFiles;
+import io.bloomfold.hadoop.internal.files.Locations;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Arrays;
@@ -92,6 +93,11 @@ public final class KeyInputFormat extends FileInputFormat<NullWritable, long[]> 
       } catch (IOException e) {
         Scratch.noteFailure(task, e);
         throw e;
+      } catch (RuntimeException e) {
+        IOException named =
+            new IOException("cannot read " + Locations.display(split.getPath()) + ": " + e, e);
+        Scratch.noteFailure(task, named);
+        throw named;
       }
       done = count < CHUNK;
       chunk = done ? Arrays.copyOf(values, count) : values;

@@ -31,10 +31,16 @@ final class SequenceKeys implements KeySource.Keys {
   }
 
   static IOException unreadable(Path file, Exception cause) {
-    String reason =
-        cause instanceof EOFException
-            ? "it is cut short, or not a SequenceFile"
-            : cause.getMessage();
+    String reason = cause.getMessage();
+    if (cause instanceof EOFException) {
+      reason = "it is cut short, or not a SequenceFile";
+    } else if (reason == null
+        || cause instanceof NullPointerException
+        || cause instanceof IndexOutOfBoundsException
+        || cause instanceof NegativeArraySizeException) {
+      // Hadoop trusts the lengths that it reads.
+      reason = "it is damaged";
+    }
     return new IOException("cannot read " + Locations.display(file) + ": " + reason, cause);
   }
 

@@ -8,6 +8,7 @@ import io.bloomfold.OverflowPolicy;
 import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
 import io.bloomfold.internal.Kind;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -30,7 +31,7 @@ public final class FilterOptions {
       paramLabel = "P",
       converter = Numbers.Rate.class,
       description = "The false-positive rate (default: 0.01).")
-  private double fpp = 0.01;
+  private @Nullable Double fpp;
 
   @Option(
       names = "--expected",
@@ -73,12 +74,22 @@ public final class FilterOptions {
     }
   }
 
+  /** Tells a listener each option that was given and does nothing, and the reason. */
+  public void forEachUnused(BiConsumer<String, String> listener) {
+    if (kind == Kind.BITMAP && fpp != null) {
+      listener.accept("--fpp", "a bitmap is exact");
+    }
+    if (kind == Kind.BITMAP && expected != null) {
+      listener.accept("--expected", "a bitmap grows with its keys");
+    }
+  }
+
   public Kind kind() {
     return kind;
   }
 
   public double fpp() {
-    return fpp;
+    return fpp == null ? 0.01 : fpp;
   }
 
   public int counterBits() {
@@ -91,7 +102,7 @@ public final class FilterOptions {
 
   /** Returns the shape for a plain or counting filter, or null if it is to fit the input. */
   public @Nullable Shape shape() {
-    return expected == null ? null : Shape.of(expected, fpp);
+    return expected == null ? null : Shape.of(expected, fpp());
   }
 
   public ScalableBloomFilter.Builder scalable() {
@@ -106,15 +117,15 @@ public final class FilterOptions {
 
   public Filter create(long keys) {
     return switch (kind) {
-      case PLAIN, CONCURRENT -> BloomFilter.create(keys, fpp);
+      case PLAIN, CONCURRENT -> BloomFilter.create(keys, fpp());
       case COUNTING ->
-          CountingBloomFilter.create(Shape.of(keys, fpp), counterBits(), OverflowPolicy.STICK);
+          CountingBloomFilter.create(Shape.of(keys, fpp()), counterBits(), OverflowPolicy.STICK);
       case SCALABLE -> scalable(keys).build();
       case BITMAP -> BitmapFilter.create();
     };
   }
 
   private ScalableBloomFilter.Builder scalable(long keys) {
-    return ScalableBloomFilter.builder(keys, fpp).parts(parts == null ? 1 : parts);
+    return ScalableBloomFilter.builder(keys, fpp()).parts(parts == null ? 1 : parts);
   }
 }
