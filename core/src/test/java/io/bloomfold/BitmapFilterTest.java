@@ -52,6 +52,14 @@ class BitmapFilterTest extends FilterContract<BitmapFilter> {
   }
 
   @Test
+  void idsInEveryContainerOfEverySliceAreSaved() throws IOException {
+    long[] keys = LongStream.range(-70_000, 70_000).map(id -> 65_521 * id).toArray();
+    Filter saved = Fixtures.read(bytesOf(filled(keys, 0.01)));
+    assertAllFound(saved, keys);
+    assertThat(saved.approximateCount()).isEqualTo(keys.length);
+  }
+
+  @Test
   void denseIdsTakeLessThanABloomFilter(@TempDir Path folder) throws IOException {
     long[] keys = LongStream.range(-1_000_000, 1_000_000).map(id -> 3 * id).toArray();
     BitmapFilter filter = filled(keys, 0.01);

@@ -103,10 +103,9 @@ public final class LongSet {
     long first = slice << SLICE_SHIFT;
     RoaringBitmap bits = Objects.requireNonNull(byHighHalf.get(high(first)));
     long low = Integer.toUnsignedLong((int) first);
-    int[] positions = new int[(int) bits.rangeCardinality(low, low + Slice.BITS)];
-    PeekableIntIterator keys = bits.getIntIterator();
-    keys.advanceIfNeeded((int) first);
-    Arrays.setAll(positions, i -> keys.next() - (int) first);
+    // An iterator would reach the slice by walking through every container before it.
+    int[] positions = bits.selectRange(low, low + Slice.BITS).toArray();
+    Arrays.setAll(positions, i -> positions[i] - (int) first);
     return positions;
   }
 
