@@ -1,5 +1,9 @@
 package io.bloomfold.internal.kernel;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteOrder;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the fastest kernel that this JVM and CPU can run. */
@@ -7,6 +11,11 @@ final class KernelChoice {
   private KernelChoice() {}
 
   static Kernel choose(String wanted) {
+    return choose(wanted, KernelChoice::compilerIsC2, ByteOrder.nativeOrder());
+  }
+
+  /** Asks for the compiler only where it decides, since that loads the management classes. */
+  static Kernel choose(String wanted, BooleanSupplier compilerIsC2, ByteOrder order) {
     if (wanted.equals("scalar")) {
       return new ScalarKernel();
     }
@@ -14,16 +23,19 @@ final class KernelChoice {
       throw new IllegalArgumentException(
           "bloomfold.kernel must be auto, vector or scalar, but is " + wanted);
     }
-    Kernel vector = vectorIfCompiled();
+    // The vector kernel views longs as ints, which in the other order would set other bits.
+    Kernel vector = order == ByteOrder.LITTLE_ENDIAN ? vectorIfCompiled() : null;
     if (vector == null && wanted.equals("vector")) {
       throw new IllegalStateException(
-          "bloomfold.kernel=vector needs --add-modules=jdk.incubator.vector, the C2 compiler and"
-              + " 256-bit vectors");
+          "bloomfold.kernel=vector needs --add-modules=jdk.incubator.vector, an optimizing compiler"
+              + " and a little-endian CPU with 256-bit vectors");
     }
-    return vector != null ? vector : new ScalarKernel();
+    return vector != null && (wanted.equals("vector") || compilerIsC2.getAsBoolean())
+        ? vector
+        : new ScalarKernel();
   }
 
-  /** Vector code that C2 does not compile to vector instructions is far slower than scalar code. */
+  /** Vector code that is not compiled to vector instructions is far slower than scalar code. */
   private static @Nullable Kernel vectorIfCompiled() {
     String mode = System.getProperty("java.vm.info", "");
     if (mode.contains("emulated-client") || mode.contains("interpreted")) {
@@ -33,6 +45,22 @@ final class KernelChoice {
       return VectorOps.fitTheCpu() ? new VectorKernel() : null;
     } catch (LinkageError moduleAbsent) {
       return null;
+    }
+  }
+
+  /** Another compiler, such as OpenJ9's or Graal through JVMCI, may allocate each vector. */
+  private static boolean compilerIsC2() {
+    if (!System.getProperty("java.vm.name", "").contains("Server VM")) {
+      return false;
+    }
+    try {
+      return ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+          .getVMOption("UseJVMCICompiler")
+          .getValue()
+          .equals("false");
+    } catch (IllegalArgumentException | LinkageError unavailable) {
+      // HotSpot hides an option that cannot be set. A trimmed runtime lacks the bean.
+      return true;
     }
   }
 }

@@ -1,7 +1,10 @@
 package io.bloomfold.internal.kernel;
 
+import static java.nio.ByteOrder.BIG_ENDIAN;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import java.util.Arrays;
 import java.util.BitSet;
@@ -70,6 +73,17 @@ class KernelTest {
       assertThat(vector).isEqualTo(scalar);
     }
     assertThat(disagreements).isZero();
+  }
+
+  @Test
+  void onlyC2OnALittleEndianCpuGetsTheVectorKernel() {
+    String best = VectorOps.fitTheCpu() ? "vector" : "scalar";
+    assertThat(KernelChoice.choose("auto", () -> true, LITTLE_ENDIAN)).hasToString(best);
+    assertThat(KernelChoice.choose("auto", () -> true, BIG_ENDIAN)).hasToString("scalar");
+    assertThat(KernelChoice.choose("auto", () -> false, LITTLE_ENDIAN)).hasToString("scalar");
+    assertThatIllegalStateException()
+        .isThrownBy(() -> KernelChoice.choose("vector", () -> true, BIG_ENDIAN))
+        .withMessageContaining("little-endian");
   }
 
   @Test
