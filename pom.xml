@@ -182,6 +182,21 @@
               <goals>
                 <goal>shade</goal>
               </goals>
+              <configuration>
+                <relocations combine.children="append">
+                  <relocation>
+                    <!-- An older copy on a cluster's class path would come first, and lacks what the hash needs. -->
+                    <pattern>com.dynatrace.hash4j</pattern>
+                    <shadedPattern>io.bloomfold.internal.hash4j</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <!-- The plugin leaves a multi-release jar's classes at their old paths. -->
+                    <pattern>^(META-INF/versions/\d+)/com/dynatrace/hash4j</pattern>
+                    <shadedPattern>$1/io/bloomfold/internal/hash4j</shadedPattern>
+                    <rawString>true</rawString>
+                  </relocation>
+                </relocations>
+              </configuration>
             </execution>
           </executions>
         </plugin>

@@ -99,11 +99,53 @@
                 <pattern>crawlercommons</pattern>
                 <shadedPattern>io.bloomfold.spark.internal.crawlercommons</shadedPattern>
               </relocation>
+              <relocation>
+                <!-- Nor must Spark's. -->
+                <pattern>com.ibm.icu</pattern>
+                <shadedPattern>io.bloomfold.spark.internal.icu</shadedPattern>
+              </relocation>
             </relocations>
+            <filters combine.children="append">
+              <filter>
+                <!-- What UTS 46 loads, out of 15 MB. ci/urls checks that nothing is missing. -->
+                <artifact>com.ibm.icu:icu4j</artifact>
+                <includes>
+                  <include>com/ibm/icu/impl/CacheBase*.class</include>
+                  <include>com/ibm/icu/impl/CacheValue*.class</include>
+                  <include>com/ibm/icu/impl/ClassLoaderUtil*.class</include>
+                  <include>com/ibm/icu/impl/ICUBinary*.class</include>
+                  <include>com/ibm/icu/impl/ICUConfig*.class</include>
+                  <include>com/ibm/icu/impl/ICUData*.class</include>
+                  <include>com/ibm/icu/impl/IllegalIcuArgumentException*.class</include>
+                  <include>com/ibm/icu/impl/Norm2AllModes*.class</include>
+                  <include>com/ibm/icu/impl/Normalizer2Impl*.class</include>
+                  <include>com/ibm/icu/impl/Punycode*.class</include>
+                  <include>com/ibm/icu/impl/SoftCache*.class</include>
+                  <include>com/ibm/icu/impl/Trie2*.class</include>
+                  <include>com/ibm/icu/impl/UBiDiProps*.class</include>
+                  <include>com/ibm/icu/impl/UCharacterProperty*.class</include>
+                  <include>com/ibm/icu/impl/UTS46*.class</include>
+                  <include>com/ibm/icu/lang/IterableOfInt*.class</include>
+                  <include>com/ibm/icu/lang/UCharacter*.class</include>
+                  <include>com/ibm/icu/text/IDNA*.class</include>
+                  <include>com/ibm/icu/text/Normalizer2*.class</include>
+                  <include>com/ibm/icu/text/StringPrepParseException*.class</include>
+                  <include>com/ibm/icu/text/UTF16*.class</include>
+                  <include>com/ibm/icu/util/CodePoint*.class</include>
+                  <include>com/ibm/icu/util/ICU*.class</include>
+                  <include>com/ibm/icu/util/RangeValueIterator*.class</include>
+                  <include>com/ibm/icu/util/ValueIterator*.class</include>
+                  <include>com/ibm/icu/util/VersionInfo*.class</include>
+                  <include>com/ibm/icu/impl/data/icudata/ubidi.icu</include>
+                  <include>com/ibm/icu/impl/data/icudata/uprops.icu</include>
+                  <include>com/ibm/icu/impl/data/icudata/uts46.nrm</include>
+                </includes>
+              </filter>
+            </filters>
           </configuration>
           <executions>
             <execution>
-              <!-- So the plain jar has its own copy too. Builds that stop before this phase use the dependency. -->
+              <!-- So the plain jar has its own copies too. Builds that stop before this phase use the dependencies. -->
               <id>url-rules</id>
               <goals>
                 <goal>shade</goal>
@@ -115,6 +157,7 @@
                 <artifactSet>
                   <includes>
                     <include>com.github.crawler-commons:*</include>
+                    <include>com.ibm.icu:*</include>
                   </includes>
                 </artifactSet>
               </configuration>
