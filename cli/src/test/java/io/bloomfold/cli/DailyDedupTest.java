@@ -68,7 +68,8 @@ class DailyDedupTest {
     assertThat(lines("new/1")).containsExactly("HTTP://A.example/#x", "not a URL", "caf\u00e9");
 
     Path second =
-        file("2.csv", "n,URL\n007,http://a.example:80\n008,http://b.example\n009,\n010,caf\u00e9\n");
+        file(
+            "2.csv", "n,URL\n007,http://a.example:80\n008,http://b.example\n009,\n010,caf\u00e9\n");
     assertThat(daily(second, "-", "--normalize", "--column", "url").succeeded().out())
         .isEqualTo("n,URL\n008,http://b.example\n009,\n");
     Path third =
@@ -114,7 +115,9 @@ class DailyDedupTest {
     Path table =
         file(
             "in.csv",
-            "\u00ef\u00bb\u00bfn;Url;note\r\n" + rows + "01;http://U1.example;\"a\nb\"\n5;;\n5;;\n6;%;\n");
+            "\u00ef\u00bb\u00bfn;Url;note\r\n"
+                + rows
+                + "01;http://U1.example;\"a\nb\"\n5;;\n5;;\n6;%;\n");
     Run run =
         Run.of("dedup", table, "--delimiter", ";", "--column", "url", "--normalize", "-o", "-")
             .succeeded();
