@@ -16,8 +16,8 @@ public final class HadoopFilters {
   private HadoopFilters() {}
 
   /**
-   * Writes a filter, or replaces one. On HDFS, a local disk or an object store, a reader finds the
-   * old file or the whole new one. A file system with no atomic rename may briefly have neither.
+   * Writes a filter, or replaces one. During this call, and after any failure of it, {@link #load}
+   * finds the old filter or the whole new one.
    */
   public static void save(Filter filter, Path file, Configuration conf) throws IOException {
     WholeFile.replace(file, conf, filter::writeTo);

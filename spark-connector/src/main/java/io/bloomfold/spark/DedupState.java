@@ -16,12 +16,14 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * A directory, on any Hadoop file system, that remembers keys so that each is output once, ever. It
@@ -41,7 +43,8 @@ public final class DedupState {
   public interface Writer {
     /**
      * Writes all of the rows into a directory that does not exist yet, as in {@code
-     * rows.write().parquet(directory)}. That directory is then renamed to the output.
+     * rows.write().parquet(directory)}. That directory is then renamed to the output. Whatever is
+     * written elsewhere, such as to a table, is outside the commit, and may be written twice.
      */
     void write(Dataset<Row> rows, String directory) throws IOException;
   }
@@ -144,6 +147,7 @@ public final class DedupState {
       implements StateRun.Output {
     @Override
     public StagedOutput open() throws IOException {
+      StagedOutput.clearInterrupted(target, conf);
       if (Locations.fileSystem(target, conf).exists(target)) {
         throw new IOException(
             "the output " + Locations.display(target) + " exists; name a new directory");
@@ -155,6 +159,15 @@ public final class DedupState {
     public void write(Dataset<Row> rows, StagedOutput staged) throws IOException {
       staged.fileSystem().delete(staged.draft(), true);
       writer.write(rows, staged.draft().toString());
+      FileSystem system = staged.fileSystem();
+      if ((!system.exists(staged.draft()) || system.listStatus(staged.draft()).length == 0)
+          && !rows.isEmpty()) {
+        LoggerFactory.getLogger(DedupState.class)
+            .warn(
+                "the writer put no file in its directory, so {} will hold no rows. What it wrote"
+                    + " elsewhere is outside the commit: after a failure, a rerun writes it again",
+                Locations.display(target));
+      }
     }
 
     @Override

@@ -62,14 +62,16 @@ class CrashTest {
 
   private static List<String> run(Path home, boolean exact, List<String> urls, String output)
       throws IOException {
-    DedupState.Writer oneFile =
+    DedupState.Writer twoFiles =
         (rows, directory) -> {
           Path draft = Files.createDirectories(Path.of(URI.create(directory).getPath()));
-          Files.write(draft.resolve("part-0"), rows.as(Encoders.STRING()).collectAsList());
+          List<String> lines = rows.as(Encoders.STRING()).collectAsList();
+          Files.write(draft.resolve("part-0"), lines.subList(0, lines.size() / 2));
+          Files.write(draft.resolve("part-1"), lines.subList(lines.size() / 2, lines.size()));
         };
     DedupState state = state(home, exact);
     state.writeNewRows(
-        Days.batch(SparkSession.active(), urls), "mortal://" + home + "/" + output, oneFile);
+        Days.batch(SparkSession.active(), urls), "mortal://" + home + "/" + output, twoFiles);
     return Days.lines(home.resolve(output));
   }
 
@@ -116,6 +118,16 @@ class CrashTest {
       assertRerunIsClean(home, exact);
     }
     assertThat(step).isGreaterThan(8);
+  }
+
+  @Test
+  void aRenameThatFailsHalfwayLosesNoRow() throws IOException {
+    Path home = afterFirstDay(true, "torn");
+    MortalFileSystem.tearNextRename();
+    assertThat(catchThrowable(() -> run(home, true, SECOND, "second")))
+        .hasMessageContaining("halfway");
+    assertThat(home.toFile().list()).containsOnly("state", "first");
+    assertRerunIsClean(home, true);
   }
 
   @Test

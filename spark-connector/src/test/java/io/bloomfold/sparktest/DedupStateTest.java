@@ -9,6 +9,7 @@ import io.bloomfold.spark.DedupRun;
 import io.bloomfold.spark.DedupState;
 import io.bloomfold.spark.UrlRules;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +18,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.core.Appender;
+import org.apache.logging.log4j.core.Logger;
+import org.apache.logging.log4j.core.appender.WriterAppender;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -94,7 +100,7 @@ class DedupStateTest {
     state = state.withUrlRules(UrlRules.standard());
     Dataset<Row> rows =
         spark.sql(
-            "SELECT * FROM VALUES (1, 'HTTP://A.example#x'), (2, 'a.example/'), (3, NULL), (4, ''), (5, ''), (6, '%'), (7, '%') t(n, url)");
+            "SELECT * FROM VALUES (1, 'HTTP://A.example#x'), (2, 'http://a.example/'), (3, NULL), (4, ''), (5, ''), (6, '%'), (7, '%') t(n, url)");
     List<Row> kept = new ArrayList<>();
     DedupRun first =
         state.writeNewRows(
@@ -103,6 +109,28 @@ class DedupStateTest {
     assertThat(List.of(first.rowsIn(), first.newRows(), first.keylessRows(), first.unparsedUrls()))
         .containsExactly(7L, 2L, 3L, 2L);
     assertThat(run(List.of("http://a.example:80/", "%", "%%"))).containsExactly("%%");
+  }
+
+  @Test
+  void aWriterThatIgnoresItsDirectoryGetsAWarning() throws IOException {
+    StringWriter log = new StringWriter();
+    Appender appender = WriterAppender.newBuilder().setName("test").setTarget(log).build();
+    Logger logger = (Logger) LogManager.getLogger(DedupState.class);
+    appender.start();
+    logger.addAppender(appender);
+    logger.setLevel(Level.WARN);
+    try {
+      run(List.of("a"));
+      state.writeNewRows(Days.batch(spark, List.of("a")), folder + "/none", (rows, to) -> {});
+      assertThat(log.toString()).isEmpty();
+      state.writeNewRows(
+          Days.batch(spark, List.of("b")),
+          folder + "/out",
+          (rows, to) -> Days.TEXT.write(rows, folder + "/table"));
+      assertThat(log.toString()).contains("outside the commit");
+    } finally {
+      logger.removeAppender(appender);
+    }
   }
 
   @Test
@@ -164,7 +192,7 @@ class DedupStateTest {
     state = exact.withUrlRules(UrlRules.standard());
     assertThatIOException()
         .isThrownBy(() -> run(List.of("b")))
-        .withMessageContaining("URL rules none, but this run has v1");
+        .withMessageContaining("URL rules none, but this run has v2");
     assertThatIOException()
         .isThrownBy(
             () -> exact.writeNewRows(spark.range(3).toDF("url"), folder + "/ids", Days.TEXT))

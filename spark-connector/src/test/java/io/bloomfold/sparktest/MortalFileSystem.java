@@ -4,6 +4,8 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
+import java.util.List;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -16,6 +18,12 @@ import org.apache.spark.TaskContext;
 public final class MortalFileSystem extends RawLocalFileSystem {
   private static volatile Runnable beforeChange = () -> {};
   private static volatile boolean dead;
+  private static volatile boolean tearNextRename;
+
+  /** Makes the next rename of a draft copy its marker and one part, and then fail. */
+  static void tearNextRename() {
+    tearNextRename = true;
+  }
 
   static void revive(Runnable listener) {
     beforeChange = listener;
@@ -60,6 +68,14 @@ public final class MortalFileSystem extends RawLocalFileSystem {
   @Override
   public boolean rename(Path from, Path to) throws IOException {
     change();
+    if (tearNextRename && from.getName().equals("draft")) {
+      tearNextRename = false;
+      for (String name : List.of("_bloomfold-run", "part-0")) {
+        Path copy = new Path(to, name);
+        FileUtil.copy(this, new Path(from, name), this, copy, false, getConf());
+      }
+      throw new IOException("the rename failed halfway");
+    }
     return pathToFile(from).renameTo(pathToFile(to));
   }
 

@@ -1,7 +1,12 @@
 package io.bloomfold.hadoop.internal.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.bloomfold.internal.format.NamedOutput;
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
@@ -9,6 +14,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -18,7 +24,43 @@ import org.apache.hadoop.fs.FileSystem;
  * and starts a process for each file that it creates, so local paths go through the JDK.
  */
 public final class Disk {
+  private static final Set<String> ATOMIC_SCHEMES = Set.of("file", "hdfs", "webhdfs", "swebhdfs");
+
   private Disk() {}
+
+  /**
+   * Returns whether a rename is known to be one step. Hadoop has no capability that says so, and
+   * any other file system is therefore treated as one that copies and then deletes.
+   */
+  static boolean renamesAtomically(org.apache.hadoop.fs.Path path) {
+    return ATOMIC_SCHEMES.contains(path.toUri().getScheme());
+  }
+
+  /** Returns a small file's text, or an empty string if there is no such file. */
+  static String readText(FileSystem system, org.apache.hadoop.fs.Path file) throws IOException {
+    if (!system.exists(file)) {
+      return "";
+    }
+    try (InputStream in = system.open(file)) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (FileNotFoundException deletedMeanwhile) {
+      return "";
+    }
+  }
+
+  static void writeText(FileSystem system, org.apache.hadoop.fs.Path file, String text)
+      throws IOException {
+    try (OutputStream out = system.create(file)) {
+      out.write(text.getBytes(UTF_8));
+    }
+  }
+
+  /** Deletes a file or directory if it exists. Hadoop may report a failure only by its result. */
+  static void delete(FileSystem system, org.apache.hadoop.fs.Path path) throws IOException {
+    if (!system.delete(path, true) && system.exists(path)) {
+      throw new IOException("cannot delete " + Locations.display(path));
+    }
+  }
 
   /** Creates a file, and its directory if need be. */
   public static OutputStream create(org.apache.hadoop.fs.Path file, Configuration conf)
@@ -27,7 +69,7 @@ public final class Disk {
       return file.getFileSystem(conf).create(file);
     }
     Files.createDirectories(Locations.toLocal(file.getParent()));
-    return Files.newOutputStream(Locations.toLocal(file));
+    return new NamedOutput(Files.newOutputStream(Locations.toLocal(file)), Locations.display(file));
   }
 
   /**
@@ -45,15 +87,23 @@ public final class Disk {
   }
 
   /**
-   * Gives a complete file another name as well or instead, and returns false if that name is taken.
-   * Of two callers at once only one succeeds, except on an object store.
+   * Gives a complete text file another name as well or instead, and returns false if that name is
+   * taken. Of two callers at once only one succeeds, except on an object store.
    */
   public static boolean claim(
       org.apache.hadoop.fs.Path file, org.apache.hadoop.fs.Path name, Configuration conf)
       throws IOException {
     if (!Locations.isLocal(file)) {
       FileSystem system = file.getFileSystem(conf);
-      return !system.exists(name) && system.rename(file, name);
+      String text = readText(system, file);
+      try {
+        // An object store lets a second rename overwrite the first, which reading back may reveal.
+        return !system.exists(name)
+            && system.rename(file, name)
+            && (renamesAtomically(name) || text.equals(readText(system, name)));
+      } catch (org.apache.hadoop.fs.FileAlreadyExistsException taken) {
+        return false;
+      }
     }
     force(Locations.toLocal(file));
     try {

@@ -1,6 +1,6 @@
 package io.bloomfold.hadoop.internal.files;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -8,42 +8,49 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.ShutdownHookManager;
+import org.jspecify.annotations.Nullable;
 
 /**
- * An output directory that appears whole or not at all. It is written inside a hidden directory
- * beside its place, and renamed at the end. An old output stays where it is until then.
+ * An output directory that is whole once it has a success file. It is written as a draft in a
+ * {@link Workspace}, and renamed at the end. An old output stays where it is until then.
  */
 public final class StagedOutput implements Closeable {
   /** After Spark has stopped its tasks, and before Hadoop closes its file systems. */
   private static final int SHUTDOWN_PRIORITY = FileSystem.SHUTDOWN_HOOK_PRIORITY + 1;
 
-  private static final String OLD = "old";
-  private static final String SEALED = "sealed";
-  private static final String WITHDRAWN = "withdrawn";
+  private static final String OLD_SUCCESS = "old-success";
 
   private final FileSystem system;
   private final Path target;
   private final boolean overwrite;
-  private final Path stage;
+  private final Workspace workspace;
   private final Runnable onShutdown = this::discardOnShutdown;
-  private boolean holdsOldOutput;
-
-  private boolean sealed;
-  private boolean discarded;
+  private @Nullable Draft sealed;
+  private Progress progress = Progress.WRITING;
   private boolean temporary;
 
-  /** Checks that the output may be written, before any work is done, and prepares its stage. */
+  /** While files are on the move, the workspace is needed to finish or undo that, and is kept. */
+  private enum Progress {
+    WRITING,
+    MOVING_OLD,
+    MOVING_DRAFT,
+    ENDED
+  }
+
+  /** Checks that the output may be written, before any work is done, and makes its workspace. */
   public StagedOutput(Path target, boolean overwrite, Configuration conf) throws IOException {
     this.system = Locations.fileSystem(target, conf);
     this.target = target;
     this.overwrite = overwrite;
-    this.stage = new Path(target.getParent(), ".bloomfold-" + UUID.randomUUID());
+    this.workspace = Workspace.beside(target, system);
+    clearInterrupted(target, conf);
     requireFree();
     try {
       if (!system.mkdirs(draft())) {
@@ -53,6 +60,13 @@ public final class StagedOutput implements Closeable {
       throw new IOException("cannot write " + Locations.display(target) + ": " + e.getMessage(), e);
     }
     ShutdownHookManager.get().addShutdownHook(onShutdown, SHUTDOWN_PRIORITY);
+  }
+
+  /** Removes the partial output that a process left when it died during a rename. */
+  public static void clearInterrupted(Path target, Configuration conf) throws IOException {
+    for (Workspace earlier : Workspace.interrupted(target, Locations.fileSystem(target, conf))) {
+      earlier.abandonUnlessPublished();
+    }
   }
 
   /** Returns where an output really goes, or refuses a place where it would do harm. */
@@ -107,95 +121,94 @@ public final class StagedOutput implements Closeable {
 
   /** Returns the directory that becomes the output. */
   public Path draft() {
-    return new Path(stage, "draft");
+    return workspace.draft();
   }
 
   /** Returns a directory for files that may never be finished. It is not published. */
   public Path scratch() {
-    return new Path(stage, "scratch");
+    return workspace.file("scratch");
   }
 
-  /** Marks the draft complete, with one more small file in it. It may be withdrawn from now on. */
-  public synchronized void seal(String name, String text) throws IOException {
-    seal();
-    try (OutputStream out = system.create(new Path(draft(), name))) {
-      out.write(text.getBytes(UTF_8));
-    }
-    system.create(new Path(stage, SEALED)).close();
-    Disk.sync(stage);
+  /** Completes the draft of a run on a state. Another process may withdraw it from now on. */
+  public synchronized void seal(String token) throws IOException {
+    requireWriting();
+    Disk.writeText(system, new Path(draft(), Draft.MARKER), token);
+    complete(token);
+    Disk.writeText(system, workspace.file(Workspace.SEALED), "");
+    Disk.sync(workspace.root());
   }
 
-  /** Writing would bring back a draft that was discarded or withdrawn, with nothing in it. */
-  private void seal() throws IOException {
-    if (discarded) {
-      throw new IOException(
-          "the output " + Locations.display(target) + " was discarded by a shutdown");
-    } else if (!sealed) {
-      system.create(new Path(draft(), "_SUCCESS")).close();
-      sealed = true;
-    }
-  }
-
-  /** Seals the draft, and puts it in the output's place. */
+  /** Puts the draft in the output's place and marks it whole, or else puts the old output back. */
   public synchronized void publish() throws IOException {
-    seal();
-    requireFree();
-    Path old = new Path(stage, OLD);
-    if (system.exists(target)) {
-      rename(target, old);
-      holdsOldOutput = true;
-    }
+    requireWriting();
+    complete("");
     try {
-      rename(draft(), target);
-    } catch (IOException e) {
-      if (holdsOldOutput) {
-        rename(old, target);
-        holdsOldOutput = false;
-      }
+      move();
+      finish();
+    } catch (IOException | RuntimeException e) {
+      undo(e);
       throw e;
     }
-    holdsOldOutput = false;
+  }
+
+  /** Puts a sealed draft in the output's place. {@link #finish} or {@link #undo} must follow. */
+  public synchronized void move() throws IOException {
+    requireWriting();
+    requireFree();
+    boolean atomic = Disk.renamesAtomically(target);
+    if (system.exists(target)) {
+      progress = Progress.MOVING_OLD;
+      Path success = new Path(target, Draft.SUCCESS);
+      if (!atomic && system.exists(success)) {
+        rename(success, workspace.file(OLD_SUCCESS));
+      }
+      rename(target, workspace.file(Workspace.OLD));
+    }
+    progress = Progress.MOVING_DRAFT;
+    Draft draft = requireNonNull(sealed);
+    if (!atomic) {
+      workspace.describe(draft);
+    }
+    rename(draft(), target);
+    if (!atomic && !draft.isWhole(system)) {
+      throw new IOException("files are missing from " + Locations.display(target));
+    }
+  }
+
+  /** Marks the output whole, and gives up the old one. */
+  public synchronized void finish() throws IOException {
+    workspace.finish(sealed);
+    progress = Progress.ENDED;
+  }
+
+  /**
+   * Takes the draft's files out of the output's place, and puts the old output back.
+   *
+   * @param cause why, which is kept if this fails too
+   */
+  public synchronized void undo(Exception cause) throws IOException {
+    Path old = workspace.file(Workspace.OLD);
+    try {
+      if (progress == Progress.MOVING_DRAFT) {
+        workspace.removeFromOutput(sealed);
+        if (system.exists(old) && system.exists(target)) {
+          throw new IOException("other files have taken the output's place");
+        }
+      }
+      moveBack(old, target);
+      moveBack(workspace.file(OLD_SUCCESS), new Path(target, Draft.SUCCESS));
+      progress = Progress.ENDED;
+    } catch (IOException e) {
+      String left = overwrite ? workspace.whereOldIs() : "run it again";
+      IOException both = new IOException(cause.getMessage() + "; " + left, cause);
+      both.addSuppressed(e);
+      throw both;
+    }
   }
 
   /** Moves a file or directory to a place that is free. */
   public void rename(Path from, Path to) throws IOException {
     Disk.rename(system, from, to);
-  }
-
-  /** Takes another process's draft away, so that it is published by now or never. */
-  public static void withdraw(Path draft, Configuration conf) throws IOException {
-    FileSystem system = Locations.fileSystem(draft, conf);
-    try {
-      Disk.rename(system, draft, new Path(draft.getParent(), WITHDRAWN));
-    } catch (IOException e) {
-      if (system.exists(draft)) {
-        throw e;
-      }
-    }
-  }
-
-  /**
-   * Returns whether a draft is still in its stage. An object store's rename leaves it there
-   * longest.
-   */
-  public static boolean isUnpublished(Path draft, Configuration conf) throws IOException {
-    FileSystem system = Locations.fileSystem(draft, conf);
-    return system.exists(draft) || system.exists(new Path(draft.getParent(), WITHDRAWN));
-  }
-
-  /**
-   * Returns whether the stage of a draft that has gone shows that it was published, not deleted.
-   */
-  public static boolean leftSealedStage(Path draft, Configuration conf) throws IOException {
-    return Locations.fileSystem(draft, conf).exists(new Path(draft.getParent(), SEALED));
-  }
-
-  /** Deletes the stage of another process's draft, unless an old output is only there. */
-  public static void discardWithdrawn(Path draft, Configuration conf) throws IOException {
-    FileSystem system = Locations.fileSystem(draft, conf);
-    if (!isUnpublished(draft, conf) || !system.exists(new Path(draft.getParent(), OLD))) {
-      deleteStage(system, draft.getParent());
-    }
   }
 
   /** Deletes whatever was not published. */
@@ -205,6 +218,37 @@ public final class StagedOutput implements Closeable {
       ShutdownHookManager.get().removeShutdownHook(onShutdown);
     }
     discard();
+  }
+
+  /** Writing would bring back a draft that was discarded, with nothing in it. */
+  private void requireWriting() throws IOException {
+    if (progress != Progress.WRITING) {
+      throw new IOException(
+          "the output " + Locations.display(target) + " was discarded by a shutdown");
+    }
+  }
+
+  /** A rename that copies could bring the success file first, so there it is written afterwards. */
+  private void complete(String token) throws IOException {
+    Path success = new Path(draft(), Draft.SUCCESS);
+    if (Disk.renamesAtomically(target)) {
+      Disk.writeText(system, success, "");
+      sealed = new Draft(target, token, Map.of());
+    } else {
+      Disk.delete(system, success);
+      sealed = new Draft(target, token, Draft.list(system, draft()));
+    }
+  }
+
+  /** Reverses a rename that may have stopped anywhere. A file that is in both places stays. */
+  private void moveBack(Path from, Path to) throws IOException {
+    if (system.exists(from) && !system.exists(to)) {
+      rename(from, to);
+    } else if (system.exists(from) && system.getFileStatus(from).isDirectory()) {
+      for (FileStatus entry : system.listStatus(from)) {
+        moveBack(entry.getPath(), new Path(to, new Path(null, null, entry.getPath().getName())));
+      }
+    }
   }
 
   private void requireFree() throws IOException {
@@ -231,16 +275,10 @@ public final class StagedOutput implements Closeable {
   }
 
   private synchronized void discard() throws IOException {
-    discarded = true;
-    if (!holdsOldOutput) {
-      deleteStage(system, stage);
+    if (progress == Progress.WRITING || progress == Progress.ENDED) {
+      progress = Progress.ENDED;
+      workspace.delete();
     }
-  }
-
-  private static void deleteStage(FileSystem system, Path stage) throws IOException {
-    // First, so that a deletion that stops halfway does not look like a publication.
-    system.delete(new Path(stage, SEALED), false);
-    system.delete(stage, true);
   }
 
   private void discardOnShutdown() {

@@ -16,7 +16,6 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StreamCapabilities;
-import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.io.IOUtils;
 
 /** Files that a reader sees whole or not at all. */
@@ -37,6 +36,14 @@ public final class WholeFile {
       try (InputStream in = open(file, conf)) {
         return parser.parse(in);
       } catch (IOException e) {
+        // A rename that copies may have left the new file cut short.
+        if (hasBackup(file, Locations.fileSystem(file, conf))) {
+          try (InputStream in = open(backup(file), conf)) {
+            return parser.parse(in);
+          } catch (IOException alsoFailed) {
+            e.addSuppressed(alsoFailed);
+          }
+        }
         if (version.equals(version(file, conf))) {
           throw e;
         }
@@ -53,10 +60,13 @@ public final class WholeFile {
     }
   }
 
-  /** Opens a file, with errors that name it. */
+  /** Opens a file, or the backup that an unfinished replacement left, with errors that name it. */
   public static InputStream open(Path file, Configuration conf) throws IOException {
     FileSystem system = Locations.fileSystem(file, conf);
     if (!system.exists(file)) {
+      if (hasBackup(file, system)) {
+        return new BufferedInputStream(system.open(backup(file)), BUFFER_BYTES);
+      }
       throw new FileNotFoundException(Locations.display(file) + ": no such file or directory");
     }
     requireNoDirectory(file, system);
@@ -90,14 +100,16 @@ public final class WholeFile {
       Path draft = new Path(target.getParent(), ".bloomfold-" + UUID.randomUUID());
       try {
         write(system.create(draft), content);
-        if (!system.exists(target)) {
-          if (system.rename(draft, target)) {
-            return;
-          }
-        } else {
+        if (system.exists(target)) {
           system.setPermission(draft, system.getFileStatus(target).getPermission());
         }
-        renameOver(draft, target, system, conf);
+        if (Disk.renamesAtomically(target)) {
+          // This is the only public call that replaces a file atomically on HDFS.
+          FileContext.getFileContext(target.toUri(), conf)
+              .rename(draft, target, Options.Rename.OVERWRITE);
+        } else {
+          replaceWithBackup(draft, target, system);
+        }
       } finally {
         system.delete(draft, false);
       }
@@ -117,18 +129,34 @@ public final class WholeFile {
     out.close();
   }
 
-  private static void renameOver(Path draft, Path target, FileSystem system, Configuration conf)
+  /** Hadoop's generic overwriting rename deletes first, and loses both files if it then fails. */
+  private static void replaceWithBackup(Path draft, Path target, FileSystem system)
       throws IOException {
-    try {
-      // The only public call that replaces atomically on HDFS.
-      FileContext.getFileContext(target.toUri(), conf)
-          .rename(draft, target, Options.Rename.OVERWRITE);
-    } catch (UnsupportedFileSystemException noContext) {
-      if (!system.rename(draft, target)
-          && !(system.delete(target, false) && system.rename(draft, target))) {
-        throw new IOException("cannot replace " + Locations.display(target), noContext);
-      }
+    Path backup = backup(target);
+    if (system.exists(target)) {
+      Disk.delete(system, backup);
+      Disk.rename(system, target, backup);
     }
+    try {
+      Disk.rename(system, draft, target);
+    } catch (IOException e) {
+      if (system.exists(backup)) {
+        Disk.delete(system, target);
+        Disk.rename(system, backup, target);
+      }
+      throw e;
+    }
+    Disk.delete(system, backup);
+  }
+
+  private static boolean hasBackup(Path file, FileSystem system) throws IOException {
+    return !file.isRoot()
+        && !Disk.renamesAtomically(system.makeQualified(file))
+        && system.exists(backup(file));
+  }
+
+  private static Path backup(Path file) {
+    return new Path(file.getParent(), new Path(null, null, ".bloomfold-old-" + file.getName()));
   }
 
   private static void requireNoDirectory(Path file, FileSystem system) throws IOException {

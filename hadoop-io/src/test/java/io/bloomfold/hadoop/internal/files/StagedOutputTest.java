@@ -25,7 +25,7 @@ class StagedOutputTest {
             new Configuration());
     staged.close();
     assertThatIOException()
-        .isThrownBy(() -> staged.seal("_token", "x"))
+        .isThrownBy(() -> staged.seal("token"))
         .withMessageContaining("discarded");
     assertThatIOException().isThrownBy(staged::publish);
     assertThat(home).isEmptyDirectory();

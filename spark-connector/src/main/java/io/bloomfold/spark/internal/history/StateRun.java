@@ -47,6 +47,9 @@ public record StateRun(
 
     void write(Dataset<Row> rows, StagedOutput staged) throws IOException;
 
+    /** Refuses a run whose counts cannot be right, before anything is committed. */
+    default void check(State.Counts counts) throws IOException {}
+
     void publish(StagedOutput staged) throws IOException;
 
     /** Tells the user something that does not stop the run. */
@@ -126,6 +129,7 @@ public record StateRun(
       requireNotFinished(state, batch, name);
       State next =
           decide(transaction, batch, name, kept -> output.write(kept, requireNonNull(staged)));
+      output.check(next.runs().get(next.runs().size() - 1).counts());
       transaction.commit(next, requireNonNull(staged), () -> output.publish(staged));
       return new Result(next.runs().get(next.runs().size() - 1), false);
     }

@@ -1,16 +1,16 @@
 package io.bloomfold.spark.internal.state;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.hadoop.internal.files.Disk;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.StagedOutput;
+import io.bloomfold.hadoop.internal.files.Workspace;
 import io.bloomfold.spark.internal.state.State.Run;
 import io.bloomfold.spark.internal.state.StateDirectory.Version;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,14 +23,11 @@ import org.jspecify.annotations.Nullable;
  * One change of a state. A run commits in four steps: it writes its parts and its output's draft,
  * creates a manifest in which it is pending, renames the draft, and creates the final manifest.
  *
- * <p>The rename decides. Whoever finds a pending run first takes its draft away, so that it can no
- * longer be published, and then completes the run or drops it. So the state never has a key whose
- * output was not published, and never lacks one whose output was.
+ * <p>The final manifest decides. Whoever finds a pending run first takes its draft away, and then
+ * counts the run only if all of its output was published. A run that does not count has its output
+ * removed. So the state never has a key whose row was not published.
  */
 public final class Transaction implements Closeable {
-  /** The file in an output that holds its run's token. */
-  private static final String MARKER = "_bloomfold-run";
-
   private final StateDirectory directory;
   private final long base;
   private final State state;
@@ -130,10 +127,18 @@ public final class Transaction implements Closeable {
     directory.requirePresent(listed);
   }
 
-  /** Returns the run whose output is in a directory, or null. */
+  /** Returns the run whose output is in a directory, or null. That output is marked whole. */
   public @Nullable Run runAt(Path output) throws IOException {
-    String token = token(output, directory.conf());
-    return state.runs().stream().filter(run -> run.token().equals(token)).findAny().orElse(null);
+    FileSystem system = Locations.fileSystem(output, directory.conf());
+    String token = Workspace.tokenAt(output, system);
+    Run found =
+        state.runs().stream().filter(run -> run.token().equals(token)).findAny().orElse(null);
+    if (found != null) {
+      for (Workspace workspace : Workspace.interrupted(output, system)) {
+        workspace.finish();
+      }
+    }
+    return found;
   }
 
   /** Commits a change that has no output. */
@@ -147,23 +152,43 @@ public final class Transaction implements Closeable {
   public void commit(State next, StagedOutput output, Publisher publisher) throws IOException {
     Manifest.Pending pending = new Manifest.Pending(next, null, null);
     if (!output.isTemporary()) {
-      output.seal(MARKER, lastToken(next));
+      output.seal(lastToken(next));
       pending =
           new Manifest.Pending(
               next, output.draft().toUri().toString(), output.target().toUri().toString());
     }
     claim(new Manifest(state, pending), next);
     try {
-      publisher.publish();
-      Disk.sync(output.target());
+      if (output.isTemporary()) {
+        publisher.publish();
+      } else {
+        output.move();
+      }
     } catch (IOException e) {
-      throw directory.isSuperseded(base + 1) ? conflict() : e;
+      IOException failure = directory.isSuperseded(base + 1) ? conflict() : e;
+      conclude(state, lastToken(next), output, failure);
+      return;
     }
-    if (directory.commit(base + 2, new Manifest(next, null))) {
-      directory.cleanUp(base + 2, next);
-    } else if (read(directory).runs().stream()
-        .noneMatch(run -> run.token().equals(lastToken(next)))) {
-      throw conflict();
+    Disk.sync(output.target());
+    conclude(next, lastToken(next), output, conflict());
+  }
+
+  /** Proposes the final manifest, and makes the output agree with whichever one was created. */
+  private void conclude(State proposed, String token, StagedOutput output, IOException failure)
+      throws IOException {
+    boolean accepted = directory.commit(base + 2, new Manifest(proposed, null));
+    State decided = accepted ? proposed : read(directory);
+    boolean counts = decided.runs().stream().anyMatch(run -> run.token().equals(token));
+    if (counts) {
+      output.finish();
+    } else {
+      output.undo(failure);
+    }
+    if (accepted) {
+      directory.cleanUp(base + 2, proposed);
+    }
+    if (!counts) {
+      throw failure;
     }
   }
 
@@ -216,48 +241,49 @@ public final class Transaction implements Closeable {
 
   private static void settle(StateDirectory directory, Version version, Manifest.Pending pending)
       throws IOException {
-    Configuration conf = directory.conf();
-    Path draft = pending.draft() == null ? null : new Path(URI.create(pending.draft()));
-    if (draft != null) {
-      StagedOutput.withdraw(draft, conf);
+    Workspace workspace = workspace(pending, directory.conf());
+    if (workspace != null) {
+      workspace.withdraw();
     }
-    State state = outcome(version.manifest(), conf);
+    State state = outcome(version.manifest(), directory.conf());
+    boolean counts = state.equals(pending.next());
+    // A run that has finished meanwhile has deleted its workspace, and so looks unpublished.
+    if (workspace != null && !counts && !directory.isSuperseded(version.generation())) {
+      workspace.describeRemains(lastToken(pending.next()));
+    }
     if (directory.commit(version.generation() + 1, new Manifest(state, null))) {
-      directory.cleanUp(version.generation() + 1, state);
-      if (draft != null) {
-        StagedOutput.discardWithdrawn(draft, conf);
+      if (workspace != null && counts) {
+        workspace.finish();
+      } else if (workspace != null) {
+        workspace.abandon();
       }
+      directory.cleanUp(version.generation() + 1, state);
     }
   }
 
   private static State outcome(Manifest manifest, Configuration conf) throws IOException {
     Manifest.Pending pending = manifest.pending();
-    if (pending == null || pending.draft() == null) {
+    if (pending == null) {
       return manifest.state();
     }
-    Path draft = new Path(URI.create(pending.draft()));
-    // The output may have been moved on already, or the stage cleared away.
-    boolean published =
-        !StagedOutput.isUnpublished(draft, conf)
-            && (StagedOutput.leftSealedStage(draft, conf)
-                || lastToken(pending.next())
-                    .equals(token(new Path(URI.create(pending.output())), conf)));
-    return published ? pending.next() : manifest.state();
+    Workspace workspace = workspace(pending, conf);
+    return workspace != null && workspace.isPublished(lastToken(pending.next()))
+        ? pending.next()
+        : manifest.state();
+  }
+
+  private static @Nullable Workspace workspace(Manifest.Pending pending, Configuration conf)
+      throws IOException {
+    return pending.draft() == null
+        ? null
+        : Workspace.of(
+            new Path(URI.create(pending.draft())),
+            new Path(URI.create(requireNonNull(pending.output()))),
+            conf);
   }
 
   private static String lastToken(State state) {
     return state.runs().get(state.runs().size() - 1).token();
-  }
-
-  private static String token(Path output, Configuration conf) throws IOException {
-    Path marker = new Path(output, MARKER);
-    FileSystem system = Locations.fileSystem(marker, conf);
-    if (!system.exists(marker)) {
-      return "";
-    }
-    try (InputStream in = system.open(marker)) {
-      return new String(in.readAllBytes(), UTF_8);
-    }
   }
 
   private static IOException missing(StateDirectory directory) {
