@@ -93,19 +93,30 @@ final class SparkOptions {
     for (int side = 0; side < sides.size(); side++) {
       tables.add(find(sides.get(side), choice(side, sides.size(), columns), console));
     }
-    if (tables.stream().noneMatch(table -> table.format().isDelimited())) {
-      String formats =
-          tables.stream()
-              .map(
-                  table ->
-                      table.name()
-                          + " is read as "
-                          + table.format().name().toLowerCase(Locale.ROOT))
-              .collect(Collectors.joining(" and "));
-      dialectOptions()
-          .forEach(option -> console.warnUnused(option, "it is for CSV and TSV, but " + formats));
-    }
+    warnOfUnused(tables, console);
     return tables;
+  }
+
+  private void warnOfUnused(List<Table> tables, Console console) {
+    List<Table> others = tables.stream().filter(table -> !table.format().isDelimited()).toList();
+    String reason =
+        others.stream()
+            .map(
+                table ->
+                    table.name() + " is read as " + table.format().name().toLowerCase(Locale.ROOT))
+            .collect(Collectors.joining(" and ", "it is for CSV and TSV, but ", ""));
+    if (others.size() == tables.size()) {
+      dialectOptions().forEach(option -> console.warnUnused(option, reason));
+    } else if (!others.isEmpty()) {
+      // One side of a join is delimited. The other's value may be there only to hold its place.
+      int side = tables.indexOf(others.get(0));
+      if (skippedLines.size() > 1 && skippedLines.get(side) > 0) {
+        console.warnUnused("one side's --skip-lines", reason);
+      }
+      if (escapes.size() > 1 && escapes.get(side) != Escape.QUOTE) {
+        console.warnUnused("one side's --escape", reason);
+      }
+    }
   }
 
   private Table find(List<String> arguments, DialectChoice choice, Console console)

@@ -160,6 +160,10 @@ class TextFilesTest {
             "--skip-lines has no effect",
             "--approximate has no effect: without --state",
             "--overwrite has no effect");
+    Path array = file("array.json", "[{\"id\": 1}]");
+    Run join =
+        Run.of("join", file("a.csv", "id\n"), array, "--on=id", "--skip-lines=0,1", "-o", "-");
+    assertThat(join.err()).contains("one side's --skip-lines has no effect", "it starts an array");
     Path bitmap = folder.resolve("bitmap");
     assertThat(
             Run.withInput(

@@ -133,6 +133,20 @@ final class CsvRows implements RowReader {
             .toArray(StructField[]::new));
   }
 
+  /** Warns of a header which shows that the rows are probably not read as the user means. */
+  void checkHeader() {
+    List<String> later = header.subList(Math.min(1, header.size()), header.size());
+    if (!later.isEmpty() && later.stream().allMatch(String::isBlank)) {
+      warnings.accept(
+          "%s has the header %s, which looks like a title; --skip-lines skips such lines"
+              .formatted(name, columns()));
+    } else if (!later.isEmpty() && later.stream().allMatch(column -> column.startsWith(" "))) {
+      warnings.accept(
+          name
+              + " has a space after each delimiter of its header; in a row, such a space is part of the value");
+    }
+  }
+
   /** Checks that this file has another's columns, in any letter case. */
   CsvRows like(List<String> columns, String other) throws IOException {
     List<String> own = columns();
@@ -211,7 +225,10 @@ final class CsvRows implements RowReader {
     if (!hasRows && header.size() == 1 && delimiters.isEmpty()) {
       return "; if the header is on line %s, add --skip-lines %s".formatted(line, line - 1);
     }
-    return delimiters + escapeHint(record);
+    boolean quoted = record.getFields().stream().anyMatch(field -> field.startsWith("\""));
+    return dialect.escape() == Escape.NONE && quoted
+        ? "; if values are quoted, as by Excel or pandas, add --escape quote"
+        : delimiters + escapeHint(record);
   }
 
   /** Under RFC 4180, a quote that Spark has escaped ends the value, or is doubled by the next. */

@@ -103,7 +103,10 @@ final class JsonRows implements RowReader {
     depths.clear();
     try (JsonParser parser = JSON.createParser(line.bytes(), line.start(), line.length())) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
-        throw malformed("it is not an object");
+        throw malformed(
+            parser.isExpectedStartArrayToken()
+                ? "it starts an array; jq -c '.[]' writes an array's objects as lines"
+                : "it is not an object");
       }
       readFields(parser, "", 0, row);
       if (parser.nextToken() != null) {
@@ -137,9 +140,8 @@ final class JsonRows implements RowReader {
 
   /** Returns whether a field may be read at this depth, and its line has it nowhere higher. */
   private boolean comesFirst(String path, int depth) {
-    return !parents.isEmpty() && paths.contains(path)
-        ? depths.merge(path, depth, Math::min) == depth
-        : depth == 0;
+    boolean mayBeNested = !parents.isEmpty() && paths.contains(path);
+    return mayBeNested ? depths.merge(path, depth, Math::min) == depth : depth == 0;
   }
 
   /** Stores the value that started with a token, at an offset, and that the parser has passed. */

@@ -40,7 +40,9 @@ public record Table(
 
   /** Returns what writes rows as these text files have them. */
   TextSink sink(StructType schema, boolean header) {
-    return format.isDelimited() ? TextSink.delimited(schema, dialect, header) : TextSink::lines;
+    return format.isDelimited()
+        ? TextSink.delimited(schema, format, dialect, header)
+        : TextSink::lines;
   }
 
   /** Returns the rows as the format stores them, in which a line of JSON is one string. */
@@ -92,11 +94,7 @@ public record Table(
       LineSplit whole = LineSplit.of(file, 0, file.getLen());
       try (CsvRows first = CsvRows.open(whole, input.conf(), written, warnings)) {
         List<String> names = first.columns();
-        if (names.size() > 1 && names.stream().skip(1).allMatch(String::isBlank)) {
-          warnings.accept(
-              "%s has the header %s, which looks like a title; --skip-lines skips such lines"
-                  .formatted(whole.name(), names));
-        }
+        first.checkHeader();
         if (!names.isEmpty()) {
           CollectionAccumulator<String> odd = TaskWarnings.to(warnings, spark);
           return FileRelation.read(

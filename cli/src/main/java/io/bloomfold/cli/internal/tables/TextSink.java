@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
-import de.siegmar.fastcsv.writer.QuoteStrategies;
+import de.siegmar.fastcsv.writer.QuoteStrategy;
 import io.bloomfold.cli.internal.tables.Dialect.Escape;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -51,11 +51,12 @@ interface TextSink extends Serializable {
   }
 
   /** Returns a sink that writes bytes as {@link CsvRows} reads them. No line is to be skipped. */
-  static TextSink delimited(StructType schema, Dialect dialect, boolean header) {
+  static TextSink delimited(StructType schema, Format format, Dialect dialect, boolean header) {
     List<String> names = rawNames(schema);
     char delimiter = dialect.delimiter();
     if (dialect.escape() == Escape.QUOTE) {
-      return csv(names, delimiter, header);
+      // Only by a quoted header can a reader tell that a file named .tsv has quotes.
+      return csv(names, delimiter, header, header && format == Format.TSV && delimiter == '\t');
     }
     return (rows, out) -> {
       Writer text = new BufferedWriter(new OutputStreamWriter(out, ISO_8859_1));
@@ -124,14 +125,27 @@ interface TextSink extends Serializable {
     return Arrays.asList(fields);
   }
 
-  private static TextSink csv(List<String> names, char delimiter, boolean header) {
+  private static TextSink csv(
+      List<String> names, char delimiter, boolean header, boolean quotedHeader) {
     return (rows, out) -> {
+      QuoteStrategy quotes =
+          new QuoteStrategy() {
+            @Override
+            public boolean quoteEmpty(int line, int field) {
+              // A lone empty field would be a blank line, which readers skip.
+              return names.size() == 1;
+            }
+
+            @Override
+            public boolean quoteValue(int line, int field, String value) {
+              return quotedHeader && line == 1;
+            }
+          };
       CsvWriter csv =
           CsvWriter.builder()
               .fieldSeparator(delimiter)
               .lineDelimiter(LineDelimiter.LF)
-              // A lone empty field would be a blank line, which readers skip.
-              .quoteStrategy(names.size() == 1 ? QuoteStrategies.EMPTY : QuoteStrategies.REQUIRED)
+              .quoteStrategy(quotes)
               .build(out, ISO_8859_1);
       long count = records(names, header, rows, csv::writeRecord);
       csv.flush();

@@ -8,6 +8,7 @@ import io.bloomfold.cli.internal.tables.Dialect.Escape;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -15,9 +16,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,6 +46,7 @@ class CsvDialectTest {
     FileStatus file = input.files().get(0);
     try (CsvRows rows =
         CsvRows.open(LineSplit.of(file, 0, file.getLen()), CONF, dialect, warnings::add)) {
+      rows.checkHeader();
       List<String> all = new ArrayList<>(List.of(rows.columns().toString()));
       GenericInternalRow row = new GenericInternalRow(rows.columns().size());
       while (rows.read(row)) {
@@ -88,6 +94,37 @@ class CsvDialectTest {
     assertThatIOException()
         .isThrownBy(() -> read("a.csv", above + "url;n\na\n", 2))
         .withMessageContaining("a.csv, line 4");
+  }
+
+  @Test
+  void aHeaderThatLooksMisreadGivesAWarning() throws IOException {
+    assertThat(read("a.csv", "n, url\n1, a\n", 0)).contains("[1,  a]");
+    read("a.csv", "URL,,\na,b,c\n", 0);
+    assertThat(warnings)
+        .satisfiesExactly(
+            first -> assertThat(first).contains("a space after each delimiter"),
+            second -> assertThat(second).contains("looks like a title; --skip-lines"));
+  }
+
+  @Test
+  void aQuotedValueThatBreaksTsvNamesTheOption() {
+    assertThatIOException()
+        .isThrownBy(() -> read("a.tsv", "url\tn\n\"a\nb\"\t1\n", 0))
+        .withMessageEndingWith("add --escape quote");
+  }
+
+  @Test
+  void quotedTsvIsWrittenSoThatItReadsBack() throws IOException {
+    TextSink sink =
+        TextSink.delimited(
+            StructType.fromDDL("url STRING"), Format.TSV, new Dialect('\t', Escape.QUOTE, 0), true);
+    Stream<InternalRow> rows =
+        Stream.of("a", "\"b\"", "")
+            .map(value -> new GenericInternalRow(new Object[] {UTF8String.fromString(value)}));
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    sink.write(rows.iterator(), out);
+    assertThat(read("a.tsv", out.toString(ISO_8859_1), 0))
+        .containsExactly("[url]", "[a]", "[\"b\"]", "[null]");
   }
 
   @Test
