@@ -128,7 +128,7 @@ class DailyDedupTest {
     assertThat(run.err())
         .containsPattern(
             "rows in: +24\nrows out: +23\nduplicates: +1\nkept with no key: +2\nunparsable URLs: +1\n");
-    Run.of("dedup", table, "--column", "url", "-o", "-").failed(1, "--delimiter ';'");
+    Run.of("dedup", table, "-o", "-").failed(1, "--delimiter ';'");
     Run.of("dedup", table, "--delimiter", ";", "--normalize", "-o", "-").failed(1, "--column");
   }
 
