@@ -8,6 +8,7 @@ import io.bloomfold.internal.format.FrameReader;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.format.Source;
+import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.internal.table.Batch;
 import io.bloomfold.internal.table.BlockArray;
 import io.bloomfold.internal.table.BloomTable;
@@ -190,7 +191,7 @@ public final class BloomFilter extends HashedFilter {
    * @throws IllegalArgumentException if the rate is not between 0 and 1
    */
   public BloomFilter fold(double fpp) {
-    Shape.requireRate(fpp);
+    Require.probability(fpp);
     BlockArray bits = Folding.smallestWithin(table, fpp);
     if (bits.blocks() == shape.blocks()) {
       return copy();

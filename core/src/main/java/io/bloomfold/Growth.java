@@ -1,5 +1,6 @@
 package io.bloomfold;
 
+import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.internal.table.BlockArray;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,7 +24,7 @@ record Growth(long initialKeys, double fpp, int parts, long maxBytes, long seed)
           .thenComparingLong(stage -> -stage.count);
 
   Growth {
-    Shape.requireRate(fpp);
+    Require.probability(fpp);
     requirePositive("the initial keys", initialKeys);
     requirePositive("the parts", parts);
     requirePositive("the memory cap", maxBytes);

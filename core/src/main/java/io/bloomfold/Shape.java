@@ -4,6 +4,7 @@ import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.kernel.Block;
 import io.bloomfold.internal.kernel.Placement;
 import io.bloomfold.internal.sizing.RateModel;
+import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.internal.sizing.Sizes;
 import java.io.Serializable;
 import java.util.Objects;
@@ -42,16 +43,7 @@ public final class Shape implements Serializable {
    */
   public static Shape of(long expectedKeys, double fpp) {
     long keys = requireKeys(expectedKeys);
-    requireRate(fpp);
-    if (fpp <= RateModel.collisionRate(keys)) {
-      throw new IllegalArgumentException(
-          "a rate of "
-              + fpp
-              + " is impossible for "
-              + expectedKeys
-              + " keys: their 64-bit hashes alone collide at "
-              + RateModel.collisionRate(keys));
-    }
+    Require.rate(fpp, expectedKeys);
     int rounds = Sizes.roundsForRate(fpp);
     long blocks = Sizes.blocksForRate(keys, fpp, rounds);
     if (blocks > Sizes.MAX_BLOCKS) {
@@ -139,11 +131,11 @@ public final class Shape implements Serializable {
 
   static Shape from(Header header) throws FilterFormatException {
     try {
-      requireKeys(header.expectedKeys());
+      Require.keys(header.expectedKeys());
       requireSize(header.blocks(), header.rounds());
       // An explicit shape that is far too small promises a rate of 1.
       if (header.fpp() != 1) {
-        requireRate(header.fpp());
+        Require.probability(header.fpp());
       }
     } catch (IllegalArgumentException e) {
       throw new FilterFormatException("damaged filter: " + e.getMessage());
@@ -154,18 +146,7 @@ public final class Shape implements Serializable {
 
   /** Returns the count to size for: an empty filter is sized as one of a single key. */
   private static long requireKeys(long expectedKeys) {
-    if (expectedKeys < 0) {
-      throw new IllegalArgumentException(
-          "the expected keys must not be negative, but are " + expectedKeys);
-    }
-    return Math.max(1, expectedKeys);
-  }
-
-  static void requireRate(double fpp) {
-    if (!(fpp > 0 && fpp < 1)) {
-      throw new IllegalArgumentException(
-          "the false-positive rate must be above 0 and below 1, but is " + fpp);
-    }
+    return Math.max(1, Require.keys(expectedKeys));
   }
 
   private static void requireSize(long blocks, int rounds) {
