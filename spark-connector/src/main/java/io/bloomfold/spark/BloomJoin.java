@@ -13,7 +13,7 @@ import org.apache.spark.sql.Row;
  * not pay or not be safe, the result is the plain join, and the reason is logged.
  *
  * <p>Planning runs jobs: it reads one side's keys, and a sample of the other's. The result reads
- * both again, so their files must not change in between.
+ * the files that both had at the call, and fails if one was rewritten in between.
  */
 public final class BloomJoin {
   private final JoinPlanner.Planned planned;
@@ -70,8 +70,13 @@ public final class BloomJoin {
     return planned.probes().count();
   }
 
-  /** Returns how many of the tested rows went on to the join. */
+  /** Returns how many of the tested rows went on to the join, over all actions. */
   public long rowsPassed() {
     return planned.probes().sum();
+  }
+
+  /** Sets both counts to zero, so that they are those of the next action alone. */
+  public void resetCounts() {
+    planned.probes().reset();
   }
 }

@@ -14,8 +14,8 @@ public final class Dedup {
    * Returns the rows of {@code dataset.dropDuplicates(columns)}: one row for each distinct key,
    * with null as a key like any other. With no columns, the whole row is the key.
    *
-   * <p>This call runs a first pass over the key columns, and the result reads the dataset again, so
-   * its files must not change in between. Where the dataset is not known to give the same rows
+   * <p>This call runs a first pass over the key columns, and the result reads the same files again;
+   * it fails if one was rewritten in between. Where the dataset is not known to give the same rows
    * twice, or a filter would not pay, every row is shuffled, and the reason is logged.
    */
   public static <T> Dataset<T> distinct(Dataset<T> dataset, String... columns) {

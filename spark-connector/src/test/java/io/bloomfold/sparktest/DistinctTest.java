@@ -100,6 +100,27 @@ class DistinctTest {
         .isEqualTo(input.drop("id").distinct().count());
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {100, 300, 2000})
+  void aKeyMayHaveThousandsOfColumns(int width) {
+    String[] columns =
+        IntStream.range(0, width)
+            .mapToObj(i -> "string(id % 90 + " + i + ") AS c" + i)
+            .toArray(String[]::new);
+    Dataset<Row> wide = spark.range(0, 100, 1, 1).selectExpr(columns);
+    Dataset<Row> result = Dedup.distinct(wide);
+    assertThat(usesFilter(result)).isEqualTo(width == 100);
+    assertThat(result.collectAsList())
+        .containsExactlyInAnyOrderElementsOf(new HashSet<>(wide.collectAsList()));
+  }
+
+  @Test
+  void manyTinyPartitionsAreNotReadThreeTimes() {
+    Dataset<Row> input = spark.range(0, 16_000, 1, 40).toDF();
+    Work first = Work.of(spark, () -> assertThat(usesFilter(Dedup.distinct(input))).isFalse());
+    assertThat(first.tasks).hasValue(2);
+  }
+
   @Test
   void aCollatedKeyIsComparedByItsCollation() {
     assumeTrue(TestSpark.hasCollations());
@@ -201,6 +222,7 @@ class DistinctTest {
             input, List.of("url", "wait"), col("url").isNull().and(col("wait").isNull()));
     assertThat(distinct.rows().count()).isEqualTo(998);
     assertThat(distinct.keylessRows()).isZero();
+    assertThat(distinct.duplicates()).isEqualTo(2);
   }
 
   @Test
@@ -286,7 +308,9 @@ class DistinctTest {
             .toList();
     String file = Files.write(folder.resolve("rows.csv"), lines).toString();
     Dataset<Row> input = spark.read().schema("url string, hits int").csv(file);
-    assertSameAsPlain(input, true, "url");
+    assertSameAsPlain(input, false, "url");
+    assertSameAsPlain(
+        spark.read().schema("url string, hits string, more string").csv(file), true, "url");
     assertThat(Dedup.distinct(input, "url").where(col("url").equalTo("u7")).count()).isOne();
   }
 }

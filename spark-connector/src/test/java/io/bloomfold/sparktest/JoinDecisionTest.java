@@ -116,6 +116,26 @@ class JoinDecisionTest {
   }
 
   @Test
+  void aSideThatOnlySeemedLargerIsUsedToFilterTheOther() {
+    Dataset<Row> few = large.where("id % 400 = 0");
+    BloomJoin join = BloomJoin.plan(few, spark.range(100_000).toDF(), ID, "inner", DEFAULTS);
+    assertThat(join.filteredSide()).contains(Side.RIGHT);
+    assertThat(join.result().count()).isEqualTo(250);
+  }
+
+  @Test
+  void theCountsAreTotalsUntilTheyAreReset() {
+    BloomJoin join = plan(dense, DEFAULTS);
+    join.result().count();
+    join.result().count();
+    assertThat(join.rowsProbed()).isEqualTo(200_000);
+    join.resetCounts();
+    join.result().count();
+    assertThat(join.rowsProbed()).isEqualTo(100_000);
+    assertThat(join.rowsPassed()).isEqualTo(5000);
+  }
+
+  @Test
   void itStepsAsideWhereMostRowsWouldPass() {
     BloomJoin join = plan(spark.range(95_000).toDF(), DEFAULTS);
     assertPlain(join, "% of the left side would pass");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.bloomfold.spark.Dedup;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -64,6 +65,16 @@ class NewRowsTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Dedup.newRows(rows, rows.drop("key"), "key"))
         .withMessageContaining("no column \"key\" among [other]");
+  }
+
+  @Test
+  void aKeyMayHaveHundredsOfColumns() {
+    String[] columns =
+        IntStream.range(0, 300)
+            .mapToObj(i -> "string(id + " + i + ") AS c" + i)
+            .toArray(String[]::new);
+    Dataset<Row> rows = spark.range(0, 100, 1, 1).selectExpr(columns);
+    assertThat(Dedup.newRows(rows, rows.where("int(c0) < 70")).count()).isEqualTo(30);
   }
 
   @Test

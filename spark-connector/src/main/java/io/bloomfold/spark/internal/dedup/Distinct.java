@@ -7,11 +7,13 @@ import static org.apache.spark.sql.functions.when;
 import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.guard.Repeatable;
+import io.bloomfold.spark.internal.guard.Snapshot;
 import io.bloomfold.spark.internal.probe.MightContain;
 import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Plans;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -28,10 +30,18 @@ import org.slf4j.LoggerFactory;
  * @param keyedRows the input's rows that have a key
  * @param keylessRows its other rows
  * @param probes counts the second pass's probes, and sums its hits, as the result is computed
+ * @param dropped counts the rows that the exact dedup has dropped, for {@link #ofTable}
  */
 public record Distinct<T>(
-    Dataset<T> rows, long keyedRows, long keylessRows, LongAccumulator probes) {
+    Dataset<T> rows,
+    long keyedRows,
+    long keylessRows,
+    LongAccumulator probes,
+    LongSupplier dropped) {
   private static final Logger LOG = LoggerFactory.getLogger("io.bloomfold.spark.Dedup");
+
+  /** Spark generates no code for a wider scan, so reading it three times cannot pay. */
+  static final int MOST_KEY_COLUMNS = 100;
 
   /** A dataset's rows that are certainly unique, if any are known, and the others. */
   record Halves<T>(@Nullable Dataset<T> unique, Dataset<T> suspects) {}
@@ -46,10 +56,15 @@ public record Distinct<T>(
       logPlain("the input " + obstacle);
     } else if (new RowKey(dataset, columns).isEmpty()) {
       logPlain("none of the key columns can be hashed safely");
+    } else if (columns.size() > MOST_KEY_COLUMNS) {
+      logPlain("the key has over " + MOST_KEY_COLUMNS + " columns");
     } else if (!Limits.canBroadcast(dataset.sparkSession().sparkContext())) {
       logPlain(Limits.UNREGISTERED);
     } else {
-      return ofRepeatable(repeatable.pin(dataset), columns);
+      Snapshot snapshot = new Snapshot(dataset.sparkSession());
+      Dataset<T> held = snapshot.of(dataset);
+      Column unchanged = snapshot.unchanged();
+      return ofRepeatable(repeatable.pin(held), columns).where(unchanged);
     }
     return plain;
   }
@@ -79,7 +94,7 @@ public record Distinct<T>(
       Dataset<T> dataset, List<String> columns, @Nullable Column keyless, boolean whole) {
     SparkContext context = dataset.sparkSession().sparkContext();
     RowKey key = new RowKey(dataset, columns);
-    Column hash = keyless == null ? key.hash() : when(not(keyless), key.hashOrZero());
+    Column hash = keyless == null ? key.hash() : when(not(keyless), key.hash());
     LongAccumulator nulls = context.longAccumulator();
     Repeats repeats =
         Plans.withSqlSettings(
@@ -87,25 +102,36 @@ public record Distinct<T>(
     LongAccumulator probes = context.longAccumulator("bloomfold: rows that may repeat");
     Halves<T> halves;
     if (!repeats.pays()) {
-      LOG.info("Shuffling every row: too many repeat for a filter to pay");
+      LOG.info(
+          "Shuffling every row: too many repeat, or the partitions are too small, for a filter to pay");
       halves =
           keyless == null
               ? new Halves<>(null, dataset)
               : new Halves<>(dataset.where(keyless), dataset.where(not(keyless)));
     } else if (repeats.filter() == null) {
-      halves = ShardedRepeats.split(dataset, hash, repeats.prints(), keyless != null, probes);
+      halves = ShardedRepeats.split(dataset, hash, repeats.prints(), probes);
     } else {
       halves = split(dataset, key, keyless, repeats, probes);
     }
 
     // A sorted dedup reads every column, even those that a later step would let Spark leave out.
     boolean needsAllColumns = whole || key.columns().size() == dataset.schema().size();
-    Dataset<T> checked =
+    RowCount before = new RowCount(context);
+    RowCount after = new RowCount(context);
+    Dataset<T> suspects = whole ? before.of(halves.suspects) : halves.suspects;
+    Dataset<T> kept =
         repeats.suspects() >= SortedDedup.LEAST_ROWS && needsAllColumns && key.comparesBytes()
-            ? SortedDedup.of(halves.suspects, key, repeats.suspects())
-            : dropDuplicates(halves.suspects, columns);
+            ? SortedDedup.of(suspects, key, repeats.suspects())
+            : dropDuplicates(suspects, columns);
+    Dataset<T> checked = whole ? after.of(kept) : kept;
     Dataset<T> result = halves.unique == null ? checked : halves.unique.union(checked);
-    return new Distinct<>(result, repeats.rows(), nulls.sum(), probes);
+    return new Distinct<>(
+        result, repeats.rows(), nulls.sum(), probes, () -> before.value() - after.value());
+  }
+
+  /** Returns the rows that were dropped, once the result has been computed. */
+  public long duplicates() {
+    return dropped.getAsLong();
   }
 
   private static <T> Halves<T> split(
@@ -117,12 +143,11 @@ public record Distinct<T>(
     Probe probe =
         Probe.broadcast(dataset.sparkSession().sparkContext(), requireNonNull(repeats.filter()));
     Column fingerprint =
-        org.apache.spark.sql.functions.shiftrightunsigned(
-            key.hashOrZero(), repeats.prints().shift());
+        org.apache.spark.sql.functions.shiftrightunsigned(key.hash(), repeats.prints().shift());
     Function<Probe, Column> suspect =
         handle ->
             keyless == null
-                ? key.isNull().or(MightContain.of(fingerprint, handle))
+                ? MightContain.of(fingerprint, handle)
                 : not(keyless).and(MightContain.of(fingerprint, handle));
     return new Halves<>(
         dataset.where(not(suspect.apply(probe.counting(probes, List.of())))),

@@ -56,16 +56,26 @@ record Repeats(long rows, long suspects, boolean pays, @Nullable BloomFilter fil
   /** A part with fewer distinct rows than this has too few unique ones, or the whole soon will. */
   private static final double LEAST_DISTINCT_SHARE = 0.4;
 
+  /** A task costs about as much as shuffling this many rows, and a filter triples the tasks. */
+  private static final int LEAST_TASK_ROWS = 10_000;
+
+  /** So few tasks cost too little to count. */
+  private static final int FEW_TASKS = 16;
+
+  private static final int HEAD_STRIDE = 4;
+
   /**
    * Runs the first pass. Unless it must count all rows, it stops once a filter seems not to pay.
    */
   static Repeats find(JavaRDD<long[]> hashes, boolean countAll) {
     if (!countAll) {
       KeyStats head = new KeyStats();
-      Values.sample(
-              hashes, Math.min(4, Math.max(2, hashes.context().defaultParallelism())), HEAD_ROWS, 4)
-          .forEach(head::add);
-      if (head.distinctBound() < LEAST_UNIQUE_SHARE * head.count()) {
+      int sampled = Math.min(4, Math.max(2, hashes.context().defaultParallelism()));
+      Values.sample(hashes, sampled, HEAD_ROWS, HEAD_STRIDE).forEach(head::add);
+      boolean tinyTasks =
+          hashes.getNumPartitions() > FEW_TASKS
+              && head.count() * HEAD_STRIDE < (long) sampled * LEAST_TASK_ROWS;
+      if (tinyTasks || head.distinctBound() < LEAST_UNIQUE_SHARE * head.count()) {
         return doesNotPay(head);
       }
     }

@@ -1,11 +1,8 @@
 package io.bloomfold.spark.internal.dedup;
 
 import static org.apache.spark.sql.functions.lit;
-import static org.apache.spark.sql.functions.not;
-import static org.apache.spark.sql.functions.when;
 
 import io.bloomfold.spark.internal.probe.EqualityHash;
-import io.bloomfold.spark.internal.probe.KeyValue;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shim.Shim;
@@ -63,20 +60,7 @@ final class RowKey {
     return columns.isEmpty();
   }
 
-  /**
-   * Returns true where every column is null. Such rows always take the exact path, because a CSV or
-   * JSON reader may null a malformed row in one read and not in another that needs fewer columns.
-   */
-  Column isNull() {
-    return columns.stream().map(c -> Shim.column(c).isNull()).reduce(Column::and).orElse(lit(true));
-  }
-
-  /** Returns a hash that is never null. A key can have a value in a column that is not hashed. */
-  Column hashOrZero() {
-    return org.apache.spark.sql.functions.coalesce(hash(), lit(0L));
-  }
-
-  /** Returns a row's hash, which is null where {@link #isNull()}. */
+  /** Returns a row's hash, which is never null. */
   Column hash() {
     if (columns.isEmpty()) {
       return lit(0L);
@@ -86,7 +70,7 @@ final class RowKey {
         columns.size() > 1 || EqualityHash.isIdentity(columns)
             ? new XxHash64(Seqs.of(withNullsMarked()))
             : EqualityHash.of(columns);
-    return hash instanceof KeyValue ? Shim.column(hash) : when(not(isNull()), Shim.column(hash));
+    return org.apache.spark.sql.functions.coalesce(Shim.column(hash), lit(0L));
   }
 
   /**

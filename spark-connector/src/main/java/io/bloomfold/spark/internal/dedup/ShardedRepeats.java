@@ -27,17 +27,10 @@ import scala.Tuple2;
 final class ShardedRepeats {
   private ShardedRepeats() {}
 
-  /**
-   * Splits a dataset's rows.
-   *
-   * @param nullIsUnique where the rows without a hash go
-   */
+  /** Splits a dataset's rows. Those without a hash count as unique. */
   static <T> Distinct.Halves<T> split(
-      Dataset<T> dataset,
-      Column hash,
-      Fingerprints prints,
-      boolean nullIsUnique,
-      LongAccumulator probes) {
+      Dataset<T> dataset, Column hash, Fingerprints prints, LongAccumulator probes) {
+
     int at = dataset.schema().size();
     // Every read uses this one RDD, so a partition always has the same rows.
     JavaRDD<InternalRow> rows = Plans.rows(Plans.withLastColumn(dataset, hash));
@@ -62,7 +55,7 @@ final class ShardedRepeats {
                           own,
                           row -> {
                             if (row.isNullAt(at)) {
-                              return unique == nullIsUnique;
+                              return unique;
                             }
                             boolean found = filter.mightContain(row.getLong(at) >>> shift);
                             if (unique) {

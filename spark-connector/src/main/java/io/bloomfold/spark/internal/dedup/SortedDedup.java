@@ -41,7 +41,7 @@ final class SortedDedup {
             .<Expression>map(
                 column -> new BoundReference(columns.indexOf(column), column.dataType(), true))
             .toList();
-    Column hash = key.hashOrZero();
+    Column hash = key.hash();
 
     int most = Shim.engine(dataset.sparkSession()).sessionState().conf().numShufflePartitions();
     int partitions = (int) Math.min(most, count / LEAST_ROWS + 1);

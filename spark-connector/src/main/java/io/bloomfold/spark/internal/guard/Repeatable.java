@@ -40,9 +40,10 @@ import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
 import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.sources.DataSourceRegister;
 import org.apache.spark.sql.types.DataType;
@@ -77,11 +78,13 @@ public final class Repeatable {
   private final List<String> costlySteps = new ArrayList<>();
   private final SparkSession spark;
   private boolean dependsOnPlanningTime;
+  private boolean versioned;
   private boolean repartitions;
+  private @Nullable String lenientFormat;
   private boolean columnar = true;
 
   public Repeatable(Dataset<?> dataset) {
-    this(dataset.sparkSession(), Plans.of(dataset));
+    this(dataset.sparkSession(), withCaches(dataset));
   }
 
   private Repeatable(SparkSession spark, LogicalPlan plan) {
@@ -90,12 +93,16 @@ public final class Repeatable {
       obstacles.add("a stream");
     }
     dependsOnPlanningTime = plan.containsPattern(TreePattern.CURRENT_LIKE());
-    visit(plan);
+    visit(plan, false);
+  }
+
+  private static LogicalPlan withCaches(Dataset<?> dataset) {
+    return dataset.isStreaming() ? Plans.of(dataset) : dataset.queryExecution().withCachedData();
   }
 
   /** Judges one column of a dataset, whatever its other columns do. */
   public static Repeatable ofColumn(Dataset<?> dataset, Column column) {
-    LogicalPlan plan = EliminateSubqueryAliases.apply(Plans.of(dataset.select(column)));
+    LogicalPlan plan = EliminateSubqueryAliases.apply(withCaches(dataset.select(column)));
     return new Repeatable(dataset.sparkSession(), ColumnPruning.apply(plan));
   }
 
@@ -107,7 +114,14 @@ public final class Repeatable {
 
   /** Says, after a subject, why the rows may differ between reads. Returns null if they cannot. */
   public @Nullable String whyUnsafe() {
-    return obstacles.isEmpty() ? null : reason(obstacles, "may differ between reads");
+    if (!obstacles.isEmpty()) {
+      return reason(obstacles, "may differ between reads");
+    }
+    return lenientFormat == null
+        ? null
+        : "reads "
+            + lenientFormat
+            + ", where the columns that a query needs decide which records are malformed; cache it, or read it with mode FAILFAST, to use a filter";
   }
 
   /** Says why the dataset should not be read twice, whether that is unsafe or only slow. */
@@ -129,7 +143,7 @@ public final class Repeatable {
    * Returns whether the rows come straight from storage: in one order, and the first ones at once.
    */
   public boolean isStreamed() {
-    return whyNotReread() == null && !repartitions;
+    return obstacles.isEmpty() && costlySteps.isEmpty() && !repartitions;
   }
 
   /** Returns whether the rows need no {@link #pin}, and one column costs far less than all. */
@@ -138,18 +152,28 @@ public final class Repeatable {
   }
 
   /**
-   * Fixes what Spark decides anew for each query: the time, a table's files, the columns to parse.
-   * Later reads also reuse the shuffles of the first.
+   * Fixes what Spark decides anew for each query and a {@link Snapshot} cannot hold: the time, and
+   * the version of a Delta table. Later reads also reuse the shuffles of the first.
    */
   public <T> Dataset<T> pin(Dataset<T> dataset) {
     return dependsOnPlanningTime || !costlySteps.isEmpty() ? Plans.planOnce(dataset) : dataset;
+  }
+
+  /** Fixes only the version of a Delta table, for a dataset that is read once. */
+  public <T> Dataset<T> atOneVersion(Dataset<T> dataset) {
+    return versioned ? Plans.planOnce(dataset) : dataset;
   }
 
   private static String reason(List<String> steps, String fault) {
     return "has " + steps.get(0) + ", which " + fault + "; checkpoint it to use a filter";
   }
 
-  private void visit(LogicalPlan plan) {
+  private void visit(LogicalPlan plan, boolean cached) {
+    if (plan instanceof InMemoryRelation cache) {
+      // A block that is lost is computed again, with all of its columns.
+      visit(cache.cacheBuilder().logicalPlan(), true);
+      return;
+    }
     if (plan.children().isEmpty()) {
       columnar &=
           plan instanceof LogicalRelation scan
@@ -158,10 +182,11 @@ public final class Repeatable {
               && Set.of("parquet", "orc").contains(format.shortName());
     }
     if (plan instanceof LogicalRelation scan && scan.relation() instanceof HadoopFsRelation files) {
-      dependsOnPlanningTime |=
-          scan.catalogTable().isDefined()
-              || !(files.location() instanceof InMemoryFileIndex)
-              || reportsCorruptRecords(files);
+      versioned |= !Snapshot.canHold(files.location());
+      dependsOnPlanningTime |= versioned;
+      if (!cached && parsesLeniently(files)) {
+        lenientFormat = files.toString();
+      }
     } else if (plan instanceof Repartition || plan instanceof RepartitionByExpression) {
       repartitions = true;
     } else if (plan instanceof Join || plan instanceof Sort || groupsRepeatably(plan)) {
@@ -170,7 +195,7 @@ public final class Repeatable {
       obstacles.add(plan.nodeName());
     }
     Seqs.list(plan.expressions()).forEach(this::visit);
-    Seqs.list(plan.children()).forEach(this::visit);
+    Seqs.list(plan.children()).forEach(child -> visit(child, cached));
   }
 
   private void visit(Expression expression) {
@@ -228,11 +253,29 @@ public final class Repeatable {
                 || (part instanceof StringType text && !Shim.comparesBytes(text)));
   }
 
-  /** Whether a record counts as corrupt depends on which of its columns a query parses. */
-  private boolean reportsCorruptRecords(HadoopFsRelation files) {
-    String column = spark.conf().get("spark.sql.columnNameOfCorruptRecord");
-    return files.options().keys().exists("columnNameOfCorruptRecord"::equalsIgnoreCase)
-        || Stream.of(files.dataSchema().fieldNames()).anyMatch(column::equalsIgnoreCase);
+  /**
+   * Returns whether a malformed record may be dropped or nulled in one query and not in another.
+   */
+  private boolean parsesLeniently(HadoopFsRelation files) {
+    String format = files.toString();
+    String mode =
+        CaseInsensitiveMap$.MODULE$
+            .apply(files.options())
+            .get("mode")
+            .getOrElse(() -> "PERMISSIVE");
+    if (!Set.of("csv", "json", "xml").contains(format) || mode.equalsIgnoreCase("FAILFAST")) {
+      return false;
+    }
+    // Any field of CSV is a valid string, so such a record is the same whichever fields are read.
+    String corrupt = spark.conf().get("spark.sql.columnNameOfCorruptRecord");
+    return !format.equals("csv")
+        || !mode.equalsIgnoreCase("PERMISSIVE")
+        || files.options().keys().exists("columnNameOfCorruptRecord"::equalsIgnoreCase)
+        || Stream.of(files.dataSchema().fields())
+            .anyMatch(
+                field ->
+                    !(field.dataType() instanceof StringType)
+                        || field.name().equalsIgnoreCase(corrupt));
   }
 
   private static boolean isStored(LogicalPlan plan) {

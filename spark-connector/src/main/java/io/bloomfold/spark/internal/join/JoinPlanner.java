@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.not;
 import io.bloomfold.Filter;
 import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.guard.Repeatable;
+import io.bloomfold.spark.internal.guard.Snapshot;
 import io.bloomfold.spark.internal.probe.MightContain;
 import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Plans;
@@ -80,7 +81,16 @@ public final class JoinPlanner {
     if (!settings.forced()) {
       requireShuffle(plain);
     }
-    boolean left = filtersLeft(sides);
+    Snapshot snapshot = new Snapshot(spark);
+    List<JoinSide> held =
+        sides.stream().map(side -> side.withRows(snapshot.of(side.rows()))).toList();
+    return filtered(
+        join, held, filtersLeft(sides), settings.filterLeft() == null, snapshot.unchanged());
+  }
+
+  private Planned filtered(
+      Join join, List<JoinSide> sides, boolean left, boolean mayTurn, Column unchanged)
+      throws StepAside {
     JoinSide probe = sides.get(left ? 0 : 1);
     JoinSide build = sides.get(left ? 1 : 0);
 
@@ -96,7 +106,16 @@ public final class JoinPlanner {
     if (filter == null) {
       throw new StepAside("a filter of " + build.name() + " would be too large to broadcast");
     }
-    double rate = probeReads.isStreamed() ? passRate(probe, filter) : 1;
+    boolean samples = probeReads.isStreamed() && !settings.forced() && settings.maxPassRate() < 1;
+    double rate = samples ? Plans.withSqlSettings(spark, () -> PassRate.of(probe, filter)) : 1;
+    if (samples && rate > settings.maxPassRate()) {
+      // Spark's estimates of small tables are mostly overhead, so this side may be the smaller one.
+      if (mayTurn && PassRate.hasFewerRows(probe, filter.approximateCount() / 2)) {
+        return filtered(join, sides, !left, false, unchanged);
+      }
+      throw new StepAside(
+          "about %s%% of %s would pass a filter".formatted(Math.round(100 * rate), probe.name()));
+    }
 
     Probe handle = Probe.broadcast(spark.sparkContext(), filter);
     Probe reverse =
@@ -107,9 +126,13 @@ public final class JoinPlanner {
     LogicalPlan replacement =
         probe.preserved()
             ? bypass(join, pin(probe, probeReads), narrowed, handle)
-            : joined(join, probe, narrowed, handle.counting(probes, Plans.columns(source.rows())));
+            : joined(
+                join,
+                probe.withRows(probeReads.atOneVersion(probe.rows())),
+                narrowed,
+                handle.counting(probes, Plans.columns(source.rows())));
     return new Planned(
-        Shim.dataFrame(spark, replaceJoin(Plans.of(plain), replacement)),
+        Shim.dataFrame(spark, replaceJoin(Plans.of(plain), replacement)).where(unchanged),
         left,
         "filtered join: %s is tested against a %s of %s%s"
             .formatted(
@@ -127,19 +150,6 @@ public final class JoinPlanner {
     return chosen != null
         ? chosen
         : sides.get(0).estimatedBytes().compareTo(sides.get(1).estimatedBytes()) >= 0;
-  }
-
-  /** Returns the share of a sample that passes, or 1 if the settings want no sample. */
-  private double passRate(JoinSide probe, Filter filter) throws StepAside {
-    if (settings.forced() || settings.maxPassRate() == 1) {
-      return 1;
-    }
-    double rate = Plans.withSqlSettings(spark, () -> PassRate.of(probe, filter));
-    if (rate > settings.maxPassRate()) {
-      throw new StepAside(
-          "about %s%% of %s would pass a filter".formatted(Math.round(100 * rate), probe.name()));
-    }
-    return rate;
   }
 
   private static LogicalPlan joined(Join join, JoinSide probe, JoinSide build, Probe handle) {

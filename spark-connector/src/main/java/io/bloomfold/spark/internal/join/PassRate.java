@@ -16,6 +16,12 @@ final class PassRate {
 
   private PassRate() {}
 
+  /** Returns whether a side has fewer rows than a small number. A large side is not counted. */
+  static boolean hasFewerRows(JoinSide side, long rows) {
+    int most = (int) Math.min(rows, ROWS / PARTITIONS);
+    return side.rows().select(side.hash()).takeAsList(most).size() < most;
+  }
+
   static double of(JoinSide side, Filter filter) {
     long[] sample =
         Values.sample(Values.of(side.rows(), side.hash()), PARTITIONS, ROWS, STRIDE).stream()

@@ -1,6 +1,7 @@
 package io.bloomfold.spark.internal.shim;
 
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -12,6 +13,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.SQLExecution;
 
 /** Runs and pins datasets' plans. */
@@ -58,6 +60,14 @@ public final class Plans {
         .toList();
   }
 
+  /** Joins conditions by AND, as a balanced tree: a chain of hundreds overflows Spark's stack. */
+  public static Column all(List<Column> conditions) {
+    int half = conditions.size() / 2;
+    return half == 0
+        ? conditions.get(0)
+        : all(conditions.subList(0, half)).and(all(conditions.subList(half, conditions.size())));
+  }
+
   /** Returns a dataset with one more column, at the end. */
   public static Dataset<Row> withLastColumn(Dataset<?> dataset, Column last) {
     return dataset.select(
@@ -77,12 +87,19 @@ public final class Plans {
     SparkSession spark = dataset.sparkSession();
     LogicalPlan scan =
         of(Shim.engine(spark).internalCreateDataFrame(rows.rdd(), dataset.schema(), false));
-    // The old attributes keep the caller's Columns valid. The scan's constructor differs between
-    // minor versions, but its output always comes first.
-    Object[] arguments =
-        IntStream.range(0, scan.productArity()).mapToObj(scan::productElement).toArray();
-    arguments[0] = of(dataset).output();
-    return Shim.dataset(spark, scan.makeCopy(arguments), dataset.encoder());
+    // The old attributes keep the caller's Columns valid.
+    return Shim.dataset(spark, copy(scan, Map.of(0, of(dataset).output())), dataset.encoder());
+  }
+
+  /**
+   * Copies a node with other arguments at some positions. Constructors gain parameters from one
+   * minor version of Spark to the next, but the old ones keep their places.
+   */
+  public static <N extends TreeNode<N>> N copy(N node, Map<Integer, Object> changed) {
+    return node.makeCopy(
+        IntStream.range(0, node.productArity())
+            .mapToObj(at -> changed.getOrDefault(at, node.productElement(at)))
+            .toArray());
   }
 
   /** Runs RDD jobs whose tasks see the session's SQL settings, as those of a query do. */

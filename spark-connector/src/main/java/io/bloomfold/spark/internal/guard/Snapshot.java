@@ -1,0 +1,105 @@
+package io.bloomfold.spark.internal.guard;
+
+import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.spark.internal.shim.Seqs;
+import io.bloomfold.spark.internal.shim.Shim;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
+import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+
+/**
+ * Holds a call's inputs as they were at the call, so that its first pass and its result see the
+ * same rows. Files that are added later are not read, and one that is rewritten fails the result.
+ */
+public final class Snapshot {
+  private final Set<Path> files = new HashSet<>();
+  private final SparkSession spark;
+
+  public Snapshot(SparkSession spark) {
+    this.spark = spark;
+  }
+
+  /**
+   * Returns a dataset that reads today's files and caches. Later column pruning and filters still
+   * reach its scans.
+   */
+  public <T> Dataset<T> of(Dataset<T> dataset) {
+    LogicalPlan plan = dataset.queryExecution().withCachedData();
+    return Shim.dataset(spark, withListedFiles(plan, dataset), dataset.encoder());
+  }
+
+  /** Returns the condition for the result. Call this before the first pass reads the files. */
+  public Column unchanged() {
+    return Shim.column(
+        new FilesUnchanged(Set.copyOf(files), Shim.engine(spark).sessionState().newHadoopConf()));
+  }
+
+  /** Returns whether an index only lists files. Others, such as Delta's, also decide about rows. */
+  static boolean canHold(FileIndex index) {
+    return index instanceof ListedFiles
+        || index instanceof CatalogFileIndex
+        || (index instanceof PartitioningAwareFileIndex
+            && index.getClass().getName().startsWith("org.apache.spark.sql.execution."));
+  }
+
+  private LogicalPlan withListedFiles(LogicalPlan plan, Dataset<?> whole) {
+    if (plan instanceof InMemoryRelation cache) {
+      // A block that is lost is computed again from the files.
+      for (LogicalPlan leaf : Seqs.list(cache.cacheBuilder().logicalPlan().collectLeaves())) {
+        if (leaf instanceof LogicalRelation scan
+            && scan.relation() instanceof HadoopFsRelation table
+            && table.location() instanceof InMemoryFileIndex index) {
+          list(index);
+        }
+      }
+    } else if (plan instanceof LogicalRelation scan
+        && scan.relation() instanceof HadoopFsRelation table
+        && canHold(table.location())) {
+      LogicalRelation pruned =
+          table.location() instanceof CatalogFileIndex ? pruned(scan, whole) : scan;
+      HadoopFsRelation listed =
+          table.copy(
+              list(((HadoopFsRelation) pruned.relation()).location()),
+              table.partitionSchema(),
+              table.dataSchema(),
+              table.bucketSpec(),
+              table.fileFormat(),
+              table.options(),
+              table.sparkSession());
+      return Plans.copy(scan, Map.of(0, listed, 2, pruned.catalogTable()));
+    }
+    return plan.mapChildren(child -> withListedFiles(child, whole));
+  }
+
+  private ListedFiles list(FileIndex index) {
+    ListedFiles listed = new ListedFiles(index);
+    listed.files().forEach(file -> files.add(file.getPath()));
+    return listed;
+  }
+
+  /** Returns a scan as the optimizer leaves it: with only the partitions that the dataset needs. */
+  private static LogicalRelation pruned(LogicalRelation scan, Dataset<?> whole) {
+    List<LogicalRelation> found =
+        Seqs.list(whole.queryExecution().optimizedPlan().collectLeaves()).stream()
+            .filter(
+                leaf ->
+                    leaf instanceof LogicalRelation
+                        && leaf.outputSet().intersect(scan.outputSet()).nonEmpty())
+            .map(LogicalRelation.class::cast)
+            .toList();
+    return found.size() == 1 ? found.get(0) : scan;
+  }
+}

@@ -1,0 +1,167 @@
+package io.bloomfold.sparktest;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.bloomfold.spark.BloomJoin;
+import io.bloomfold.spark.Dedup;
+import io.bloomfold.spark.JoinOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A first pass and the result see the same rows, or the result fails. It is never a mixture. */
+class ChangingInputTest {
+  private static final List<String> K = List.of("k");
+
+  private final SparkSession spark = TestSpark.local();
+
+  @TempDir private Path folder;
+
+  enum Source {
+    FILES,
+    CACHED,
+    VIEW,
+    TABLE,
+    PARTITIONED_TABLE
+  }
+
+  ChangingInputTest() {
+    spark.conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
+  }
+
+  @AfterEach
+  void dropTables() {
+    spark.catalog().clearCache();
+    spark.sql("DROP TABLE IF EXISTS a");
+    spark.sql("DROP TABLE IF EXISTS b");
+  }
+
+  private Dataset<Row> append(Source source, String name, long rows, String key) {
+    String path = folder.resolve(name).toString();
+    DataFrameWriter<Row> writer =
+        spark
+            .range(0, rows, 1, 2)
+            .selectExpr(key + " AS k", "id", "int(id % 2) AS day")
+            .write()
+            .mode("append");
+    if (source == Source.TABLE || source == Source.PARTITIONED_TABLE) {
+      (source == Source.TABLE ? writer : writer.partitionBy("day"))
+          .option("path", path)
+          .saveAsTable(name);
+      return spark.table(name);
+    }
+    writer.parquet(path);
+    Dataset<Row> read = spark.read().parquet(path);
+    if (source == Source.VIEW && !spark.catalog().tableExists(name)) {
+      read.createOrReplaceTempView(name);
+      return spark.table(name);
+    }
+    return source == Source.CACHED ? read.cache() : read;
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void rowsThatAreAppendedAfterTheCallAreNotRead(Source source) {
+    Dataset<Row> a = append(source, "a", 20_000, "id % 18000");
+    Dataset<Row> b = append(source, "b", 1000, "id");
+    List<Dataset<Row>> results =
+        List.of(Dedup.distinct(a, "k"), Dedup.newRows(a, b, "k"), BloomJoin.join(a, b, K, "inner"));
+    append(source, "a", 20_000, "id");
+    append(source, "b", 5000, "id + 1000");
+    assertThat(results).allMatch(DistinctTest::usesFilter);
+    assertThat(results).map(Dataset::count).containsExactly(18_000L, 17_000L, 2000L);
+  }
+
+  @Test
+  void laterStepsStillPruneATablesColumnsAndPartitions() {
+    Dataset<Row> a = append(Source.PARTITIONED_TABLE, "a", 20_000, "id");
+    Dataset<Row> b = append(Source.TABLE, "b", 1000, "id * 3").select("k");
+    Dataset<Row> result = BloomJoin.join(a, b, K, "inner").where("day = 1").select("k");
+    JoinDifferentialTest.assertSame(result, a.join(b, "k").where("day = 1").select("k"));
+    assertThat(DistinctTest.usesFilter(result)).isTrue();
+    assertThat(result.queryExecution().executedPlan().toString())
+        .contains("struct<k:bigint>")
+        .doesNotContain("id:bigint");
+    assertThat(Dedup.distinct(a.where("day = 1"), "k").inputFiles())
+        .isNotEmpty()
+        .allMatch(file -> file.contains("day=1"));
+  }
+
+  @Test
+  void aFileThatIsRewrittenAfterTheCallFailsTheResult() throws IOException {
+    Path file = Files.write(folder.resolve("keys.txt"), lines(20_000, "%05d", 20_000));
+    Files.setLastModifiedTime(file, FileTime.fromMillis(1_000_000));
+    Dataset<Row> keys = spark.read().text(file.toString()).toDF("k");
+    Dataset<Row> other = spark.range(200_000).selectExpr("format_string('%05d', id) AS k");
+    List<Dataset<Row>> results =
+        List.of(
+            Dedup.distinct(keys),
+            Dedup.newRows(other, keys),
+            BloomJoin.join(other, keys, K, "inner"));
+    Files.write(file, lines(20_000, "%05d", 10_000));
+    for (Dataset<Row> result : results) {
+      assertThatThrownBy(result::count).hasMessageContaining(file + " has changed");
+    }
+  }
+
+  @Test
+  void aRecordThatOnlySomeQueriesCallCorruptGivesThePlainRows() throws IOException {
+    List<String> lines = new ArrayList<>(lines(1000, "{\"k\":\"u%d\",\"title\":\"ok\"}", 1000));
+    lines.add("{\"k\":\"u1\",\"title\":\"caf\u00c3\"}");
+    lines.add("{\"k\":\"only\",\"title\":\"caf\u00c3\"}");
+    String file = Files.write(folder.resolve("rows.jsonl"), lines, ISO_8859_1).toString();
+    Dataset<Row> rows = spark.read().schema("k string, title string").json(file);
+    Dataset<Row> other =
+        spark.range(50_000).selectExpr("IF(id = 0, 'only', concat('u', id * 7)) AS k");
+    for (String columns : List.of("k", "*")) {
+      JoinDifferentialTest.assertSame(
+          Dedup.distinct(rows, "k").select(columns), rows.dropDuplicates("k").select(columns));
+      JoinDifferentialTest.assertSame(
+          Dedup.newRows(rows, other, "k").select(columns),
+          rows.dropDuplicates("k").join(other, "k", "left_anti").select(columns));
+      JoinDifferentialTest.assertSame(
+          BloomJoin.join(other, rows, K, "inner").select(columns),
+          other.join(rows, "k").select(columns));
+    }
+    assertThat(BloomJoin.plan(other, rows, K, "inner", JoinOptions.defaults()).decision())
+        .contains("FAILFAST");
+  }
+
+  @Test
+  void aCacheThatIsDroppedAfterTheCallGivesTheSameRows() throws IOException {
+    List<String> lines = new ArrayList<>(lines(1000, "u%d,1", 1000));
+    lines.addAll(lines(10, "u%d,bad", 10));
+    String file = Files.write(folder.resolve("rows.csv"), lines).toString();
+    DataFrameReader reader = spark.read().schema("k string, hits int");
+    Dataset<Row> rows = reader.option("MODE", "DROPMALFORMED").csv(file).cache();
+    Dataset<Row> result = Dedup.distinct(rows, "k");
+    rows.unpersist(true);
+    assertThat(DistinctTest.usesFilter(result)).isTrue();
+    assertThat(result.count()).isEqualTo(1000);
+    assertThat(DistinctTest.usesFilter(Dedup.distinct(rows, "k"))).isFalse();
+    assertThat(
+            DistinctTest.usesFilter(
+                Dedup.distinct(reader.option("MODE", "failfast").csv(file), "k")))
+        .isTrue();
+  }
+
+  private static List<String> lines(int count, String format, int period) {
+    return IntStream.range(0, count).mapToObj(i -> format.formatted(i % period)).toList();
+  }
+}
