@@ -97,7 +97,7 @@ public final class Repeatable {
   }
 
   private static LogicalPlan withCaches(Dataset<?> dataset) {
-    return dataset.isStreaming() ? Plans.of(dataset) : dataset.queryExecution().withCachedData();
+    return dataset.isStreaming() ? Plans.of(dataset) : Plans.current(dataset).withCachedData();
   }
 
   /** Judges one column of a dataset, whatever its other columns do. */

@@ -12,6 +12,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
 import org.apache.spark.sql.execution.datasources.FileIndex;
@@ -37,8 +38,8 @@ public final class Snapshot {
    * reach its scans.
    */
   public <T> Dataset<T> of(Dataset<T> dataset) {
-    LogicalPlan plan = dataset.queryExecution().withCachedData();
-    return Shim.dataset(spark, withListedFiles(plan, dataset), dataset.encoder());
+    QueryExecution query = Plans.current(dataset);
+    return Shim.dataset(spark, withListedFiles(query.withCachedData(), query), dataset.encoder());
   }
 
   /** Returns the condition for the result. Call this before the first pass reads the files. */
@@ -55,7 +56,7 @@ public final class Snapshot {
             && index.getClass().getName().startsWith("org.apache.spark.sql.execution."));
   }
 
-  private LogicalPlan withListedFiles(LogicalPlan plan, Dataset<?> whole) {
+  private LogicalPlan withListedFiles(LogicalPlan plan, QueryExecution whole) {
     if (plan instanceof InMemoryRelation cache) {
       // A block that is lost is computed again from the files.
       for (LogicalPlan leaf : Seqs.list(cache.cacheBuilder().logicalPlan().collectLeaves())) {
@@ -91,9 +92,9 @@ public final class Snapshot {
   }
 
   /** Returns a scan as the optimizer leaves it: with only the partitions that the dataset needs. */
-  private static LogicalRelation pruned(LogicalRelation scan, Dataset<?> whole) {
+  private static LogicalRelation pruned(LogicalRelation scan, QueryExecution whole) {
     List<LogicalRelation> found =
-        Seqs.list(whole.queryExecution().optimizedPlan().collectLeaves()).stream()
+        Seqs.list(whole.optimizedPlan().collectLeaves()).stream()
             .filter(
                 leaf ->
                     leaf instanceof LogicalRelation

@@ -14,6 +14,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 
 /** Runs and pins datasets' plans. */
@@ -22,6 +23,11 @@ public final class Plans {
 
   public static LogicalPlan of(Dataset<?> dataset) {
     return dataset.queryExecution().analyzed();
+  }
+
+  /** Plans a dataset anew. Its own plan keeps the caches and partitions of its first use. */
+  public static QueryExecution current(Dataset<?> dataset) {
+    return Shim.dataFrame(dataset.sparkSession(), of(dataset)).queryExecution();
   }
 
   public static List<Attribute> columns(Dataset<?> dataset) {
