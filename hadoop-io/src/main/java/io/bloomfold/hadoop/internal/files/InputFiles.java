@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -20,7 +21,8 @@ import org.apache.hadoop.fs.PathFilter;
 /**
  * The files that a user's arguments stand for. A name that exists is taken as it is; any other is a
  * glob. Directories are read to any depth. Names that start with {@code _} or {@code .} are skipped
- * in directories and globs, as Spark skips them, but read when named outright.
+ * in directories and globs, as Spark skips them, but read when named outright. The same goes for
+ * the files of {@link TableDirectories}.
  */
 public final class InputFiles {
   private final Configuration conf;
@@ -50,8 +52,14 @@ public final class InputFiles {
     if (matches.isEmpty()) {
       throw new FileNotFoundException(name + ": no such file or directory");
     }
+    Path fixed = path;
+    while (!system.exists(fixed)) {
+      fixed = fixed.getParent();
+    }
+    TableDirectories tables = new TableDirectories(system, fixed);
     for (FileStatus match : matches) {
-      collect(match, system);
+      boolean namedFile = fixed.equals(path) && !match.isDirectory();
+      collect(match, system, namedFile ? file -> true : tables.committedAround(match.getPath()));
     }
   }
 
@@ -114,7 +122,8 @@ public final class InputFiles {
     return matches;
   }
 
-  private void collect(FileStatus status, FileSystem system) throws IOException {
+  private void collect(FileStatus status, FileSystem system, PathFilter committed)
+      throws IOException {
     Path path = status.getPath();
     if (!status.isDirectory()) {
       // Hadoop takes a pipe for an empty file.
@@ -122,16 +131,30 @@ public final class InputFiles {
         throw new IOException(
             Locations.display(path) + " is a pipe or a device; save it to a file first");
       }
-      files.add(status);
+      if (committed.accept(path)) {
+        files.add(status);
+      }
       return;
     }
     directories.add(path);
-    for (FileStatus child : list(path, system, name -> !isHidden(name))) {
+    List<FileStatus> children =
+        list(path, system, name -> !isHidden(name) || TableDirectories.isMark(name));
+    Set<String> names =
+        children.stream().map(child -> child.getPath().getName()).collect(Collectors.toSet());
+    Optional<SinkLog> log = TableDirectories.inspect(system, path, names::contains);
+    int before = files.size();
+    for (FileStatus child : children) {
+      if (isHidden(child.getPath())) {
+        continue;
+      }
       if (child.isDirectory()
           && Locations.isWithin(Locations.real(path), Locations.real(child.getPath()))) {
         throw new IOException(Locations.display(child.getPath()) + " is a link that forms a loop");
       }
-      collect(child, system);
+      collect(child, system, log.isPresent() ? log.get() : committed);
+    }
+    if (log.isPresent()) {
+      log.get().requireAllAmong(files.subList(before, files.size()));
     }
   }
 
