@@ -40,6 +40,11 @@
       <version>4.2.0</version>
     </dependency>
     <dependency>
+      <groupId>org.brotli</groupId>
+      <artifactId>dec</artifactId>
+      <version>0.1.2</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -47,6 +52,13 @@
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-minicluster</artifactId>
       <version>${hadoop.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- A second writer and reader of Parquet. -->
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>1.5.6.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -81,6 +93,7 @@
               <include>com.dynatrace.hash4j:*</include>
               <include>de.siegmar:*</include>
               <include>info.picocli:*</include>
+              <include>org.brotli:*</include>
             </includes>
           </artifactSet>
           <transformers>

@@ -114,10 +114,13 @@ final class DedupCommand implements Callable<Integer> {
   private void distinct(Table table, Summary summary) throws IOException {
     try (StagedOutput staged = output.open(table)) {
       try (SparkSession spark = options.start(console)) {
-        KeyedTable.Deduplicated result = keyed(spark, table).distinct(urls.rules());
-        long out = new PartFiles(staged, table).write(result.rows());
+        KeyedTable keyed = keyed(spark, table);
+        KeyedTable.Deduplicated result = keyed.distinct(urls.rules());
         Distinct<Row> distinct = result.distinct();
         long in = distinct.keyedRows() + distinct.keylessRows();
+        keyed.requireRows(in);
+        long out = new PartFiles(staged, table).write(result.rows(), keyed.schema());
+        requireBalance(in, out, distinct.duplicates());
         summary.put("rows in", in).put("rows out", out).put("duplicates", in - out);
         describeOddRows(summary, distinct.keylessRows(), result.unparsedUrls(), 0);
         summary.share("skipped the shuffle", distinct.skippedRows(), distinct.keyedRows());
@@ -150,11 +153,19 @@ final class DedupCommand implements Callable<Integer> {
   }
 
   private KeyedTable keyed(SparkSession spark, Table table) throws IOException {
-    KeyedTable keyed = KeyedTable.of(spark, table, columns);
+    KeyedTable keyed = KeyedTable.of(spark, table, columns, state != null);
     if (urls.rules() != null) {
       keyed.requireUrls();
     }
     return keyed;
+  }
+
+  private static void requireBalance(long in, long out, long dropped) throws IOException {
+    if (in != out + dropped) {
+      throw new IOException(
+          "%s rows were read, but %s written and %s dropped as repeats; the output was discarded"
+              .formatted(in, out, dropped));
+    }
   }
 
   private double rate(@Nullable State existing) {
@@ -181,6 +192,7 @@ final class DedupCommand implements Callable<Integer> {
     private final @Nullable Path target;
     private final Table table;
     private final KeyedTable keyed;
+    private long written;
 
     TableOutput(@Nullable Path target, Table table, KeyedTable keyed) {
       this.target = target;
@@ -200,7 +212,14 @@ final class DedupCommand implements Callable<Integer> {
 
     @Override
     public void write(Dataset<Row> rows, StagedOutput staged) throws IOException {
-      new PartFiles(staged, table).write(keyed.withoutExtras(rows));
+      written = new PartFiles(staged, table).write(keyed.withoutExtras(rows), keyed.schema());
+    }
+
+    @Override
+    public void check(State.Counts counts) throws IOException {
+      keyed.requireRows(counts.rows());
+      // The shards count the keys that they drop apart from the tasks that write.
+      requireBalance(counts.rows(), written, counts.rows() - counts.newRows() - counts.keyless());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.bloomfold.cli;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
@@ -88,7 +89,9 @@ final class Failures {
         if (condition.startsWith("INVALID_DRIVER_MEMORY")) {
           return "Spark needs a heap of 512 MiB or more; set JAVA_OPTS=-Xmx1g, or --driver-memory"
               + " under spark-submit";
-        } else if (condition.startsWith("FAILED_READ_FILE")) {
+        } else if (condition.startsWith("FAILED_READ_FILE")
+            && !(link.getCause() instanceof UncheckedIOException)) {
+          // The errors of our own reader name the file already, and the column too.
           return "cannot read %s: %s"
               .formatted(
                   spark.getMessageParameters().get("path"),

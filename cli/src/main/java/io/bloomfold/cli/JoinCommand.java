@@ -62,7 +62,8 @@ final class JoinCommand implements Callable<Integer> {
     try (StagedOutput staged = output.open(first, second)) {
       try (SparkSession spark = options.start(console)) {
         TableJoin planned = TableJoin.plan(spark, first, second, on, type);
-        summary.put("rows out", new PartFiles(staged, first).write(planned.rows()));
+        summary.put(
+            "rows out", new PartFiles(staged, first).write(planned.rows(), planned.schema()));
         BloomJoin join = planned.join();
         summary.put("decision", join.decision());
         if (join.filteredSide().isPresent()) {

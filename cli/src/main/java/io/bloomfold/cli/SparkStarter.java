@@ -12,6 +12,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.Utils;
+import org.brotli.dec.BrotliInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Starts Spark: embedded, unless {@code --master} or {@code spark-submit} says otherwise. */
@@ -39,7 +40,8 @@ final class SparkStarter {
                   Dedup.class,
                   Main.class,
                   Hashing.class,
-                  CsvReader.class)
+                  CsvReader.class,
+                  BrotliInputStream.class)
               .flatMap(type -> Stream.of(JavaSparkContext.jarOfClass(type)));
       Stream<String> theirs = Stream.of(conf.get("spark.jars", "").split(",", -1));
       conf.setJars(

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -127,6 +128,47 @@ class TableCommandsTest {
     assertThat(join.succeeded().out()).contains("\"2026-01-02T03:04:05.678901\",\"month\":\"jan\"");
     Run.of("dedup", folder + "/t/month=*", "-o", folder + "/out")
         .failed(1, "day=1 would lose its column");
+  }
+
+  @Test
+  void aStreamingSinkGivesOnlyTheRowsThatItCommitted() throws Exception {
+    String sink = folder + "/sink";
+    try (SparkSession spark = spark()) {
+      spark.range(4).write().parquet(folder + "/source");
+      spark
+          .readStream()
+          .schema("id LONG")
+          .parquet(folder + "/source")
+          .writeStream()
+          .option("checkpointLocation", folder + "/checkpoint")
+          .trigger(Trigger.AvailableNow())
+          .start(sink)
+          .awaitTermination();
+    }
+    DuckDb.write(Path.of(sink, "part-uncommitted.parquet"), "SELECT 99::BIGINT AS id");
+    Run.of("dedup", sink, "-o", folder + "/out").succeeded();
+    assertThat(DuckDb.rows(folder.resolve("out"))).containsExactly("0", "1", "2", "3");
+  }
+
+  @Test
+  void aJoinOnANestedKeyLosesNoKeyAndAddsNoField() throws IOException {
+    Path left = file("left.jsonl", "{\"m\": {\"id\": 1}}\n{\"m\": {\"id\": 2}}\n");
+    Path right = file("right.csv", "m.id,v\n1,a\n3,b\n");
+    assertThat(
+            Run.of("join", left, right, "--on", "m.id", "--type", "full", "-o", "-")
+                .succeeded()
+                .out()
+                .lines())
+        .containsExactlyInAnyOrder(
+            "{\"m\":{\"id\": 1},\"m.id\":\"1\",\"v\":\"a\"}",
+            "{\"m\":{\"id\": 2}}",
+            "{\"m.id\":\"3\",\"v\":\"b\"}");
+    assertThat(
+            Run.of("join", right, left, "--on", "m.id", "--type", "right", "-o", "-")
+                .succeeded()
+                .out()
+                .lines())
+        .containsExactlyInAnyOrder("m.id,v,m", "1,a,\"{\"\"id\"\": 1}\"", "2,,\"{\"\"id\"\": 2}\"");
   }
 
   @Test

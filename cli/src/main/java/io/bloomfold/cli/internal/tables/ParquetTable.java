@@ -1,5 +1,8 @@
 package io.bloomfold.cli.internal.tables;
 
+import io.bloomfold.cli.internal.parquet.ParquetFiles;
+import io.bloomfold.cli.internal.parquet.TableColumn;
+import io.bloomfold.cli.internal.parquet.TableSchema;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.Locations;
 import java.io.IOException;
@@ -7,14 +10,18 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 
 /**
  * Has Spark read exactly the listed Parquet files. Left to itself, it passes over some in silence.
@@ -22,8 +29,13 @@ import org.apache.spark.sql.SparkSession;
 final class ParquetTable {
   private ParquetTable() {}
 
-  static Dataset<Row> read(SparkSession spark, InputFiles input) throws IOException {
-    List<Path> files = input.files().stream().map(FileStatus::getPath).toList();
+  static TypedRows read(SparkSession spark, Table table) throws IOException {
+    InputFiles input = table.input();
+    List<Path> files =
+        input.files().stream().filter(file -> file.getLen() > 0).map(FileStatus::getPath).toList();
+    if (files.isEmpty()) {
+      throw new IOException(table.name() + " has no Parquet file that is not empty");
+    }
     for (Path file : files) {
       if (InputFiles.isHidden(file)) {
         throw new IOException(
@@ -31,34 +43,55 @@ final class ParquetTable {
                 + ": Spark skips a Parquet file whose name starts with _ or .; rename it");
       }
     }
-    DataFrameReader reader =
-        spark.read().option("__globPaths__", false).option("mergeSchema", true);
+    ParquetFiles footers = new ParquetFiles(spark, files, input.conf());
+    DataFrameReader reader = footers.reader(spark).option("__globPaths__", false);
+    Map<String, TableColumn> columns = new LinkedHashMap<>();
+    footers.schema().columns().forEach(column -> columns.put(column.name(), column));
     Path base = input.onlyDirectory().orElse(null);
     if (base != null && isPartitioned(base, files)) {
       reader.option("basePath", base.toString());
+      // A directory's name wins over a column of the same name in the files.
+      for (String name : partitionColumns(base, files.get(0))) {
+        String column = ExternalCatalogUtils.unescapePathName(name.substring(0, name.length() - 1));
+        columns.put(column, TableColumn.text(column));
+      }
     } else if (input.innerPartition().isPresent()) {
       throw new IOException(
           "the partition %s would lose its column; name one directory that holds all of the input"
               .formatted(Locations.display(input.innerPartition().get())));
     }
-    Dataset<Row> rows = reader.parquet(files.stream().map(Path::toString).toArray(String[]::new));
-    long expected = input.files().stream().filter(file -> file.getLen() > 0).distinct().count();
-    if (Set.copyOf(List.of(rows.inputFiles())).size() < expected) {
+    TableSchema schema = new TableSchema(List.copyOf(columns.values()), footers.schema().notes());
+    Dataset<Row> rows =
+        reader
+            .schema(TableColumn.carriers(schema.columns()))
+            .load(files.stream().map(Path::toString).toArray(String[]::new));
+    if (Set.copyOf(List.of(rows.inputFiles())).size() < Set.copyOf(files).size()) {
       throw new IOException(
           "Spark would skip some of the Parquet files, such as one that is still being copied");
     }
-    return rows;
+    Column[] inOrder =
+        schema.names().stream()
+            .map(name -> rows.col(QuotingUtils.quoteIdentifier(name)))
+            .toArray(Column[]::new);
+    return new TypedRows(table, rows.select(inOrder), schema, OptionalLong.of(footers.rows()));
+  }
+
+  /**
+   * Returns the name of each directory on the way to a file, up to its {@code =}, if it has one.
+   */
+  private static List<String> partitionColumns(Path base, Path file) {
+    List<String> columns = new ArrayList<>();
+    for (Path at = file.getParent(); !at.equals(base); at = at.getParent()) {
+      columns.add(0, at.getName().substring(0, at.getName().indexOf('=') + 1));
+    }
+    return columns;
   }
 
   /** Returns whether the directories' names hold columns, and refuses those that do so unevenly. */
   private static boolean isPartitioned(Path base, List<Path> files) throws IOException {
     Map<List<String>, Path> layouts = new LinkedHashMap<>();
     for (Path file : files) {
-      List<String> columns = new ArrayList<>();
-      for (Path at = file.getParent(); !at.equals(base); at = at.getParent()) {
-        columns.add(at.getName().substring(0, at.getName().indexOf('=') + 1));
-      }
-      layouts.putIfAbsent(columns, file);
+      layouts.putIfAbsent(partitionColumns(base, file), file);
     }
     if (layouts.keySet().stream().flatMap(List::stream).allMatch(String::isEmpty)) {
       return false;

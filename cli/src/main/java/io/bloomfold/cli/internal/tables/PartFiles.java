@@ -1,20 +1,19 @@
 package io.bloomfold.cli.internal.tables;
 
+import io.bloomfold.cli.internal.parquet.ParquetSink;
+import io.bloomfold.cli.internal.parquet.TableSchema;
 import io.bloomfold.hadoop.internal.files.Disk;
-import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.StagedOutput;
 import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.shim.Plans;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
@@ -32,13 +31,10 @@ import scala.Tuple2;
  */
 public record PartFiles(StagedOutput output, Table like) {
   /** Writes rows as the format stores them, in which a line of JSON is one string. */
-  public long write(Dataset<Row> rows) throws IOException {
-    if (like.format() == Format.PARQUET) {
-      return writeParquet(rows);
-    }
+  public long write(Dataset<Row> rows, TableSchema schema) throws IOException {
     // Parts that will be printed one after another share the header of an empty first part.
     boolean sharedHeader = output.isTemporary();
-    TextSink sink = sink(rows, !sharedHeader);
+    TextSink sink = sink(rows, schema, !sharedHeader);
     URI scratch = output.scratch().toUri();
     Broadcast<SerializableConfiguration> conf =
         Limits.hadoopConf(rows.sparkSession().sparkContext(), like.input().conf());
@@ -50,7 +46,7 @@ public record PartFiles(StagedOutput output, Table like) {
     int index = 0;
     if (parts.isEmpty() || sharedHeader) {
       try (OutputStream out = output.fileSystem().create(part(index++))) {
-        sink(rows, true).write(Collections.emptyIterator(), out);
+        sink(rows, schema, true).write(Collections.emptyIterator(), out);
       }
     }
     for (Tuple2<String, Long> part : parts) {
@@ -66,25 +62,10 @@ public record PartFiles(StagedOutput output, Table like) {
     return parts.stream().mapToLong(Tuple2::_2).sum();
   }
 
-  private long writeParquet(Dataset<Row> rows) throws IOException {
-    Path written = new Path(output.scratch(), "parquet");
-    rows.write().parquet(written.toString());
-    long count =
-        rows.sparkSession()
-            .read()
-            .option("__globPaths__", false)
-            .parquet(written.toString())
-            .count();
-    FileStatus[] files =
-        output.fileSystem().listStatus(written, file -> !InputFiles.isHidden(file));
-    Arrays.sort(files);
-    for (int index = 0; index < files.length; index++) {
-      output.rename(files[index].getPath(), part(index));
+  private TextSink sink(Dataset<Row> rows, TableSchema schema, boolean header) throws IOException {
+    if (like.format() == Format.PARQUET) {
+      return new ParquetSink(rows.sparkSession(), schema)::write;
     }
-    return count;
-  }
-
-  private TextSink sink(Dataset<Row> rows, boolean header) {
     return like.sink(rows.schema(), header);
   }
 

@@ -51,7 +51,7 @@ public record Table(
       case LINES -> FileRelation.read(spark, tasks(spark), LineRows.SCHEMA, LineRows::open);
       case JSONL -> new JsonTable(spark, this).read(JsonRows.Fields.NONE);
       case CSV, TSV -> csv(spark);
-      case PARQUET -> ParquetTable.read(spark, input);
+      case PARQUET -> ParquetTable.read(spark, this).rows();
     };
   }
 

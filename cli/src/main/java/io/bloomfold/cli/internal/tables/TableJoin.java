@@ -3,94 +3,209 @@ package io.bloomfold.cli.internal.tables;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
-import static org.apache.spark.sql.functions.to_json;
 import static org.apache.spark.sql.functions.when;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.bloomfold.cli.internal.parquet.KeyPair;
+import io.bloomfold.cli.internal.parquet.Meanings;
+import io.bloomfold.cli.internal.parquet.TableColumn;
+import io.bloomfold.cli.internal.parquet.TableSchema;
+import io.bloomfold.cli.internal.tables.TypedRows.Key;
 import io.bloomfold.spark.BloomJoin;
 import io.bloomfold.spark.JoinOptions;
-import io.bloomfold.spark.internal.shim.Plans;
-import io.bloomfold.spark.internal.shim.Shim;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * A join of two tables by the columns that a user named.
  *
  * @param rows the result, as the left table's format stores it
  */
-public record TableJoin(BloomJoin join, Dataset<Row> rows) {
-  /** Spark's JSON would cut times to milliseconds. */
-  private static final Map<String, String> WHOLE_TIMES =
-      Map.of(
-          "timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
-          "timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
+  /**
+   * One side of the join.
+   *
+   * @param prefix starts the names that its columns have in the join
+   * @param values the columns to write
+   * @param keys the keys to compare
+   * @param writtenKeys the same, to write where a row has no left side
+   * @param isJson whether what is to be written is JSON already
+   */
+  private record Side(
+      String prefix,
+      TypedRows table,
+      List<Key> values,
+      List<Key> keys,
+      List<Key> writtenKeys,
+      boolean isJson) {
+    static Side of(SparkSession spark, Table table, List<String> on, String prefix, Format output)
+        throws IOException {
+      if (table.format() == Format.JSONL) {
+        return ofJson(new JsonTable(spark, table), on, prefix, output == Format.JSONL);
+      }
+      TypedRows rows = TypedRows.of(spark, table);
+      List<Key> keys = new ArrayList<>();
+      for (String name : on) {
+        keys.add(rows.find(name));
+      }
+      return new Side(prefix, rows, rows.columns(), keys, keys, false);
+    }
 
-  /** One side: its keys to compare, then its columns as the output's format stores them. */
-  private record Side(Dataset<Row> rows, List<String> names, List<Integer> keys) {}
+    /** The rows have a line, then each field as text, and then, if asked for, each as JSON. */
+    private static Side ofJson(JsonTable json, List<String> on, String prefix, boolean raw)
+        throws IOException {
+      List<String> found = json.allFields();
+      List<String> names = found.isEmpty() ? on : found;
+      List<String> nested = found.isEmpty() ? List.of() : json.nested(on, found);
+      List<String> fields = Stream.concat(names.stream(), nested.stream()).toList();
+      JsonRows.Fields read = new JsonRows.Fields(fields, raw ? fields : List.of(), nested);
+      TypedRows rows = TypedRows.ofText(json.table(), json.read(read));
+      BiFunction<Integer, Integer, Key> field =
+          (i, first) ->
+              new Key(
+                  fields.get(i),
+                  i < names.size() ? i : -1,
+                  rows.column(first + i).value(),
+                  TableColumn.text(fields.get(i)));
+      int first = raw ? 1 + fields.size() : 1;
+      List<Key> keys = new ArrayList<>();
+      List<Key> written = new ArrayList<>();
+      for (String name : on) {
+        int at = json.table().find(name, fields);
+        keys.add(field.apply(at, 1));
+        written.add(field.apply(at, first));
+      }
+      List<Key> values =
+          IntStream.range(0, names.size()).mapToObj(i -> field.apply(i, first)).toList();
+      return new Side(prefix, rows, values, keys, written, raw);
+    }
+
+    /** Returns the keys to compare, a mark that an outer join makes null, and the values. */
+    Dataset<Row> rows(List<Column> compared) {
+      List<Column> all = new ArrayList<>();
+      compared.forEach(key -> all.add(key.as("key" + all.size())));
+      all.add(lit(true).as(prefix));
+      values.forEach(value -> all.add(value.value().as(prefix + value.index())));
+      for (int i = 0; i < keys.size(); i++) {
+        all.add(writtenKeys.get(i).value().as(prefix + "Key" + i));
+      }
+      return table.rows().select(all.toArray(Column[]::new));
+    }
+
+    Column joined(Key value) {
+      return col(prefix + value.index());
+    }
+
+    Column joinedKey(int key) {
+      return col(prefix + "Key" + key);
+    }
+
+    /** Returns a joined value as it goes into a format: as it is, as JSON, or as text. */
+    Column stored(Column value, TableColumn type, Format output, ZoneId zone) {
+      if (output == Format.PARQUET || isJson) {
+        return value;
+      } else if (output != Format.JSONL) {
+        return Meanings.text(value, type, zone);
+      }
+      Column valid =
+          type.carrier() instanceof StringType
+              ? refusing(
+                  value,
+                  not(functions.call_function("is_valid_utf8", value)),
+                  "the column "
+                      + type.name()
+                      + " has text that is not UTF-8, which JSON cannot hold")
+              : value;
+      return when(col(prefix), Meanings.json(valid, type, zone));
+    }
+  }
 
   /** Plans the join. A right column that has a left one's name gets {@code _right} added. */
   public static TableJoin plan(
       SparkSession spark, Table left, Table right, List<String> on, String type)
       throws IOException {
     Table.configure(spark, left, right);
-    Side one = side(spark, left, on, "left", left.format());
-    Side other = side(spark, right, on, "right", left.format());
-    List<String> keys = IntStream.range(0, on.size()).mapToObj(i -> "key" + i).toList();
-    BloomJoin join = BloomJoin.plan(one.rows, other.rows, keys, type, JoinOptions.defaults());
-
-    List<String> names = new ArrayList<>();
-    List<Column> values = new ArrayList<>();
-    boolean hasRight = !type.endsWith("semi") && !type.endsWith("anti");
-    for (int i = 0; i < one.names.size(); i++) {
-      int key = one.keys.indexOf(i);
-      Column value = col("left" + i);
-      names.add(one.names.get(i));
-      values.add(
-          key >= 0 && type.matches("(right|full|outer).*")
-              ? functions.coalesce(value, col("right" + other.keys.get(key)))
-              : value);
+    // A cast of bad text must fail, and not make a key that matches nothing.
+    spark.conf().set("spark.sql.ansi.enabled", true);
+    ZoneId zone = ZoneId.of(spark.conf().get("spark.sql.session.timeZone"), ZoneId.SHORT_IDS);
+    Format output = left.format();
+    Side one = Side.of(spark, left, on, "left", output);
+    Side other = Side.of(spark, right, on, "right", output);
+    List<KeyPair> pairs = new ArrayList<>();
+    List<List<Column>> compared = new ArrayList<>();
+    for (int i = 0; i < on.size(); i++) {
+      pairs.add(new KeyPair(on.get(i), one.keys.get(i).type(), other.keys.get(i).type(), zone));
+      compared.add(pairs.get(i).compared(one.keys.get(i).value(), other.keys.get(i).value()));
     }
-    for (int i = 0; hasRight && i < other.names.size(); i++) {
-      if (!other.keys.contains(i)) {
-        String name = other.names.get(i);
-        while (names.stream().anyMatch(name::equalsIgnoreCase)) {
+    BloomJoin join =
+        BloomJoin.plan(
+            one.rows(compared.stream().map(both -> both.get(0)).toList()),
+            other.rows(compared.stream().map(both -> both.get(1)).toList()),
+            IntStream.range(0, on.size()).mapToObj(i -> "key" + i).toList(),
+            type,
+            JoinOptions.defaults());
+
+    List<TableColumn> columns = new ArrayList<>();
+    List<Column> values = new ArrayList<>();
+    boolean mayLackLeft = type.matches("(right|full|outer).*");
+    for (Key column : one.values) {
+      int key = one.keys.stream().map(Key::index).toList().indexOf(column.index());
+      Column value = one.stored(one.joined(column), column.type(), output, zone);
+      TableColumn stored = column.type();
+      if (key >= 0 && mayLackLeft) {
+        Key theirs = other.keys.get(key);
+        if (output == Format.PARQUET) {
+          stored = pairs.get(key).shared();
+          value = pairs.get(key).either(value, other.joinedKey(key));
+        } else {
+          value =
+              functions.coalesce(
+                  value, other.stored(other.joinedKey(key), theirs.type(), output, zone));
+        }
+      }
+      columns.add(mayLackLeft ? stored.optional() : stored);
+      values.add(value);
+    }
+    boolean hasRight = !type.endsWith("semi") && !type.endsWith("anti");
+    for (Key column : hasRight ? other.values : List.<Key>of()) {
+      int key = other.keys.stream().map(Key::index).toList().indexOf(column.index());
+      if (key < 0 || one.keys.get(key).isNested()) {
+        String name = column.name();
+        while (columns.stream().map(TableColumn::name).anyMatch(name::equalsIgnoreCase)) {
           name += "_right";
         }
-        names.add(name);
-        values.add(col("right" + i));
+        TableColumn stored = column.type().named(name);
+        columns.add(type.matches("inner|right.*") ? stored : stored.optional());
+        values.add(other.stored(other.joined(column), column.type(), output, zone));
       }
     }
+    TableSchema schema = new TableSchema(columns, one.table.schema().notes());
+    return new TableJoin(join, select(join.result(), left, schema.names(), values), schema);
+  }
+
+  private static Dataset<Row> select(
+      Dataset<Row> joined, Table left, List<String> names, List<Column> values) throws IOException {
     if (left.format() == Format.LINES && names.size() > 1) {
       throw new IOException(
           left.name() + " is read as lines, so the result cannot have more columns");
     }
-    Dataset<Row> rows =
-        switch (left.format()) {
-          case JSONL -> join.result().select(object(names, values));
-          case LINES -> join.result().select(line(values.get(0)).as(names.get(0)));
-          default ->
-              join.result()
-                  .select(values.toArray(Column[]::new))
-                  .toDF(names.toArray(String[]::new));
-        };
-    return new TableJoin(join, rows);
+    return switch (left.format()) {
+      case JSONL -> joined.select(object(names, values));
+      case LINES -> joined.select(line(values.get(0)).as(names.get(0)));
+      default -> joined.select(values.toArray(Column[]::new)).toDF(names.toArray(String[]::new));
+    };
   }
 
   /** A right or full join takes lines from the right side too, where they can be any value. */
@@ -103,65 +218,6 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows) {
 
   private static Column refusing(Column value, Column condition, String message) {
     return when(condition, functions.raise_error(lit(message))).otherwise(value);
-  }
-
-  private static Side side(
-      SparkSession spark, Table table, List<String> on, String prefix, Format output)
-      throws IOException {
-    Dataset<Row> rows;
-    List<String> names;
-    List<Attribute> columns;
-    List<Column> stored;
-    if (table.format() == Format.JSONL) {
-      JsonTable json = new JsonTable(spark, table);
-      List<String> found = json.allFields();
-      names = found.isEmpty() ? on : found;
-      boolean raw = output == Format.JSONL;
-      rows = json.read(new JsonRows.Fields(names, raw ? names : List.of()));
-      columns = Plans.columns(rows).subList(1, 1 + names.size());
-      stored =
-          Plans.columns(rows).stream().skip(raw ? 1L + names.size() : 1).map(Shim::column).toList();
-    } else {
-      rows = table.columns(spark);
-      names = List.of(rows.columns());
-      columns = Plans.columns(rows);
-      stored = columns.stream().map(column -> stored(column, output)).toList();
-    }
-    List<Integer> keys = new ArrayList<>();
-    List<Column> all = new ArrayList<>();
-    for (String key : on) {
-      keys.add(table.find(key, names));
-      all.add(Shim.column(columns.get(keys.get(all.size()))).as("key" + all.size()));
-    }
-    for (int i = 0; i < stored.size(); i++) {
-      all.add(stored.get(i).as(prefix + i));
-    }
-    return new Side(rows.select(all.toArray(Column[]::new)), names, keys);
-  }
-
-  /** Returns a typed column as it goes into a format: as it is, as JSON, or as text. */
-  private static Column stored(Attribute column, Format output) {
-    DataType type = column.dataType();
-    Column value = Shim.column(column);
-    if (output == Format.JSONL) {
-      Column valid =
-          type instanceof StringType
-              ? refusing(
-                  value,
-                  not(functions.call_function("is_valid_utf8", value)),
-                  "the column "
-                      + column.name()
-                      + " has text that is not UTF-8, which JSON cannot hold")
-              : value;
-      // Spark turns only containers into JSON.
-      return functions.regexp_extract(
-          to_json(functions.array(valid), WHOLE_TIMES), "(?s)^.(.*).$", 1);
-    } else if (output == Format.PARQUET || type instanceof StringType) {
-      return value;
-    }
-    boolean nested =
-        type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
-    return nested ? to_json(value, WHOLE_TIMES) : value.cast(DataTypes.StringType);
   }
 
   /**

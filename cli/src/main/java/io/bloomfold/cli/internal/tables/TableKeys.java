@@ -31,13 +31,14 @@ public final class TableKeys {
     if (table.format() == Format.JSONL) {
       return ofJson(new JsonTable(spark, table), names, integers);
     }
-    Dataset<Row> rows = table.columns(spark);
-    List<String> all = List.of(rows.columns());
+    TypedRows rows = TypedRows.of(spark, table);
     List<Column> keys = new ArrayList<>();
-    for (String name : namedOrOnly(table, names, all)) {
-      keys.add(key(Plans.columns(rows).get(table.find(name, all)), integers));
+    for (String name : namedOrOnly(table, names, rows.schema().names())) {
+      TypedRows.Key key = rows.find(name);
+      boolean parse = integers && key.type().carrier() instanceof StringType;
+      keys.add(parse ? key.value().cast(DataTypes.LongType) : key.toStore(table));
     }
-    return SparkKeys.of(rows, keys.toArray(Column[]::new));
+    return SparkKeys.of(rows.rows(), keys.toArray(Column[]::new));
   }
 
   /** A field whose first value is an integer holds integers. */

@@ -1,0 +1,134 @@
+package io.bloomfold.cli.internal.parquet;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.bloomfold.hadoop.internal.files.Locations;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.Path;
+import org.apache.parquet.bytes.BytesUtils;
+import org.apache.parquet.format.ConvertedType;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.FileMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.io.SeekableInputStream;
+import org.apache.parquet.schema.LogicalTypeAnnotation.IntervalLogicalTypeAnnotation;
+import org.apache.parquet.schema.MessageType;
+
+/** Reads footers, and packs schemas for the way between driver and executors. */
+final class Footers {
+  /** A file ends with its footer's length and four letters. */
+  private static final int TAIL_BYTES = 8;
+
+  private Footers() {}
+
+  /** Reads a footer. Parquet's own reader would drop the file's count of rows unchecked. */
+  static ParquetMetadata read(HadoopInputFile file, SeekableInputStream in) throws IOException {
+    Path path = file.getPath();
+    byte[] tail = new byte[TAIL_BYTES];
+    if (file.getLength() > TAIL_BYTES) {
+      in.seek(file.getLength() - TAIL_BYTES);
+      in.readFully(tail);
+    }
+    String magic = new String(tail, Integer.BYTES, Integer.BYTES, ISO_8859_1);
+    int length = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt();
+    if (magic.equals(ParquetFileWriter.EF_MAGIC_STR)) {
+      throw new IOException(Locations.display(path) + " is encrypted; decrypt it first");
+    } else if (!magic.equals(ParquetFileWriter.MAGIC_STR)
+        || length <= 0
+        || length > file.getLength() - TAIL_BYTES) {
+      throw new IOException(Locations.display(path) + " is not Parquet, or its end is cut off");
+    }
+    byte[] bytes = new byte[length];
+    in.seek(file.getLength() - TAIL_BYTES - length);
+    in.readFully(bytes);
+    org.apache.parquet.format.FileMetaData stored;
+    ParquetMetadata footer;
+    try {
+      stored = Util.readFileMetaData(new ByteArrayInputStream(bytes));
+      footer = new ParquetMetadataConverter().fromParquetMetadata(stored);
+    } catch (IOException | RuntimeException e) {
+      throw new IOException(Locations.display(path) + " has a damaged footer", e);
+    }
+    // Some writers leave the file's count at 0, which loses nothing.
+    if (stored.getNum_rows() != 0 && stored.getNum_rows() != rows(footer.getBlocks())) {
+      throw new IOException(
+          "%s has a damaged footer: it counts %s rows, but its row groups hold %s"
+              .formatted(Locations.display(path), stored.getNum_rows(), rows(footer.getBlocks())));
+    }
+    for (BlockMetaData group : footer.getBlocks()) {
+      requireOneValuePerRow(group, footer.getFileMetaData().getSchema(), path);
+    }
+    return footer;
+  }
+
+  /** A reader stops at a row group's count, and never notices the values after it. */
+  private static void requireOneValuePerRow(BlockMetaData group, MessageType schema, Path file)
+      throws IOException {
+    for (ColumnChunkMetaData column : group.getColumns()) {
+      String[] path = column.getPath().toArray();
+      boolean flat = schema.containsPath(path) && schema.getMaxRepetitionLevel(path) == 0;
+      if (flat && column.getValueCount() != group.getRowCount()) {
+        throw new IOException(
+            "%s has a damaged footer: a row group counts %s rows, but \"%s\" has %s values there"
+                .formatted(
+                    Locations.display(file),
+                    group.getRowCount(),
+                    column.getPath().toDotString(),
+                    column.getValueCount()));
+      }
+    }
+  }
+
+  static long rows(List<BlockMetaData> groups) {
+    return groups.stream().mapToLong(BlockMetaData::getRowCount).sum();
+  }
+
+  static byte[] pack(MessageType schema, Map<String, String> notes) throws IOException {
+    return bytes(new ParquetMetadata(new FileMetaData(schema, notes, ""), List.of()));
+  }
+
+  /**
+   * Ends a finished file with a second footer, if it has an INTERVAL. In the first, Parquet's
+   * writer also marks such a column as UNKNOWN, which other readers take to hold nothing but nulls.
+   */
+  static void correct(ParquetMetadata footer, OutputStream file) throws IOException {
+    if (footer.getFileMetaData().getSchema().getColumns().stream()
+        .map(column -> column.getPrimitiveType().getLogicalTypeAnnotation())
+        .anyMatch(IntervalLogicalTypeAnnotation.class::isInstance)) {
+      byte[] bytes = bytes(footer);
+      file.write(bytes);
+      BytesUtils.writeIntLittleEndian(file, bytes.length);
+      file.write(ParquetFileWriter.MAGIC);
+    }
+  }
+
+  private static byte[] bytes(ParquetMetadata footer) throws IOException {
+    org.apache.parquet.format.FileMetaData stored =
+        new ParquetMetadataConverter().toParquetMetadata(ParquetFileWriter.CURRENT_VERSION, footer);
+    stored.getSchema().stream()
+        .filter(column -> column.getConverted_type() == ConvertedType.INTERVAL)
+        .forEach(SchemaElement::unsetLogicalType);
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    Util.writeFileMetaData(stored, bytes);
+    return bytes.toByteArray();
+  }
+
+  static FileMetaData unpack(byte[] bytes) throws IOException {
+    return new ParquetMetadataConverter()
+        .fromParquetMetadata(Util.readFileMetaData(new ByteArrayInputStream(bytes)))
+        .getFileMetaData();
+  }
+}

@@ -1,0 +1,210 @@
+package io.bloomfold.cli.internal.parquet;
+
+import static java.time.ZoneOffset.UTC;
+import static java.util.Objects.requireNonNull;
+import static org.apache.spark.sql.functions.when;
+
+import io.bloomfold.cli.internal.parquet.Scalar.Kind;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiFunction;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.VariantType;
+import org.jspecify.annotations.Nullable;
+
+/** Turns carriers into what they mean: as text, as JSON, or as something that Spark can compare. */
+public final class Meanings {
+  private Meanings() {}
+
+  /** A function of one value that is not null. */
+  interface Conversion extends Serializable {
+    @Nullable Object apply(Object value);
+  }
+
+  /** Returns a value as a field of CSV. What is nested becomes JSON. */
+  public static Column text(Column value, TableColumn column, ZoneId zone) {
+    if (column.carrier() instanceof StringType) {
+      return value;
+    }
+    return column.parts().isEmpty()
+        ? printable(value, column, zone, false).cast(DataTypes.StringType)
+        : when(value.isNotNull(), json(value, column, zone));
+  }
+
+  /** Returns a value as JSON, in which a null is {@code null}. */
+  public static Column json(Column value, TableColumn column, ZoneId zone) {
+    // Spark turns only containers into JSON.
+    Column list = functions.array(printable(value, column, zone, true));
+    return functions.regexp_extract(functions.to_json(list), "(?s)^.(.*).$", 1);
+  }
+
+  /** Returns a value that Spark can group by. Maps are equal whatever their entries' order. */
+  public static Column comparable(Column value, TableColumn column) {
+    if (!column
+        .carrier()
+        .existsRecursively(t -> t instanceof MapType || t instanceof VariantType)) {
+      return value;
+    } else if (column.carrier() instanceof VariantType) {
+      return functions.to_json(value);
+    } else if (column.carrier() instanceof MapType) {
+      List<TableColumn> parts = column.parts();
+      return functions.sort_array(
+          functions.transform(
+              functions.map_entries(value),
+              entry ->
+                  functions.struct(
+                      comparable(entry.getField("key"), parts.get(0)),
+                      comparable(entry.getField("value"), parts.get(1)))));
+    }
+    return eachPart(value, column, Meanings::comparable);
+  }
+
+  /** Returns whether a column is of UUIDs, whose text then stands for them in a filter or state. */
+  public static boolean isUuid(TableColumn column) {
+    return Scalar.of(column).kind() == Kind.UUID;
+  }
+
+  /** Returns whether a value's carrier is the same in any file, and is one that a filter takes. */
+  public static boolean isStorable(TableColumn column) {
+    DataType carrier = column.carrier();
+    if (carrier instanceof StructType) {
+      return column.parts().stream().allMatch(Meanings::isStorable);
+    }
+    return (column.isKnownToSpark() || ParquetTypes.isUntyped(column.type()))
+        && (carrier instanceof IntegralType
+            || carrier instanceof StringType
+            || carrier.equals(DataTypes.BinaryType));
+  }
+
+  /** Returns a UUID's usual text. */
+  public static Column uuid(Column bytes) {
+    return functions.regexp_replace(
+        functions.lower(functions.hex(bytes)), "(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-");
+  }
+
+  static Column convert(Column value, DataType result, Conversion conversion) {
+    UDF1<@Nullable Object, @Nullable Object> function =
+        given -> given == null ? null : conversion.apply(given);
+    return functions.udf(function, result).apply(value);
+  }
+
+  /** Returns FLOAT16 values as floats. */
+  static Column widened(Column half) {
+    return convert(
+        half,
+        DataTypes.FloatType,
+        value -> {
+          int bits = ByteBuffer.wrap((byte[]) value).order(ByteOrder.LITTLE_ENDIAN).getShort();
+          int exponent = (bits >> 10) & 31;
+          int fraction = bits & 1023;
+          float size =
+              exponent == 31
+                  ? (fraction == 0 ? Float.POSITIVE_INFINITY : Float.NaN)
+                  : Math.scalb(
+                      (float) (exponent == 0 ? 2 * fraction : 1024 + fraction), exponent - 25);
+          return bits < 0 ? -size : size;
+        });
+  }
+
+  /** Replaces what Spark would print as a bare number or bytes, or with fewer digits. */
+  private static Column printable(Column value, TableColumn column, ZoneId zone, boolean json) {
+    if (!column.parts().isEmpty()) {
+      return eachPart(value, column, (part, type) -> printable(part, type, zone, true));
+    }
+    Scalar scalar = Scalar.of(column);
+    return switch (scalar.kind()) {
+      case UUID -> uuid(value);
+      case HALF -> widened(value);
+      case INTERVAL -> convert(value, DataTypes.StringType, bytes -> interval((byte[]) bytes));
+      case TIME, LOCAL_TIMESTAMP, INSTANT, INT96 ->
+          convert(value, DataTypes.StringType, new Clock(scalar, zone, json));
+      case EXACT ->
+          column.carrier().equals(DataTypes.BinaryType)
+              ? convert(value, DataTypes.StringType, bytes -> digits(scalar, bytes))
+              : value;
+      default -> value;
+    };
+  }
+
+  private static Column eachPart(
+      Column value, TableColumn column, BiFunction<Column, TableColumn, Column> change) {
+    List<TableColumn> parts = column.parts();
+    if (column.carrier() instanceof ArrayType) {
+      return functions.transform(value, element -> change.apply(element, parts.get(0)));
+    } else if (column.carrier() instanceof MapType) {
+      return functions.map_from_arrays(
+          functions.transform(functions.map_keys(value), key -> change.apply(key, parts.get(0))),
+          functions.transform(functions.map_values(value), v -> change.apply(v, parts.get(1))));
+    }
+    return when(
+        value.isNotNull(),
+        functions.struct(
+            parts.stream()
+                .map(part -> change.apply(value.getField(part.name()), part).as(part.name()))
+                .toArray(Column[]::new)));
+  }
+
+  private static String digits(Scalar scalar, Object value) {
+    return requireNonNull(scalar.number(value)).toPlainString();
+  }
+
+  /** Returns months, days and milliseconds in the form of ISO 8601. */
+  private static String interval(byte[] bytes) {
+    ByteBuffer parts = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    return "P%sM%sD%s"
+        .formatted(
+            Integer.toUnsignedLong(parts.getInt()),
+            Integer.toUnsignedLong(parts.getInt()),
+            Duration.ofMillis(Integer.toUnsignedLong(parts.getInt())).toString().substring(1));
+  }
+
+  /** Prints a time with all of its digits, and an instant with its offset. */
+  private static final class Clock implements Conversion {
+    private static final long serialVersionUID = 1;
+
+    private final Scalar scalar;
+    private final ZoneId zone;
+    private final boolean json;
+    private transient @Nullable DateTimeFormatter format;
+
+    Clock(Scalar scalar, ZoneId zone, boolean json) {
+      this.scalar = scalar;
+      this.zone = zone;
+      this.json = json;
+    }
+
+    @Override
+    public Object apply(Object value) {
+      format = format == null ? format() : format;
+      return format.format(Scalar.instant(requireNonNull(scalar.number(value))));
+    }
+
+    private DateTimeFormatter format() {
+      boolean instant = scalar.kind() == Kind.INSTANT || scalar.kind() == Kind.INT96;
+      String date = scalar.kind() == Kind.TIME ? "" : json ? "uuuu-MM-dd'T'" : "uuuu-MM-dd ";
+      return new DateTimeFormatterBuilder()
+          .appendPattern(date + "HH:mm:ss")
+          .appendFraction(ChronoField.NANO_OF_SECOND, json ? 6 : 0, 9, true)
+          .appendPattern(instant ? "XXXXX" : "")
+          .toFormatter(Locale.ROOT)
+          .withZone(instant ? zone : UTC);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.bloomfold.cli.internal.parquet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.parquet.schema.Type;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a file's writer noted in the footer about a column, beyond its Parquet type: Arrow a time
+ * zone or a duration's unit, Spark an interval or a user-defined type.
+ */
+public record WriterNotes(@Nullable Field arrow, @Nullable JsonNode spark) {
+  static final WriterNotes NONE = new WriterNotes(null, null);
+  static final String SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata";
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Returns a footer's notes by column. */
+  static Map<String, WriterNotes> read(Map<String, String> footer) {
+    Map<String, WriterNotes> notes = new HashMap<>();
+    ArrowSchemas.read(footer)
+        .forEach(field -> notes.put(field.getName(), new WriterNotes(field, null)));
+    try {
+      for (JsonNode field : JSON.readTree(footer.getOrDefault(SPARK_SCHEMA, "{}")).path("fields")) {
+        String name = field.path("name").asText();
+        notes.put(name, new WriterNotes(notes.getOrDefault(name, NONE).arrow, field));
+      }
+    } catch (IOException notJson) {
+      // Spark 1 wrote another syntax, and had no type that Parquet lacks.
+      return notes;
+    }
+    return notes;
+  }
+
+  /** Adds the notes on an output's columns to its footer. */
+  static void write(List<TableColumn> columns, Map<String, String> footer) throws IOException {
+    if (columns.stream().anyMatch(column -> column.notes().arrow != null)) {
+      footer.put(ArrowSchemas.KEY, ArrowSchemas.write(columns, footer));
+    }
+    if (columns.stream().allMatch(TableColumn::isKnownToSpark)) {
+      ObjectNode schema = JSON.createObjectNode().put("type", "struct");
+      ArrayNode fields = schema.putArray("fields");
+      for (TableColumn column : columns) {
+        ObjectNode field = fields.addObject();
+        field.set("type", JSON.readTree(column.carrier().json()));
+        field.putObject("metadata");
+        if (column.notes().spark instanceof ObjectNode noted) {
+          field.setAll(noted);
+        }
+        field.put("name", column.name());
+        field.put("nullable", column.type().isRepetition(Type.Repetition.OPTIONAL));
+      }
+      footer.put(SPARK_SCHEMA, schema.toString());
+    }
+  }
+
+  /** Returns the notes that hold for two files. */
+  WriterNotes sharedWith(WriterNotes other) {
+    boolean sameArrow =
+        arrow != null && other.arrow != null && ArrowSchemas.same(arrow, other.arrow);
+    boolean sameSpark =
+        spark != null
+            && other.spark != null
+            && Objects.equals(spark.get("type"), other.spark.get("type"));
+    return new WriterNotes(sameArrow ? arrow : null, sameSpark ? spark : null);
+  }
+
+  /** Returns what the integers of a column of durations count, or nothing for another column. */
+  String duration() {
+    if (arrow != null && arrow.getType() instanceof ArrowType.Duration duration) {
+      return "duration by the " + duration.getUnit();
+    }
+    return interval() == null ? "" : interval().typeName();
+  }
+
+  /** Returns the type of one of Spark's intervals, which Parquet stores as plain integers. */
+  @Nullable DataType interval() {
+    return spark != null && spark.path("type").asText().startsWith("interval ")
+        ? DataType.fromJson(spark.path("type").toString())
+        : null;
+  }
+}

@@ -1,0 +1,5 @@
+/** Reads and writes Parquet so that every column keeps its type and its values. */
+@NullMarked
+package io.bloomfold.cli.internal.parquet;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,95 @@
+package io.bloomfold.cli.internal.tables;
+
+import io.bloomfold.cli.internal.parquet.Meanings;
+import io.bloomfold.cli.internal.parquet.TableColumn;
+import io.bloomfold.cli.internal.parquet.TableSchema;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.classic.ExpressionUtils;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A table's rows, with the types that its files give the columns.
+ *
+ * @param footerRows how many rows there are, where the files say so
+ */
+record TypedRows(Table table, Dataset<Row> rows, TableSchema schema, OptionalLong footerRows) {
+  /**
+   * A column, or a field inside one.
+   *
+   * @param name with dots between the steps to a field
+   * @param index the column's place, or -1 for a field
+   */
+  record Key(String name, int index, Column value, TableColumn type) {
+    boolean isNested() {
+      return index < 0;
+    }
+
+    /** Returns the value as a filter or a state takes it, which outlives this table's types. */
+    Column toStore(Table table) throws IOException {
+      if (Meanings.isUuid(type)) {
+        return Meanings.uuid(value);
+      } else if (!Meanings.isStorable(type)) {
+        throw new IOException(
+            "%s: the column \"%s\" is %s, but a stored key must be text, bytes, a UUID or an integer other than UINT64"
+                .formatted(table.name(), name, type.typeName()));
+      }
+      return value;
+    }
+  }
+
+  static TypedRows of(SparkSession spark, Table table) throws IOException {
+    return table.format() == Format.PARQUET
+        ? ParquetTable.read(spark, table)
+        : ofText(table, table.columns(spark));
+  }
+
+  static TypedRows ofText(Table table, Dataset<Row> rows) {
+    return new TypedRows(
+        table, rows, TableSchema.ofText(List.of(rows.columns())), OptionalLong.empty());
+  }
+
+  /** Takes a column by its place, since names may repeat. */
+  Key column(int index) {
+    TableColumn type = schema.columns().get(index);
+    Column value = ExpressionUtils.column(rows.queryExecution().analyzed().output().apply(index));
+    return new Key(type.name(), index, value, type);
+  }
+
+  List<Key> columns() {
+    List<Key> columns = new ArrayList<>();
+    schema.columns().forEach(type -> columns.add(column(columns.size())));
+    return columns;
+  }
+
+  /** Returns what a user means by a name. A column wins over a field with the same dotted name. */
+  Key find(String wanted) throws IOException {
+    List<Key> keys = columns();
+    if (keys.stream().noneMatch(key -> Table.isNamed(key.name, wanted))) {
+      for (int i = 0; i < keys.size(); i++) {
+        keys.addAll(fields(keys.get(i)));
+      }
+    }
+    return keys.get(table.find(wanted, keys.stream().map(Key::name).toList()));
+  }
+
+  private static List<Key> fields(Key parent) {
+    return !(parent.type.carrier() instanceof StructType)
+        ? List.of()
+        : parent.type.parts().stream()
+            .map(
+                field ->
+                    new Key(
+                        parent.name + "." + field.name(),
+                        -1,
+                        parent.value.getField(field.name()),
+                        field))
+            .toList();
+  }
+}
