@@ -5,6 +5,7 @@ import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.FrameReader;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
+import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.format.Source;
 import io.bloomfold.internal.table.LongSet;
 import java.io.IOException;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class BitmapFilter implements Filter {
   private static final long serialVersionUID = 1;
   private static final Header HEADER =
-      new Header(Header.BITMAP, KeyType.INTEGER.code, 0, 0, 0, 0, 0, 0, 0);
+      new Header(Kind.BITMAP.code, KeyType.INTEGER.code, 0, 0, 0, 0, 0, 0, 0);
 
   private final transient LongSet keys;
 

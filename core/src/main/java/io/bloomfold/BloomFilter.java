@@ -1,12 +1,12 @@
 package io.bloomfold;
 
 import com.esotericsoftware.kryo.DefaultSerializer;
-import io.bloomfold.internal.Access;
 import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.BareBits;
 import io.bloomfold.internal.format.FrameReader;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
+import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.format.Source;
 import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.internal.table.Batch;
@@ -36,10 +36,6 @@ import org.jspecify.annotations.Nullable;
 @DefaultSerializer(FilterKryoSerializer.class)
 public final class BloomFilter extends HashedFilter {
   private static final long serialVersionUID = 1;
-
-  static {
-    Access.install(new Internals());
-  }
 
   private final Shape shape;
   private final transient BloomTable table;
@@ -101,7 +97,7 @@ public final class BloomFilter extends HashedFilter {
 
   @Override
   public void writeTo(OutputStream out) throws IOException {
-    FrameWriter.write(out, shape.header(Header.PLAIN, keyType(), 0, 0), table.array());
+    FrameWriter.write(out, shape.header(Kind.PLAIN.code, keyType(), 0, 0), table.array());
   }
 
   /**

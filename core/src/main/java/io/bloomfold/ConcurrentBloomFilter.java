@@ -4,6 +4,7 @@ import com.esotericsoftware.kryo.DefaultSerializer;
 import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
+import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.table.AtomicProbes;
 import io.bloomfold.internal.table.Batch;
 import io.bloomfold.internal.table.BloomTable;
@@ -67,7 +68,7 @@ public final class ConcurrentBloomFilter extends HashedFilter {
   @Override
   public void writeTo(OutputStream out) throws IOException {
     // Each slice is copied first, so that it cannot change between its checksum and its write.
-    Header header = shape.header(Header.CONCURRENT, keyType(), 0, 0);
+    Header header = shape.header(Kind.CONCURRENT.code, keyType(), 0, 0);
     FrameWriter.write(out, header, table.array(), Slice::copy);
   }
 
@@ -174,7 +175,7 @@ public final class ConcurrentBloomFilter extends HashedFilter {
     }
   }
 
-  /** Runs before the atomic writes, which publish it. */
+  /** Records a key's type before its bits are set, so the atomic writes make both visible. */
   private void recordShared(KeyType type) {
     table.array().requireWritable();
     record(type);

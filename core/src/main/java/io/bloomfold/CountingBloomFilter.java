@@ -5,8 +5,10 @@ import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.FrameReader;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
+import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.format.Source;
 import io.bloomfold.internal.kernel.Block;
+import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.internal.table.Batch;
 import io.bloomfold.internal.table.BlockArray;
 import io.bloomfold.internal.table.BloomTable;
@@ -17,7 +19,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,6 @@ import org.jspecify.annotations.Nullable;
 @DefaultSerializer(FilterKryoSerializer.class)
 public final class CountingBloomFilter extends HashedFilter {
   private static final long serialVersionUID = 1;
-  private static final List<Integer> WIDTHS = List.of(4, 8, 16);
 
   private final Shape shape;
   private final int counterBits;
@@ -68,10 +68,7 @@ public final class CountingBloomFilter extends HashedFilter {
    *     heap or than 16 GiB
    */
   public static CountingBloomFilter create(Shape shape, int counterBits, OverflowPolicy policy) {
-    if (!WIDTHS.contains(counterBits)) {
-      throw new IllegalArgumentException(
-          "counters must have 4, 8 or 16 bits, but have " + counterBits);
-    }
+    Require.counterBits(counterBits);
     BlockArray.requireRoom(shape.blocks() * (counterBits + 1));
     BlockArray planes = new BlockArray(shape.blocks() * counterBits);
     return new CountingBloomFilter(
@@ -92,7 +89,7 @@ public final class CountingBloomFilter extends HashedFilter {
       throws IOException {
     Header header = reader.header();
     Shape shape = Shape.from(header);
-    if (!WIDTHS.contains(header.options())) {
+    if (!Require.COUNTER_BITS.contains(header.options())) {
       throw Header.unknown("counter width", header.options());
     }
     if (header.parameter() != 1) {
@@ -107,7 +104,7 @@ public final class CountingBloomFilter extends HashedFilter {
   public void writeTo(OutputStream out) throws IOException {
     Header header =
         shape.header(
-            Header.COUNTING, keyType(), policy == OverflowPolicy.THROW ? 1 : 0, counterBits);
+            Kind.COUNTING.code, keyType(), policy == OverflowPolicy.THROW ? 1 : 0, counterBits);
     FrameWriter.write(out, header, counters.planes());
   }
 

@@ -1,7 +1,7 @@
 package io.bloomfold;
 
 import io.bloomfold.internal.format.FrameReader;
-import io.bloomfold.internal.format.Header;
+import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.format.MappedSource;
 import io.bloomfold.internal.format.Source;
 import io.bloomfold.internal.format.StreamSource;
@@ -34,21 +34,20 @@ final class FilterReader {
 
   static <F extends Filter> F read(Source source, Class<F> type) throws IOException {
     FrameReader reader = source.open();
-    Class<? extends Filter> kind = kind(reader.header());
-    if (!type.isAssignableFrom(kind)) {
+    Kind kind = Kind.of(reader.header());
+    if (!type.isAssignableFrom(classOf(kind))) {
       throw new FilterFormatException(
-          "expected a " + type.getSimpleName() + ", but found a " + kind.getSimpleName());
+          "expected a " + type.getSimpleName() + ", but found a " + classOf(kind).getSimpleName());
     }
     KeyType keyType = KeyType.read(reader.header());
     try {
       return type.cast(
-          switch (reader.header().kind()) {
-            case Header.PLAIN -> BloomFilter.read(source, reader, keyType);
-            case Header.COUNTING -> CountingBloomFilter.read(source, reader, keyType);
-            case Header.SCALABLE -> ScalableBloomFilter.read(source, reader, keyType);
-            case Header.CONCURRENT ->
-                new ConcurrentBloomFilter(BloomFilter.read(source, reader, keyType));
-            default -> BitmapFilter.read(source, reader);
+          switch (kind) {
+            case PLAIN -> BloomFilter.read(source, reader, keyType);
+            case COUNTING -> CountingBloomFilter.read(source, reader, keyType);
+            case SCALABLE -> ScalableBloomFilter.read(source, reader, keyType);
+            case CONCURRENT -> new ConcurrentBloomFilter(BloomFilter.read(source, reader, keyType));
+            case BITMAP -> BitmapFilter.read(source, reader);
           });
     } catch (OutOfMemoryError full) {
       // All that the failed read allocated is garbage now, so the JVM can go on.
@@ -80,14 +79,13 @@ final class FilterReader {
     }
   }
 
-  private static Class<? extends Filter> kind(Header header) throws FilterFormatException {
-    return switch (header.kind()) {
-      case Header.PLAIN -> BloomFilter.class;
-      case Header.COUNTING -> CountingBloomFilter.class;
-      case Header.SCALABLE -> ScalableBloomFilter.class;
-      case Header.CONCURRENT -> ConcurrentBloomFilter.class;
-      case Header.BITMAP -> BitmapFilter.class;
-      default -> throw Header.unknown("kind of filter", header.kind());
+  static Class<? extends Filter> classOf(Kind kind) {
+    return switch (kind) {
+      case PLAIN -> BloomFilter.class;
+      case COUNTING -> CountingBloomFilter.class;
+      case SCALABLE -> ScalableBloomFilter.class;
+      case CONCURRENT -> ConcurrentBloomFilter.class;
+      case BITMAP -> BitmapFilter.class;
     };
   }
 }

@@ -25,9 +25,9 @@ record Growth(long initialKeys, double fpp, int parts, long maxBytes, long seed)
 
   Growth {
     Require.probability(fpp);
-    requirePositive("the initial keys", initialKeys);
-    requirePositive("the parts", parts);
-    requirePositive("the memory cap", maxBytes);
+    Require.positive("the initial keys", initialKeys);
+    Require.positive("the parts", parts);
+    Require.positive("the memory cap", maxBytes);
   }
 
   static long bytes(List<Stage> stages) {
@@ -97,12 +97,6 @@ record Growth(long initialKeys, double fpp, int parts, long maxBytes, long seed)
     if (bytes > maxBytes) {
       throw new IllegalArgumentException(
           "the filter would take " + bytes + " bytes, over its memory cap of " + maxBytes);
-    }
-  }
-
-  private static void requirePositive(String name, long value) {
-    if (value < 1) {
-      throw new IllegalArgumentException(name + " must be at least 1, but got " + value);
     }
   }
 }

@@ -12,11 +12,12 @@ abstract sealed class HashedFilter implements Filter
     permits BloomFilter, ConcurrentBloomFilter, CountingBloomFilter, ScalableBloomFilter {
   private static final long serialVersionUID = 1;
 
-  // Not a KeyType: storing a reference on the path of an add, even rarely, doubles its time.
+  // These are flags and not a KeyType, because an add that may store a reference, even rarely,
+  // takes twice as long.
   private boolean hasIntegers;
   private boolean hasBytes;
 
-  /** Keys with several parts arrive only in batches, from a connector. */
+  /** Keys with several fields arrive only in batches, from a connector. */
   private KeyType composite = KeyType.NONE;
 
   HashedFilter(KeyType keyType) {

@@ -1,15 +1,44 @@
 package io.bloomfold;
 
 import io.bloomfold.internal.Access;
+import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.format.StreamSource;
 import io.bloomfold.internal.sizing.KeyStats;
 import io.bloomfold.internal.table.BlockArray;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** The package's side of {@link Access}. */
-final class Internals extends Access {
+/** Implements {@link Access}, which finds this class by its name. */
+final class Internals implements Access {
+  @Override
+  public Kind kindOf(Filter filter) {
+    return Stream.of(Kind.values())
+        .filter(kind -> FilterReader.classOf(kind).isInstance(filter))
+        .findAny()
+        .orElseThrow();
+  }
+
+  @Override
+  public void merge(Filter into, Filter from) {
+    if (into.getClass() != from.getClass()) {
+      throw new IllegalArgumentException(
+          "cannot merge: kinds differ (" + kindOf(into) + " and " + kindOf(from) + ")");
+    }
+    // Java 17 checks that a switch covers every kind only if it is an expression.
+    Runnable merge =
+        switch (kindOf(into)) {
+          case PLAIN -> () -> ((BloomFilter) into).merge((BloomFilter) from);
+          case COUNTING -> () -> ((CountingBloomFilter) into).merge((CountingBloomFilter) from);
+          case SCALABLE -> () -> ((ScalableBloomFilter) into).merge((ScalableBloomFilter) from);
+          case BITMAP -> () -> ((BitmapFilter) into).merge((BitmapFilter) from);
+          case CONCURRENT ->
+              () -> ((ConcurrentBloomFilter) into).merge((ConcurrentBloomFilter) from);
+        };
+    merge.run();
+  }
+
   @Override
   public BloomFilter plain(Shape shape, KeyType keyType, BlockArray bits) {
     return new BloomFilter(shape, keyType, bits);
@@ -54,7 +83,7 @@ final class Internals extends Access {
   }
 
   @Override
-  public KeyType composite(List<KeyType> parts) {
-    return KeyType.composite(parts);
+  public KeyType composite(List<KeyType> fields) {
+    return KeyType.composite(fields);
   }
 }

@@ -45,8 +45,8 @@ public final class KeyHash {
   }
 
   /**
-   * Hashes a composite key, as the Spark connector does for several columns. A part is an integer
-   * itself, or the hash of its text or bytes. For more parts, pair the result with the next.
+   * Hashes a composite key, as the Spark connector does for several columns. A field is an integer
+   * itself, or the hash of its text or bytes. For more fields, pair the result with the next.
    */
   public static long pair(long first, long second) {
     return HASHER.hashLongLongToLong(first, second);

@@ -12,17 +12,17 @@ import java.util.stream.IntStream;
  * filter of integers probed with text would miss every key. Connectors and the command line use
  * this record to refuse that.
  *
- * <p>Besides the constants, there is a type for each list of parts that a {@linkplain KeyHash#pair
+ * <p>Besides the constants, there is a type for each list of fields that a {@linkplain KeyHash#pair
  * composite key} can have. Each type has one instance, so {@code ==} compares them.
  */
 public final class KeyType implements Serializable {
   private static final long serialVersionUID = 1;
 
-  /** A composite type's code is a one followed by a bit for each part, below 128. */
-  private static final int MOST_RECORDED_PARTS = 6;
+  /** A composite type's code is a one followed by a bit for each field, below 128. */
+  private static final int MOST_RECORDED_FIELDS = 6;
 
   private static final List<KeyType> BY_CODE =
-      IntStream.range(0, 2 << MOST_RECORDED_PARTS).mapToObj(KeyType::new).toList();
+      IntStream.range(0, 2 << MOST_RECORDED_FIELDS).mapToObj(KeyType::new).toList();
 
   /** No key has been added. */
   public static final KeyType NONE = ofCode(0);
@@ -43,11 +43,11 @@ public final class KeyType implements Serializable {
     this.code = code;
   }
 
-  /** Returns the type of a key with two or more parts, each of them integer or bytes. */
-  static KeyType composite(List<KeyType> parts) {
+  /** Returns the type of a key with two or more fields, each of them integer or bytes. */
+  static KeyType composite(List<KeyType> fields) {
     int code = 1;
-    for (KeyType part : parts.subList(0, Math.min(parts.size(), MOST_RECORDED_PARTS))) {
-      code = 2 * code + (part == BYTES ? 1 : 0);
+    for (KeyType field : fields.subList(0, Math.min(fields.size(), MOST_RECORDED_FIELDS))) {
+      code = 2 * code + (field == BYTES ? 1 : 0);
     }
     return ofCode(code);
   }
@@ -98,7 +98,7 @@ public final class KeyType implements Serializable {
     return ofCode(code);
   }
 
-  /** Returns a constant's name, or a composite key's parts, as in {@code (BYTES, INTEGER)}. */
+  /** Returns a constant's name, or a composite key's fields, as in {@code (BYTES, INTEGER)}. */
   @Override
   public String toString() {
     if (!isComposite()) {

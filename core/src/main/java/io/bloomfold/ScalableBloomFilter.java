@@ -5,6 +5,7 @@ import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.FrameReader;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
+import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.format.Source;
 import io.bloomfold.internal.kernel.Block;
 import io.bloomfold.internal.sizing.DistinctCounter;
@@ -170,7 +171,7 @@ public final class ScalableBloomFilter extends HashedFilter {
         .get(words.words, words.offset, words.length);
     Header header =
         new Header(
-            Header.SCALABLE,
+            Kind.SCALABLE.code,
             keyType().code,
             0,
             growth.seed(),

@@ -14,7 +14,7 @@ import io.bloomfold.benchmarks.spark.DistinctBenchmark;
 import io.bloomfold.benchmarks.spark.GrowthBenchmark;
 import io.bloomfold.benchmarks.spark.JoinBenchmark;
 import io.bloomfold.benchmarks.spark.NewRowsBenchmark;
-import io.bloomfold.internal.kernel.Kernel;
+import io.bloomfold.internal.kernel.Kernels;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -79,7 +79,7 @@ public final class Benchmarks implements Callable<Integer> {
     suites.put("charts", turns -> Charts.draw(Path.of("docs/performance.md")));
     System.out.printf(
         "Java %s, %d cores, %s kernel, %d rounds%n",
-        Runtime.version(), Runtime.getRuntime().availableProcessors(), Kernel.ACTIVE, rounds);
+        Runtime.version(), Runtime.getRuntime().availableProcessors(), Kernels.ACTIVE, rounds);
     for (String name : names) {
       Suite suite = suites.get(name);
       if (suite == null) {

@@ -77,8 +77,8 @@ final class BuildCommand implements Callable<Integer> {
 
   private Filter build(Lines lines) throws IOException {
     LineKey key = wanted.takesIntegers() ? LineKey.INTEGER : LineKey.TEXT;
-    Filter sized = wanted.create();
-    if (sized != null) {
+    if (!wanted.needsCount()) {
+      Filter sized = wanted.create(0);
       lines.forEachChunk(key, values -> key.addAll(sized, values));
       return sized;
     }
@@ -102,7 +102,7 @@ final class BuildCommand implements Callable<Integer> {
                 ? SparkFilters.counting(
                     keys, wanted.fpp(), wanted.counterBits(), OverflowPolicy.STICK)
                 : SparkFilters.counting(keys, shape, wanted.counterBits(), OverflowPolicy.STICK);
-        default ->
+        case PLAIN, CONCURRENT ->
             shape == null
                 ? SparkFilters.bloom(keys, wanted.fpp())
                 : SparkFilters.bloom(keys, shape);

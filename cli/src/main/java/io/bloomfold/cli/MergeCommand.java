@@ -2,7 +2,7 @@ package io.bloomfold.cli;
 
 import io.bloomfold.Filter;
 import io.bloomfold.ScalableBloomFilter;
-import io.bloomfold.internal.Kind;
+import io.bloomfold.internal.Access;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +46,7 @@ final class MergeCommand implements Callable<Integer> {
       console.warnUnused(
           "--accept-higher-rate",
           "it is for scalable filters, and %s is a %s one"
-              .formatted(files.get(0), Kind.of(merged)));
+              .formatted(files.get(0), Access.get().kindOf(merged)));
     } else if (acceptHigherRate && files.size() == 1) {
       console.warnUnused("--accept-higher-rate", "there is only one filter");
     }
@@ -58,7 +58,7 @@ final class MergeCommand implements Callable<Integer> {
             && next instanceof ScalableBloomFilter from) {
           into.mergeAcceptingHigherRate(from);
         } else {
-          Kind.merge(merged, next);
+          Access.get().merge(merged, next);
         }
       } catch (IllegalArgumentException | IllegalStateException e) {
         throw new IOException(file + ": " + e.getMessage(), e);

@@ -2,7 +2,7 @@ package io.bloomfold.cli;
 
 import io.bloomfold.CountingBloomFilter;
 import io.bloomfold.Filter;
-import io.bloomfold.internal.Kind;
+import io.bloomfold.internal.Access;
 import io.bloomfold.internal.lines.LineKey;
 import io.bloomfold.internal.lines.LineReader;
 import java.io.IOException;
@@ -42,7 +42,7 @@ final class RemoveCommand implements Callable<Integer> {
     if (!(loaded instanceof CountingBloomFilter filter)) {
       throw new IOException(
           "%s is a %s filter; only one built with --kind counting can remove keys"
-              .formatted(given.file(), Kind.of(loaded)));
+              .formatted(given.file(), Access.get().kindOf(loaded)));
     }
     LineKey key = given.key(filter);
     // A filter keeps hashes and integers in one space, so one call serves both.

@@ -1,6 +1,5 @@
 package io.bloomfold.internal;
 
-import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.BloomFilter;
 import io.bloomfold.CounterOverflowException;
@@ -10,58 +9,65 @@ import io.bloomfold.KeyType;
 import io.bloomfold.OverflowPolicy;
 import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
+import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.sizing.KeyStats;
 import io.bloomfold.internal.table.BlockArray;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Constructor;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** Lets the connectors assemble filters from values and slices, without making that public API. */
-public abstract class Access {
-  private static volatile @Nullable Access instance;
+/**
+ * What the other modules need of filters beyond the public API: to assemble one from values and
+ * slices, and to change one whose kind they do not know.
+ */
+public interface Access {
+  Access INSTANCE = load();
 
-  /** Called once, when {@link BloomFilter} is initialized. */
-  public static void install(Access access) {
-    instance = access;
+  static Access get() {
+    return INSTANCE;
   }
 
-  public static Access get() {
+  /** The implementation needs the filters' package, where a public class would be public API. */
+  private static Access load() {
     try {
-      if (instance == null) {
-        MethodHandles.lookup().ensureInitialized(BloomFilter.class);
-      }
-    } catch (IllegalAccessException e) {
-      throw new AssertionError("BloomFilter is public", e);
+      Constructor<?> constructor = Class.forName("io.bloomfold.Internals").getDeclaredConstructor();
+      constructor.setAccessible(true);
+      return (Access) constructor.newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("io.bloomfold.Internals is missing from this jar", e);
     }
-    return requireNonNull(instance);
   }
+
+  Kind kindOf(Filter filter);
+
+  /** Merges one filter into another of the same kind. */
+  void merge(Filter into, Filter from);
 
   /** Returns a filter that owns the given blocks. */
-  public abstract BloomFilter plain(Shape shape, KeyType keyType, BlockArray bits);
+  BloomFilter plain(Shape shape, KeyType keyType, BlockArray bits);
 
   /** Returns a filter that owns the given counters. */
-  public abstract CountingBloomFilter counting(
+  CountingBloomFilter counting(
       Shape shape, int counterBits, OverflowPolicy policy, KeyType keyType, BlockArray planes);
 
-  public abstract CounterOverflowException overflow(int counterBits);
+  CounterOverflowException overflow(int counterBits);
 
   /**
    * Returns the shape of a first stage with room for the keys, even if the settings ask for less.
    */
-  public abstract Shape firstStage(ScalableBloomFilter.Builder settings, KeyStats keys);
+  Shape firstStage(ScalableBloomFilter.Builder settings, KeyStats keys);
 
   /** Returns a scalable filter that owns a plain filter of the keys, in the first stage's shape. */
-  public abstract ScalableBloomFilter scalable(
+  ScalableBloomFilter scalable(
       ScalableBloomFilter.Builder settings, KeyStats keys, BloomFilter plain);
 
   /** Adds keys of the given type by their 64-bit values. */
-  public abstract void addAll(Filter filter, long[] values, KeyType keyType);
+  void addAll(Filter filter, long[] values, KeyType keyType);
 
   /** Reads a stream that holds one filter and nothing else. Errors start with its name. */
-  public abstract Filter readWhole(InputStream in, String name) throws IOException;
+  Filter readWhole(InputStream in, String name) throws IOException;
 
-  /** Returns the type of a key with two or more parts. */
-  public abstract KeyType composite(List<KeyType> parts);
+  /** Returns the type of a key with two or more fields. */
+  KeyType composite(List<KeyType> fields);
 }

@@ -28,7 +28,7 @@ public final class FilterKryoSerializer extends Serializer<Filter> {
     try {
       return Filter.readFrom(input);
     } catch (IOException e) {
-      // Not a KryoException: Spark can take one for the normal end of a stream of records.
+      // Spark could take a KryoException for the normal end of a stream of records.
       throw new UncheckedIOException(e);
     }
   }

@@ -14,7 +14,9 @@ import java.util.stream.Stream;
 
 /** Says where a filter no longer does what it promised. Each check reads the whole filter. */
 public final class Health {
-  /** A full filter's own rate scatters around the promise, and a small one's by this much. */
+  /**
+   * By chance alone, a small filter that is just full can pass its promised rate by this factor.
+   */
   private static final double TOLERANCE = 1.1;
 
   private Health() {}
@@ -25,17 +27,13 @@ public final class Health {
 
   /** Returns a warning if the filter's rate is above its promise. */
   public static Optional<String> overfill(Filter filter) {
-    if (filter instanceof BloomFilter plain) {
-      return overfill(filter, plain.shape());
-    } else if (filter instanceof CountingBloomFilter counting) {
-      return overfill(filter, counting.shape());
-    } else if (filter instanceof ConcurrentBloomFilter concurrent) {
-      return overfill(filter, concurrent.shape());
-    } else if (filter instanceof ScalableBloomFilter scalable
-        && filter.expectedFpp() > scalable.fpp()) {
-      return warning(filter, scalable.fpp(), "it was merged beyond its budget of parts");
-    }
-    return Optional.empty();
+    return switch (Access.get().kindOf(filter)) {
+      case PLAIN -> overfill(filter, ((BloomFilter) filter).shape());
+      case COUNTING -> overfill(filter, ((CountingBloomFilter) filter).shape());
+      case CONCURRENT -> overfill(filter, ((ConcurrentBloomFilter) filter).shape());
+      case SCALABLE -> overmerged((ScalableBloomFilter) filter);
+      case BITMAP -> Optional.empty();
+    };
   }
 
   /** Rounds to three digits. */
@@ -51,6 +49,12 @@ public final class Health {
             filter,
             shape.fpp(),
             "it was sized for " + shape.expectedKeys() + " keys; build a larger or a scalable one")
+        : Optional.empty();
+  }
+
+  private static Optional<String> overmerged(ScalableBloomFilter filter) {
+    return filter.expectedFpp() > filter.fpp()
+        ? warning(filter, filter.fpp(), "it was merged beyond its budget of parts")
         : Optional.empty();
   }
 

@@ -8,7 +8,7 @@ import io.bloomfold.Shape;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.WholeFile;
 import io.bloomfold.hadoop.internal.options.FilterOptions;
-import io.bloomfold.internal.Kind;
+import io.bloomfold.internal.format.Kind;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -143,7 +143,8 @@ public final class BuildFilterTool extends Configured implements Tool {
             shape == null
                 ? job.counting(options.fpp(), options.counterBits(), OverflowPolicy.STICK)
                 : job.counting(shape, options.counterBits(), OverflowPolicy.STICK);
-        default -> shape == null ? job.bloom(options.fpp()) : job.bloom(shape);
+        case PLAIN -> shape == null ? job.bloom(options.fpp()) : job.bloom(shape);
+        case BITMAP, CONCURRENT -> throw new AssertionError("refused before the job was made");
       };
     }
   }

@@ -13,8 +13,10 @@ import io.bloomfold.internal.Access;
 import io.bloomfold.internal.Health;
 import io.bloomfold.internal.build.Recipe;
 import io.bloomfold.internal.sizing.KeyStats;
+import io.bloomfold.internal.sizing.Require;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.Counters;
@@ -84,8 +86,9 @@ public final class FilterJob {
   /** Builds a counting filter sized for the distinct keys. Every record counts. */
   public CountingBloomFilter counting(double fpp, int counterBits, OverflowPolicy policy)
       throws IOException {
-    // Refuses bad settings before any job runs.
-    Recipe.counting(Shape.of(0, fpp), counterBits, policy).requireRoom();
+    // Bad settings are refused before the job that counts the keys.
+    Require.counterBits(counterBits);
+    Objects.requireNonNull(policy);
     return counting(fitted(fpp), counterBits, policy);
   }
 
@@ -101,7 +104,7 @@ public final class FilterJob {
 
   /** Builds a scalable filter that starts with room for just these keys. */
   public ScalableBloomFilter scalable(double fpp) throws IOException {
-    return scalable(ScalableBloomFilter.builder(1, Shape.of(0, fpp).fpp()));
+    return scalable(ScalableBloomFilter.builder(1, Require.rate(fpp)));
   }
 
   /**
@@ -123,7 +126,7 @@ public final class FilterJob {
   }
 
   private Shape fitted(double fpp) throws IOException {
-    double rate = Shape.of(0, fpp).fpp();
+    double rate = Require.rate(fpp);
     return Shape.of(jobs.stats().distinctBound(), rate);
   }
 

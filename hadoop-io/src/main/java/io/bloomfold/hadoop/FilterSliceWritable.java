@@ -10,7 +10,7 @@ import org.apache.hadoop.io.Writable;
 
 /**
  * One numbered slice of a stored filter, of at most 1 MiB. A filter of any kind and size travels as
- * a run of these, and their bytes joined are those of {@link Filter#writeTo}.
+ * a series of these, and their bytes joined are those of {@link Filter#writeTo}.
  *
  * <pre>{@code
  * FilterSliceWritable.split(filter, slice -> writer.append(NullWritable.get(), slice));

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Emitter {
   /** What a task buffers at a time when it has no room for a filter of its own. */
-  private static final long BURST_BYTES = 16 << 20;
+  private static final long BUFFER_BYTES = 16 << 20;
 
   private final Shards shards;
   private final Placement placement;
@@ -31,8 +31,8 @@ public final class Emitter {
     this.shards = shards;
     this.placement = shards.recipe().placement();
     long filterBytes = shards.recipe().storedBytes();
-    this.filterFits = 2 * filterBytes <= Math.max(room, 2 * BURST_BYTES);
-    this.mostHeld = (filterFits ? filterBytes : BURST_BYTES) / Long.BYTES / placement.rounds();
+    this.filterFits = 2 * filterBytes <= Math.max(room, 2 * BUFFER_BYTES);
+    this.mostHeld = (filterFits ? filterBytes : BUFFER_BYTES) / Long.BYTES / placement.rounds();
   }
 
   /** Takes over a chunk of keys' values. */

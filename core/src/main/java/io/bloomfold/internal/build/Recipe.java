@@ -1,12 +1,13 @@
 package io.bloomfold.internal.build;
 
-import io.bloomfold.CountingBloomFilter;
 import io.bloomfold.OverflowPolicy;
 import io.bloomfold.Shape;
 import io.bloomfold.internal.kernel.Block;
 import io.bloomfold.internal.kernel.Placement;
+import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.internal.table.BlockArray;
 import java.io.Serializable;
+import java.util.Objects;
 
 /**
  * What to build: a plain or a counting filter of a shape.
@@ -19,9 +20,7 @@ public record Recipe(Shape shape, int width, OverflowPolicy policy) implements S
   }
 
   public static Recipe counting(Shape shape, int counterBits, OverflowPolicy policy) {
-    // The smallest such filter refuses bad settings with the core's own message.
-    CountingBloomFilter.create(Shape.of(1, 0.5), counterBits, policy);
-    return new Recipe(shape, counterBits, policy);
+    return new Recipe(shape, Require.counterBits(counterBits), Objects.requireNonNull(policy));
   }
 
   /** Returns the size of the bits or the counters, in blocks. */

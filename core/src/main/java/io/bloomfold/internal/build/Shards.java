@@ -10,7 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 
 /**
- * Cuts a filter into shards, each a run of slices that one reducer merges. OR and saturating
+ * Cuts a filter into shards, each a range of slices that one reducer merges. OR and saturating
  * addition do not care about order or grouping, so the result is that of a sequential build as long
  * as each task's pieces arrive once.
  *

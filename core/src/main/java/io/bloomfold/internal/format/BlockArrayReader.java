@@ -11,10 +11,13 @@ import java.util.Deque;
 
 /**
  * Reads an array of blocks without trusting the size in its header. Frames are held as they came
- * until they amount to a share of that size, or until the end mark vouches for them.
+ * until they amount to a share of that size, or until the end mark shows that they are whole.
  */
 final class BlockArrayReader {
-  /** Holding a sixteenth of a filter costs little memory, and is too much for a header to fake. */
+  /**
+   * The full size is allocated once a sixteenth of it has arrived, so a damaged header cannot claim
+   * the heap.
+   */
   private static final int SHARE = 16;
 
   private BlockArrayReader() {}

@@ -8,7 +8,7 @@ import java.util.Arrays;
  * The 64 bytes that open a filter. This class checks their framing; each kind of filter checks the
  * values.
  *
- * @param kind which kind of filter follows
+ * @param kind the code of the kind of filter that follows
  * @param options a kind's own small settings, or zero
  * @param parameter a kind's own large setting, or zero
  */
@@ -23,13 +23,7 @@ public record Header(
     long parameter,
     int options) {
 
-  public static final int PLAIN = 1;
-  public static final int COUNTING = 2;
-  public static final int SCALABLE = 3;
-  public static final int CONCURRENT = 4;
-  public static final int BITMAP = 5;
-
-  /** Occurs only inside a scalable filter. */
+  /** In place of a {@link #kind}, this marks one stage inside a scalable filter. */
   public static final int STAGE = 6;
 
   static final int BYTES = 64;

@@ -4,7 +4,9 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 
-/** Method handles declare checked exceptions, though the core's targets exist and throw none. */
+/**
+ * Spares callers the checked exceptions of method handles, whose targets in the core throw none.
+ */
 public final class Handles {
   private Handles() {}
 

@@ -2,9 +2,6 @@ package io.bloomfold.internal.kernel;
 
 /** Sets and tests a key's bits in the block that starts at {@code words[at]}. */
 public interface Kernel {
-  /** The kernel of this JVM. As a constant, it is called directly and inlined. */
-  Kernel ACTIVE = KernelChoice.choose(System.getProperty("bloomfold.kernel", "auto"));
-
   /** Sets the hash's bits, and returns whether any of them was clear. */
   boolean set(long[] words, int at, int hash);
 

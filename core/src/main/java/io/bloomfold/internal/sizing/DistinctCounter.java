@@ -8,7 +8,7 @@ public final class DistinctCounter {
   private static final int PRECISION = 14;
   public static final int BYTES = 1 << PRECISION;
 
-  /** Four standard errors. */
+  /** A bound on the count allows for four standard errors of the estimate. */
   private static final double MARGIN = 1.025;
 
   private final UltraLogLog sketch;

@@ -4,7 +4,8 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
- * What sizing needs to know about keys' values. Statistics of parts merge into those of the whole.
+ * What sizing needs to know about keys' values. Each task's statistics merge into those of the
+ * whole.
  */
 public final class KeyStats {
   private final DistinctCounter distinct;

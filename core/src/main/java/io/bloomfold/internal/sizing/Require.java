@@ -1,7 +1,11 @@
 package io.bloomfold.internal.sizing;
 
+import java.util.Set;
+
 /** Checks of the arguments that size a filter, so that every entry point refuses them alike. */
 public final class Require {
+  public static final Set<Integer> COUNTER_BITS = Set.of(4, 8, 16);
+
   private Require() {}
 
   /** Returns a count of keys, which must not be negative. */
@@ -28,6 +32,20 @@ public final class Require {
               .formatted(fpp, keys, collisions));
     }
     return fpp;
+  }
+
+  /** Returns the width of a counting filter's counters. */
+  public static int counterBits(int bits) {
+    if (!COUNTER_BITS.contains(bits)) {
+      throw new IllegalArgumentException("counters must have 4, 8 or 16 bits, but have " + bits);
+    }
+    return bits;
+  }
+
+  public static void positive(String name, long value) {
+    if (value < 1) {
+      throw new IllegalArgumentException(name + " must be at least 1, but got " + value);
+    }
   }
 
   /** Refuses a rate that is not above 0 and below 1. */

@@ -62,7 +62,7 @@ public final class AtomicProbes {
     }
   }
 
-  /** The same steps without loops, which takes a third off the time. */
+  /** Adds to a filter of one round. Without the loops, that takes a third less time. */
   private static boolean addOneRound(long[] words, int at, int hash) {
     long lacking0 = lacking(words, at, hash, 0);
     long lacking1 = lacking(words, at, hash, 1);

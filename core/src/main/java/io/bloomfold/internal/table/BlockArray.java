@@ -23,7 +23,9 @@ public final class BlockArray {
    */
   static final int PADDING = 6;
 
-  /** Up to 8 MiB there is little to save, and a probe is so short that any detour would show. */
+  /**
+   * An array of up to 8 MiB is always dense: sparse storage would save little, and slow its probes.
+   */
   private static final long ALWAYS_DENSE_BLOCKS = 1 << 18;
 
   /** At one set bit in this many words, sparse adds have cost as much as allocating the array. */
@@ -31,7 +33,7 @@ public final class BlockArray {
 
   private final long blocks;
 
-  // Exactly one of these is set.
+  // Exactly one of the next fields is set.
   private long @Nullable [] dense;
   private @Nullable ReadOnlyWords other;
 

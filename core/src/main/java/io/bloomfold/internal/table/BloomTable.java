@@ -1,7 +1,7 @@
 package io.bloomfold.internal.table;
 
 import io.bloomfold.internal.kernel.Block;
-import io.bloomfold.internal.kernel.Kernel;
+import io.bloomfold.internal.kernel.Kernels;
 import io.bloomfold.internal.kernel.Placement;
 
 /** A split-block Bloom filter of 64-bit values: the engine under every kind of filter. */
@@ -27,9 +27,9 @@ public final class BloomTable {
     long[] words = array.dense();
     long first = placement.first(value);
     if (words == null) {
-      return WordProbes.add(this, first);
+      return WordProbes.add(placement, array, first);
     }
-    boolean fresh = Kernel.ACTIVE.set(words, offset(first), (int) first);
+    boolean fresh = Kernels.ACTIVE.set(words, offset(first), (int) first);
     return placement.rounds() == 1 ? fresh : addLaterRounds(words, first) || fresh;
   }
 
@@ -37,9 +37,9 @@ public final class BloomTable {
     long[] words = array.dense();
     long first = placement.first(value);
     if (words == null) {
-      return WordProbes.contains(this, first);
+      return WordProbes.contains(placement, array, first);
     }
-    boolean found = Kernel.ACTIVE.test(words, offset(first), (int) first);
+    boolean found = Kernels.ACTIVE.test(words, offset(first), (int) first);
     return placement.rounds() == 1 ? found : found && containsLaterRounds(words, first);
   }
 
@@ -58,7 +58,7 @@ public final class BloomTable {
     }
     for (int round = 0; round < placement.rounds(); round++) {
       batch.locate(placement, round, words);
-      Kernel.ACTIVE.setAll(words, batch.offsets, batch.hashes, batch.size);
+      Kernels.ACTIVE.setAll(words, batch.offsets, batch.hashes, batch.size);
     }
   }
 
@@ -72,7 +72,7 @@ public final class BloomTable {
       return;
     }
     batch.locate(placement, 0, words);
-    Kernel.ACTIVE.testAll(words, batch.offsets, batch.hashes, batch.found, batch.size);
+    Kernels.ACTIVE.testAll(words, batch.offsets, batch.hashes, batch.found, batch.size);
     for (int round = 1; round < placement.rounds(); round++) {
       retestSurvivors(words, batch, round);
     }
@@ -86,7 +86,7 @@ public final class BloomTable {
     boolean fresh = false;
     for (int round = 1; round < placement.rounds(); round++) {
       long hash = Placement.round(first, round);
-      fresh |= Kernel.ACTIVE.set(words, offset(hash), (int) hash);
+      fresh |= Kernels.ACTIVE.set(words, offset(hash), (int) hash);
     }
     return fresh;
   }
@@ -94,7 +94,7 @@ public final class BloomTable {
   private boolean containsLaterRounds(long[] words, long first) {
     for (int round = 1; round < placement.rounds(); round++) {
       long hash = Placement.round(first, round);
-      if (!Kernel.ACTIVE.test(words, offset(hash), (int) hash)) {
+      if (!Kernels.ACTIVE.test(words, offset(hash), (int) hash)) {
         return false;
       }
     }
@@ -110,7 +110,7 @@ public final class BloomTable {
       }
     }
     batch.touch(placement, words, survivors);
-    Kernel.ACTIVE.testAll(words, batch.offsets, batch.hashes, batch.passed, survivors);
+    Kernels.ACTIVE.testAll(words, batch.offsets, batch.hashes, batch.passed, survivors);
     for (int i = 0, next = 0; next < survivors; i++) {
       if (batch.found[i]) {
         batch.found[i] = batch.passed[next++];

@@ -1,7 +1,7 @@
 package io.bloomfold.internal.table;
 
 import io.bloomfold.internal.kernel.Block;
-import io.bloomfold.internal.kernel.Kernel;
+import io.bloomfold.internal.kernel.Kernels;
 import io.bloomfold.internal.kernel.Placement;
 import java.util.Arrays;
 
@@ -66,7 +66,7 @@ public final class CounterTable {
     long hash = placement.first(value);
     long block = placement.block(hash);
     boolean known =
-        Kernel.ACTIVE.count(
+        Kernels.ACTIVE.count(
             words, BlockArray.offset(block * 4), present, BlockArray.offset(block), (int) hash, UP);
     return known ? Added.KNOWN : Added.NEW;
   }
@@ -80,7 +80,7 @@ public final class CounterTable {
     }
     long hash = placement.first(value);
     long block = placement.block(hash);
-    return Kernel.ACTIVE.count(
+    return Kernels.ACTIVE.count(
         words, BlockArray.offset(block * 4), present, BlockArray.offset(block), (int) hash, DOWN);
   }
 
@@ -183,10 +183,10 @@ public final class CounterTable {
   private boolean changeGroup(
       long[] words, int at, long[] present, int to, int hash, long direction) {
     if (bits == 4 && sticky) {
-      return Kernel.ACTIVE.count(words, at, present, to, hash, direction) || direction == UP;
+      return Kernels.ACTIVE.count(words, at, present, to, hash, direction) || direction == UP;
     }
     if (direction == DOWN
-        ? !Kernel.ACTIVE.test(present, to, hash)
+        ? !Kernels.ACTIVE.test(present, to, hash)
         : !sticky && anyFull(words, at, hash)) {
       return false;
     }

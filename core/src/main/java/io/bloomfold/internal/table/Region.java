@@ -1,13 +1,14 @@
 package io.bloomfold.internal.table;
 
 import io.bloomfold.internal.kernel.Block;
-import io.bloomfold.internal.kernel.Kernel;
+import io.bloomfold.internal.kernel.Kernels;
 import io.bloomfold.internal.kernel.Placement;
 import java.util.stream.IntStream;
 
 /**
- * A run of slices of a plain filter's bits, or of a counting filter's counters, under construction.
- * It takes hashes and other regions' slices in any order, and ends with the same content.
+ * A range of slices of a plain filter's bits, or of a counting filter's counters, under
+ * construction. It takes hashes and other regions' slices in any order, and ends with the same
+ * content.
  */
 public final class Region {
   private final Placement placement;
@@ -40,7 +41,7 @@ public final class Region {
       for (int round = 0; round < placement.rounds(); round++) {
         if (width == 1) {
           batch.locate(placement, round, words);
-          Kernel.ACTIVE.setAll(words, batch.offsets, batch.hashes, batch.size);
+          Kernels.ACTIVE.setAll(words, batch.offsets, batch.hashes, batch.size);
         } else {
           batch.hash(placement, round);
           addBatch();
@@ -90,7 +91,7 @@ public final class Region {
     }
     batch.touch(words, batch.size);
     if (width == 1) {
-      Kernel.ACTIVE.setAll(words, batch.offsets, batch.hashes, batch.size);
+      Kernels.ACTIVE.setAll(words, batch.offsets, batch.hashes, batch.size);
       return;
     }
     for (int i = 0; i < batch.size; i++) {

@@ -4,8 +4,8 @@ import io.bloomfold.internal.kernel.Block;
 import java.util.Arrays;
 
 /**
- * A run of a filter's words: the unit in which filters move, merge and are stored, so that no code
- * needs one byte array of the whole. It is a view, and may share its array with the filter.
+ * A range of a filter's words: the unit in which filters move, merge and are stored, so that no
+ * code needs one byte array of the whole. It is a view, and may share its array with the filter.
  */
 public final class Slice {
   /** 256 KiB fits a core's cache, and is below the size that G1 treats as humongous. */
@@ -93,7 +93,8 @@ public final class Slice {
   }
 
   public boolean hasSameBits(Slice other) {
-    // Not Arrays.equals: on Java 17 it reads out of bounds for a range past an array's first 2 GiB.
+    // Arrays.equals is avoided: on Java 17 it reads out of bounds for a range past an array's first
+    // 2 GiB.
     for (int i = 0; i < length; i++) {
       if (words[offset + i] != other.words[other.offset + i]) {
         return false;

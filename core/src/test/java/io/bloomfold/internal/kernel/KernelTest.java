@@ -78,11 +78,11 @@ class KernelTest {
   @Test
   void onlyC2OnALittleEndianCpuGetsTheVectorKernel() {
     String best = VectorOps.fitTheCpu() ? "vector" : "scalar";
-    assertThat(KernelChoice.choose("auto", () -> true, LITTLE_ENDIAN)).hasToString(best);
-    assertThat(KernelChoice.choose("auto", () -> true, BIG_ENDIAN)).hasToString("scalar");
-    assertThat(KernelChoice.choose("auto", () -> false, LITTLE_ENDIAN)).hasToString("scalar");
+    assertThat(Kernels.choose("auto", () -> true, LITTLE_ENDIAN)).hasToString(best);
+    assertThat(Kernels.choose("auto", () -> true, BIG_ENDIAN)).hasToString("scalar");
+    assertThat(Kernels.choose("auto", () -> false, LITTLE_ENDIAN)).hasToString("scalar");
     assertThatIllegalStateException()
-        .isThrownBy(() -> KernelChoice.choose("vector", () -> true, BIG_ENDIAN))
+        .isThrownBy(() -> Kernels.choose("vector", () -> true, BIG_ENDIAN))
         .withMessageContaining("little-endian");
   }
 
@@ -90,9 +90,9 @@ class KernelTest {
   void theRequestedKernelIsActive() {
     String wanted = System.getProperty("bloomfold.kernel", "auto");
     String best = VectorOps.fitTheCpu() ? "vector" : "scalar";
-    assertThat(Kernel.ACTIVE).hasToString(wanted.equals("auto") ? best : wanted);
+    assertThat(Kernels.ACTIVE).hasToString(wanted.equals("auto") ? best : wanted);
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> KernelChoice.choose("fast"))
+        .isThrownBy(() -> Kernels.choose("fast"))
         .withMessageContaining("fast");
   }
 }

@@ -16,8 +16,9 @@ import org.apache.hadoop.io.compress.DefaultCodec;
 import org.tukaani.xz.XZInputStream;
 
 /**
- * Compressed files, known by their extension in any letter case. A damaged file must fail, and not
- * pass for a shorter one, which rules out most of Hadoop's codecs.
+ * Unpacks compressed files, which are known by their extension in any letter case. Most of Hadoop's
+ * codecs are not used, because they report the end of the data where a file is cut or damaged, and
+ * the rows after that point would be lost without an error.
  */
 public final class Compression {
   private interface Decoder {
@@ -57,7 +58,7 @@ public final class Compression {
   public static InputStream unpack(InputStream in, String name) throws IOException {
     Decoder decoder = DECODERS.get(extension(name));
     try {
-      return decoder == null ? in : new Explained(decoder.open(in));
+      return decoder == null ? in : new ClearErrors(decoder.open(in));
     } catch (EOFException | RuntimeException e) {
       throw explain(e);
     } catch (NoClassDefFoundError e) {
@@ -75,7 +76,10 @@ public final class Compression {
     return codec.createInputStream(packed);
   }
 
-  /** Hadoop's decoders take a cut file, or one from the usual tools, for a shorter one. */
+  /**
+   * Hadoop's decoders for these formats stop early, with no error, on a file that is cut short or
+   * that the snappy and lz4 programs wrote.
+   */
   private static InputStream refuse(InputStream packed) throws IOException {
     throw new IOException("Snappy and LZ4 files cannot be checked for damage; unpack it first");
   }
@@ -88,9 +92,12 @@ public final class Compression {
         failure);
   }
 
-  /** Gives a cause to the failures that decoders report with none, or as an index error. */
-  private static final class Explained extends FilterInputStream {
-    Explained(InputStream unpacked) {
+  /**
+   * Decoders fail on bad data with no message, or with an index error. This says what is wrong with
+   * the file.
+   */
+  private static final class ClearErrors extends FilterInputStream {
+    ClearErrors(InputStream unpacked) {
       super(unpacked);
     }
 
@@ -104,7 +111,7 @@ public final class Compression {
     }
   }
 
-  /** Hadoop's decoder needs a native library that few installations have. */
+  /** Uses zstd-jni, because Hadoop's decoder needs a native library that few installations have. */
   private static final class Zstd {
     /** The largest window, 2 GiB, as {@code zstd --long=31} uses for large public dumps. */
     private static final int WINDOW_LOG = 31;
@@ -115,8 +122,8 @@ public final class Compression {
   }
 
   /**
-   * Gives a stream's last byte in a read of its own. The Zstandard library takes a file for whole
-   * if any frame ends in its last read, even where a cut frame follows that one.
+   * Gives a stream's last byte in a read of its own. Without this, zstd-jni would miss that a file
+   * is cut short when its last read holds both the end of one frame and the start of the cut one.
    */
   private static final class LastByteAlone extends PushbackInputStream {
     LastByteAlone(InputStream in) {
@@ -134,7 +141,7 @@ public final class Compression {
     }
   }
 
-  /** Hadoop's decoder skips what it does not recognize, so damage would lose rows in silence. */
+  /** Uses commons-compress, because Hadoop's decoder skips damaged blocks with no error. */
   private static final class Bzip2 {
     static InputStream open(InputStream packed) throws IOException {
       return new BZip2CompressorInputStream(new BufferedInputStream(packed), true);

@@ -63,7 +63,7 @@ final class GzipInput extends InputStream {
     return true;
   }
 
-  /** Zeros with data after them are a hole, where members may have been. */
+  /** Zeros that are followed by more data are refused, since they may have overwritten members. */
   private void requireZerosFrom(int first) throws IOException {
     int next = first;
     do {

@@ -28,7 +28,9 @@ public record LineSplit(URI file, long from, long to, long size, long modified)
   /** Opening a file takes about as long as reading this many bytes. */
   private static final long OPEN_COST = 64 << 10;
 
-  /** Cuts large files and groups small ones, so that each group is a fair task. */
+  /**
+   * Cuts large files and groups small ones, so that each group gives a task about the same work.
+   */
   public static List<List<LineSplit>> plan(InputFiles input, int cores, boolean cut) {
     long total = input.files().stream().mapToLong(file -> file.getLen() + OPEN_COST).sum();
     long target = Math.max(SMALLEST_TASK, Math.min(LARGEST_TASK, total / cores + 1));

@@ -22,7 +22,7 @@ import org.apache.hadoop.mapreduce.TaskAttemptContext;
 public final class CachedFilter {
   private static final String CACHE_FILE = "bloomfold.filter.uri";
 
-  /** Soft, because a JVM that runs local jobs outlives them. */
+  /** The references are soft, because a JVM that runs local jobs outlives them. */
   private static final Map<URI, SoftReference<Filter>> LOADED = new HashMap<>();
 
   /** How often a JVM read the filter. */

@@ -33,10 +33,10 @@ final class CountTasks {
 
   static final class Sum extends Reducer<IntWritable, BytesWritable, IntWritable, BytesWritable> {
     @Override
-    protected void reduce(IntWritable key, Iterable<BytesWritable> parts, Context task)
+    protected void reduce(IntWritable key, Iterable<BytesWritable> counts, Context task)
         throws IOException, InterruptedException {
       KeyStats all = new KeyStats();
-      parts.forEach(part -> all.merge(new KeyStats(part.getBytes())));
+      counts.forEach(count -> all.merge(new KeyStats(count.getBytes())));
       task.write(key, new BytesWritable(all.toBytes()));
     }
   }

@@ -69,7 +69,7 @@ public final class KeyInputFormat extends FileInputFormat<NullWritable, long[]> 
   private static final class Chunks extends RecordReader<NullWritable, long[]> {
     private final FileSplit split;
     private final TaskAttemptContext task;
-    private KeySource.@Nullable Keys keys;
+    private @Nullable SplitKeys keys;
     private long[] chunk = new long[0];
     private boolean done;
 

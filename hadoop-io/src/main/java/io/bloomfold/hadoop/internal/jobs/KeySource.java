@@ -7,7 +7,6 @@ import io.bloomfold.hadoop.internal.files.LineSplit;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.internal.lines.LineKey;
 import io.bloomfold.internal.lines.LineReader;
-import java.io.Closeable;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -20,13 +19,6 @@ public enum KeySource {
   TEXT_LINES,
   INTEGER_LINES,
   SEQUENCE_FILES;
-
-  /** The keys of one split, by their values. */
-  interface Keys extends Closeable {
-    boolean next() throws IOException;
-
-    long value() throws IOException;
-  }
 
   /** Returns the one type of the files' keys, or refuses them. */
   KeyType keyType(InputFiles input) throws IOException {
@@ -51,7 +43,7 @@ public enum KeySource {
     return this == SEQUENCE_FILES || !Compression.isCompressed(file.getName());
   }
 
-  Keys open(FileSplit split, Configuration conf) throws IOException {
+  SplitKeys open(FileSplit split, Configuration conf) throws IOException {
     return this == SEQUENCE_FILES ? new SequenceKeys(split, conf) : lines(split, conf);
   }
 
@@ -59,12 +51,12 @@ public enum KeySource {
     return this == INTEGER_LINES ? LineKey.INTEGER : LineKey.TEXT;
   }
 
-  private Keys lines(FileSplit split, Configuration conf) throws IOException {
+  private SplitKeys lines(FileSplit split, Configuration conf) throws IOException {
     FileStatus file = Locations.fileSystem(split.getPath(), conf).getFileStatus(split.getPath());
     LineReader lines =
         LineSplit.of(file, split.getStart(), split.getStart() + split.getLength()).open(conf);
     LineKey key = lineKey();
-    return new Keys() {
+    return new SplitKeys() {
       @Override
       public boolean next() throws IOException {
         return lines.next();

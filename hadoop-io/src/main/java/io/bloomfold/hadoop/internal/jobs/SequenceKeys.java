@@ -12,7 +12,7 @@ import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of one split of a sequence file, which runs from a sync mark to a sync mark. */
-final class SequenceKeys implements KeySource.Keys {
+final class SequenceKeys implements SplitKeys {
   private final Path file;
   private final SequenceFile.Reader reader;
   private final long end;

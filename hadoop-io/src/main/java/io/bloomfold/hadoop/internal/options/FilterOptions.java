@@ -7,7 +7,8 @@ import io.bloomfold.Filter;
 import io.bloomfold.OverflowPolicy;
 import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
-import io.bloomfold.internal.Kind;
+import io.bloomfold.internal.format.Kind;
+import io.bloomfold.internal.sizing.Require;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -67,8 +68,14 @@ public final class FilterOptions {
       } else if (parts != null && kind != Kind.SCALABLE) {
         throw new IllegalArgumentException("--parts needs --kind scalable");
       }
-      // The smallest filter shows whether the settings are valid.
-      create(expected == null ? 1 : Math.min(1, expected));
+      if (kind != Kind.BITMAP) {
+        Require.rate(fpp());
+      }
+      Require.counterBits(counterBits());
+      if (kind == Kind.SCALABLE) {
+        Require.positive("the initial keys", initialKeys());
+        Require.positive("the parts", parts());
+      }
     } catch (IllegalArgumentException e) {
       throw new ParameterException(command, e.getMessage());
     }
@@ -106,26 +113,34 @@ public final class FilterOptions {
   }
 
   public ScalableBloomFilter.Builder scalable() {
-    return scalable(expected != null ? expected : INITIAL_KEYS);
+    return ScalableBloomFilter.builder(initialKeys(), fpp()).parts(parts());
   }
 
-  /** Returns an empty filter, or null if the keys must be counted first. */
-  public @Nullable Filter create() {
-    boolean sized = expected != null || kind == Kind.SCALABLE || kind == Kind.BITMAP;
-    return sized ? create(expected != null ? expected : INITIAL_KEYS) : null;
+  /** Returns whether {@link #create} must be told the input's count of distinct keys. */
+  public boolean needsCount() {
+    return switch (kind) {
+      case PLAIN, CONCURRENT, COUNTING -> expected == null;
+      case SCALABLE, BITMAP -> false;
+    };
   }
 
-  public Filter create(long keys) {
+  /** Returns an empty filter. It uses the count only if it {@link #needsCount}. */
+  public Filter create(long counted) {
+    long keys = expected != null ? expected : counted;
     return switch (kind) {
       case PLAIN, CONCURRENT -> BloomFilter.create(keys, fpp());
       case COUNTING ->
           CountingBloomFilter.create(Shape.of(keys, fpp()), counterBits(), OverflowPolicy.STICK);
-      case SCALABLE -> scalable(keys).build();
+      case SCALABLE -> scalable().build();
       case BITMAP -> BitmapFilter.create();
     };
   }
 
-  private ScalableBloomFilter.Builder scalable(long keys) {
-    return ScalableBloomFilter.builder(keys, fpp()).parts(parts == null ? 1 : parts);
+  private long initialKeys() {
+    return expected != null ? expected : INITIAL_KEYS;
+  }
+
+  private int parts() {
+    return parts == null ? 1 : parts;
   }
 }

@@ -9,7 +9,6 @@ import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
 import io.bloomfold.internal.Access;
 import io.bloomfold.internal.FilterBytes;
-import io.bloomfold.internal.Kind;
 import io.bloomfold.internal.build.Assembly;
 import io.bloomfold.internal.build.Emitter;
 import io.bloomfold.internal.build.Recipe;
@@ -85,7 +84,9 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
     JavaRDD<byte[]> parts = Shuffles.send(pieces, reducers).mapPartitions(KeyRdd::union);
     BitmapFilter filter = BitmapFilter.create();
     Waves.forEach(
-        parts, part -> (long) part.length, part -> Kind.merge(filter, FilterBytes.read(part)));
+        parts,
+        part -> (long) part.length,
+        part -> Access.get().merge(filter, FilterBytes.read(part)));
     return filter;
   }
 
@@ -152,7 +153,7 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
 
   private static Iterator<byte[]> union(Iterator<byte[]> parts) {
     BitmapFilter union = BitmapFilter.create();
-    parts.forEachRemaining(part -> Kind.merge(union, FilterBytes.read(part)));
+    parts.forEachRemaining(part -> Access.get().merge(union, FilterBytes.read(part)));
     return List.of(FilterBytes.of(union)).iterator();
   }
 }

@@ -1,8 +1,8 @@
 package io.bloomfold.spark.internal.sql;
 
 import io.bloomfold.Filter;
+import io.bloomfold.internal.Access;
 import io.bloomfold.internal.FilterBytes;
-import io.bloomfold.internal.Kind;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -29,7 +29,7 @@ public final class MergeAggregate extends FilterAggregate<Optional<Filter>> {
 
   @Override
   public Optional<Filter> merge(Optional<Filter> buffer, Optional<Filter> other) {
-    buffer.ifPresent(into -> other.ifPresent(from -> Kind.merge(into, from)));
+    buffer.ifPresent(into -> other.ifPresent(from -> Access.get().merge(into, from)));
     return buffer.or(() -> other);
   }
 

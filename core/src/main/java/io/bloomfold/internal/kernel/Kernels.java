@@ -7,14 +7,20 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the fastest kernel that this JVM and CPU can run. */
-final class KernelChoice {
-  private KernelChoice() {}
+public final class Kernels {
+  /** The kernel of this JVM. As a constant, it is called directly and inlined. */
+  public static final Kernel ACTIVE = choose(System.getProperty("bloomfold.kernel", "auto"));
+
+  private Kernels() {}
 
   static Kernel choose(String wanted) {
-    return choose(wanted, KernelChoice::compilerIsC2, ByteOrder.nativeOrder());
+    return choose(wanted, Kernels::compilerIsC2, ByteOrder.nativeOrder());
   }
 
-  /** Asks for the compiler only where it decides, since that loads the management classes. */
+  /**
+   * Finding the compiler loads the management classes, so it is done only if the choice depends on
+   * it.
+   */
   static Kernel choose(String wanted, BooleanSupplier compilerIsC2, ByteOrder order) {
     if (wanted.equals("scalar")) {
       return new ScalarKernel();
