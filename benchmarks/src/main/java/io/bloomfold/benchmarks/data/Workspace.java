@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileUtil;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /** A temporary directory for a benchmark's inputs and outputs. */
 public final class Workspace implements Closeable {
@@ -18,6 +20,12 @@ public final class Workspace implements Closeable {
 
   public Path resolve(String name) {
     return directory.resolve(name);
+  }
+
+  /** Stores rows as Parquet, and returns them as read from there. */
+  public Dataset<Row> parquet(String name, Dataset<Row> rows) {
+    rows.write().parquet(resolve(name).toString());
+    return rows.sparkSession().read().parquet(resolve(name).toString());
   }
 
   /** Makes a directory a fresh copy of one whose files never change, by hard links. */

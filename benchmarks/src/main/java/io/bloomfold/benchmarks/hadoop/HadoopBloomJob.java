@@ -62,10 +62,10 @@ final class HadoopBloomJob {
 
   static final class Or extends Reducer<NullWritable, BloomFilter, NullWritable, BloomFilter> {
     @Override
-    protected void reduce(NullWritable key, Iterable<BloomFilter> parts, Context task)
+    protected void reduce(NullWritable key, Iterable<BloomFilter> filters, Context task)
         throws IOException, InterruptedException {
       BloomFilter all = create(task.getConfiguration().getLong(KEYS, 0));
-      parts.forEach(all::or);
+      filters.forEach(all::or);
       task.write(key, all);
     }
   }

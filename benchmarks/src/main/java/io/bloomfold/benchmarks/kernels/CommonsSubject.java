@@ -11,7 +11,7 @@ import org.apache.commons.collections4.bloomfilter.Shape;
  * commons-collections' counting filter. It leaves hashing to its caller, and gets Bloomfold's cheap
  * mixer.
  */
-final class CommonsSubject extends LongSubject {
+final class CommonsSubject extends Subject {
   private final ArrayCountingBloomFilter filter;
 
   CommonsSubject(int keys, double fpp) {

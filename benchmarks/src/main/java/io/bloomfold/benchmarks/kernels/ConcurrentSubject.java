@@ -3,7 +3,7 @@ package io.bloomfold.benchmarks.kernels;
 import io.bloomfold.ConcurrentBloomFilter;
 
 /** The thread-safe filter. */
-final class ConcurrentSubject extends LongSubject {
+final class ConcurrentSubject extends Subject {
   private final ConcurrentBloomFilter filter;
 
   ConcurrentSubject(int keys, double fpp) {

@@ -3,7 +3,7 @@ package io.bloomfold.benchmarks.kernels;
 import io.bloomfold.CountingBloomFilter;
 
 /** A counting filter with 4-bit counters, one key per call. */
-final class CountingSubject extends LongSubject {
+final class CountingSubject extends Subject {
   private final CountingBloomFilter filter;
 
   CountingSubject(int keys, double fpp) {

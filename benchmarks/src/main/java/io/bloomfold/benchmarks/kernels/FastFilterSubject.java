@@ -4,7 +4,7 @@ import java.lang.reflect.Constructor;
 import org.fastfilter.bloom.BlockedBloom;
 
 /** fastfilter's {@code BlockedBloom}. */
-final class FastFilterSubject extends LongSubject {
+final class FastFilterSubject extends Subject {
   /** The fewest whole bits per key at which it reaches 1%. */
   private static final int BITS_PER_KEY = 11;
 

@@ -12,7 +12,7 @@ import org.apache.hadoop.util.bloom.Key;
 import org.apache.hadoop.util.hash.Hash;
 
 /** Hadoop's counting or dynamic filter, with textbook sizes, its faster hash and one reused key. */
-final class HadoopSubject extends LongSubject {
+final class HadoopSubject extends Subject {
   private final Filter filter;
   private final ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES);
   private final Key reused = new Key(bytes.array());

@@ -1,7 +1,7 @@
 package io.bloomfold.benchmarks.kernels;
 
 /** No filter, but the least that one must do with a URL: hash it. */
-final class HashFloor extends LongSubject {
+final class HashFloor extends Subject {
   private long sum;
 
   @Override

@@ -6,7 +6,7 @@ import io.bloomfold.Shape;
  * No filter, but the least that one must do: read independent random cache lines of an array of its
  * size. That is a line a round for an add, and one line for an absent key.
  */
-final class ReadFloor extends LongSubject {
+final class ReadFloor extends Subject {
   private static final int LINE_WORDS = 8;
 
   private final long[] words;

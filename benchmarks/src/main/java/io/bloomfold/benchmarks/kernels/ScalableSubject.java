@@ -3,7 +3,7 @@ package io.bloomfold.benchmarks.kernels;
 import io.bloomfold.ScalableBloomFilter;
 
 /** A scalable filter that starts at a thousandth of its keys. */
-final class ScalableSubject extends LongSubject {
+final class ScalableSubject extends Subject {
   private final ScalableBloomFilter filter;
 
   ScalableSubject(int keys, double fpp) {

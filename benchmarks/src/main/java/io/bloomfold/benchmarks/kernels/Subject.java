@@ -1,5 +1,6 @@
 package io.bloomfold.benchmarks.kernels;
 
+import io.bloomfold.KeyHash;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -11,15 +12,24 @@ abstract class Subject {
 
   abstract void add(long key);
 
-  abstract void add(String key);
+  /** A subject that is raced only on longs takes other keys as their hash. */
+  void add(String key) {
+    add(KeyHash.of(key));
+  }
 
-  abstract void add(byte[] key);
+  void add(byte[] key) {
+    add(KeyHash.of(key));
+  }
 
   abstract boolean test(long key);
 
-  abstract boolean test(String key);
+  boolean test(String key) {
+    return test(KeyHash.of(key));
+  }
 
-  abstract boolean test(byte[] key);
+  boolean test(byte[] key) {
+    return test(KeyHash.of(key));
+  }
 
   void remove(long key) {
     throw new UnsupportedOperationException("this filter cannot remove keys");

@@ -73,8 +73,7 @@ public final class DistinctBenchmark {
 
   private static Dataset<Row> parquet(
       SparkSession spark, Workspace workspace, long rows, MapFunction<Long, String> url) {
-    String path = workspace.resolve("urls").toString();
-    spark.range(0, rows, 1, 8).map(url, Encoders.STRING()).toDF("url").write().parquet(path);
-    return spark.read().parquet(path);
+    return workspace.parquet(
+        "urls", spark.range(0, rows, 1, 8).map(url, Encoders.STRING()).toDF("url"));
   }
 }

@@ -18,8 +18,8 @@ public final class JoinBenchmark {
   private final Dataset<Row> right;
 
   private JoinBenchmark(SparkSession spark, Workspace workspace, long rightRows, int percent) {
-    left = stored(left(spark, rightRows, percent), workspace.resolve("left").toString());
-    right = stored(right(spark, rightRows), workspace.resolve("right").toString());
+    left = workspace.parquet("left", left(spark, rightRows, percent));
+    right = workspace.parquet("right", right(spark, rightRows));
   }
 
   /** 30M rows to 5M, of which 5% match, against each of Spark's ways. */
@@ -74,10 +74,5 @@ public final class JoinBenchmark {
                 List.of(
                     left.selectExpr("bit_xor(xxhash64(key, payload))").first(),
                     right.selectExpr("bit_xor(xxhash64(key, value))").first()));
-  }
-
-  private static Dataset<Row> stored(Dataset<Row> rows, String path) {
-    rows.write().parquet(path);
-    return rows.sparkSession().read().parquet(path);
   }
 }

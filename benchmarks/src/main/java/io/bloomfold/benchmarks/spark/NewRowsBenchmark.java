@@ -34,7 +34,7 @@ public final class NewRowsBenchmark {
     this.historyRows = historyRows;
     long step = historyRows / BATCH_ROWS;
     this.batch =
-        parquet(
+        workspace.parquet(
             "batch",
             urls(BATCH_ROWS, 2, row -> Urls.of(row % 100 < 19 ? row * step : historyRows + row)));
   }
@@ -44,7 +44,7 @@ public final class NewRowsBenchmark {
     try (Workspace workspace = new Workspace();
         SparkSession spark = JobRace.session()) {
       NewRowsBenchmark benchmark = new NewRowsBenchmark(spark, workspace, 20_000_000);
-      Dataset<Row> history = benchmark.parquet("history", benchmark.history());
+      Dataset<Row> history = workspace.parquet("history", benchmark.history());
       Dataset<Row> batch = benchmark.batch;
       JobRace race = benchmark.states(history);
       race.contender(
@@ -114,9 +114,7 @@ public final class NewRowsBenchmark {
 
   /** Writes beside the history, so that the next round finds that as it was. */
   private Row append(Dataset<Row> rows) {
-    String files = fresh();
-    rows.write().parquet(files);
-    return Digests.ofUrls(spark.read().parquet(files));
+    return Digests.ofUrls(workspace.parquet(UUID.randomUUID().toString(), rows));
   }
 
   private String fresh() {
@@ -129,10 +127,5 @@ public final class NewRowsBenchmark {
 
   private Dataset<Row> urls(long rows, int partitions, MapFunction<Long, String> url) {
     return spark.range(0, rows, 1, partitions).map(url, Encoders.STRING()).toDF("url");
-  }
-
-  private Dataset<Row> parquet(String name, Dataset<Row> rows) {
-    rows.write().parquet(workspace.resolve(name).toString());
-    return spark.read().parquet(workspace.resolve(name).toString());
   }
 }
