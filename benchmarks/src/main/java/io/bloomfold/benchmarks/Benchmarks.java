@@ -15,6 +15,10 @@ import io.bloomfold.benchmarks.spark.GrowthBenchmark;
 import io.bloomfold.benchmarks.spark.JoinBenchmark;
 import io.bloomfold.benchmarks.spark.NewRowsBenchmark;
 import io.bloomfold.internal.kernel.Kernels;
+import io.bloomfold.benchmarks.tpc.Tpc;
+import io.bloomfold.benchmarks.tpc.TpcBenchmark;
+import io.bloomfold.benchmarks.tpc.TpcCheck;
+import io.bloomfold.benchmarks.tpc.TpcOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -23,6 +27,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -39,7 +44,7 @@ public final class Benchmarks implements Callable<Integer> {
       defaultValue = "longs,bytes,strings,counting,scalable,concurrent,storage",
       split = ",",
       description =
-          "Tables of docs/performance.md (default: ${DEFAULT-VALUE}), or charts to redraw its images.")
+          "Tables of docs/performance.md (default: ${DEFAULT-VALUE}), or charts to redraw the images in docs.")
   private List<String> names = new ArrayList<>();
 
   @Option(names = "--rounds", description = "Turns for each contender (default: ${DEFAULT-VALUE}).")
@@ -51,6 +56,8 @@ public final class Benchmarks implements Callable<Integer> {
       paramLabel = "FILTER",
       description = "Race these filters, and not a table's usual ones: ${COMPLETION-CANDIDATES}.")
   private List<Contender> contenders = new ArrayList<>();
+
+  @Mixin private TpcOptions tpc = new TpcOptions();
 
   public static void main(String[] arguments) {
     System.exit(new CommandLine(new Benchmarks()).execute(arguments));
@@ -69,6 +76,9 @@ public final class Benchmarks implements Callable<Integer> {
     suites.put("build-200", turns -> BuildBenchmark.run(turns, 200));
     suites.put("join", JoinBenchmark::run);
     suites.put("matches", JoinBenchmark::sweep);
+    suites.put("tpch", turns -> TpcBenchmark.run(Tpc.TPCH, tpc, turns));
+    suites.put("tpcds", turns -> TpcBenchmark.run(Tpc.TPCDS, tpc, turns));
+    suites.put("tpc-rows", turns -> TpcCheck.run(tpc));
     suites.put("distinct", DistinctBenchmark::run);
     suites.put("duplicates", DistinctBenchmark::sweep);
     suites.put("growth", GrowthBenchmark::run);
@@ -76,7 +86,7 @@ public final class Benchmarks implements Callable<Integer> {
     suites.put("new-rows-large", NewRowsBenchmark::runLarge);
     suites.put("mapreduce", MapReduceBenchmark::run);
     suites.put("writable", WritableBenchmark::run);
-    suites.put("charts", turns -> Charts.draw(Path.of("docs/performance.md")));
+    suites.put("charts", turns -> Charts.draw(Path.of("docs")));
     System.out.printf(
         "Java %s, %d cores, %s kernel, %d rounds%n",
         Runtime.version(), Runtime.getRuntime().availableProcessors(), Kernels.ACTIVE, rounds);

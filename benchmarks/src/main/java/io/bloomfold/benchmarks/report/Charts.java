@@ -4,6 +4,7 @@ import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.geom.Ellipse2D;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.DecimalFormat;
@@ -39,7 +40,16 @@ public final class Charts {
 
   private Charts() {}
 
-  public static void draw(Path page) throws IOException {
+  /** Draws the images of each page in the directory. */
+  public static void draw(Path directory) throws IOException {
+    try (DirectoryStream<Path> pages = Files.newDirectoryStream(directory, "*.md")) {
+      for (Path page : pages) {
+        drawPage(page);
+      }
+    }
+  }
+
+  private static void drawPage(Path page) throws IOException {
     Matcher found = IMAGE_AND_TABLE.matcher(Files.readString(page));
     while (found.find()) {
       List<String[]> table =
@@ -52,8 +62,12 @@ public final class Charts {
               .toList();
       Path image = page.resolveSibling(found.group(2));
       Files.createDirectories(image.resolveSibling(""));
-      ChartUtils.saveChartAsPNG(
-          image.toFile(), chart(found.group(1), table), 760, 70 + 30 * table.size());
+      if (table.get(0)[0].equals("Query")) {
+        QueryChart.draw(image, found.group(1), table);
+      } else {
+        ChartUtils.saveChartAsPNG(
+            image.toFile(), chart(found.group(1), table), 760, 70 + 30 * table.size());
+      }
     }
   }
 

@@ -13,11 +13,11 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 
 /** A Spark job, and what it took each time: seconds and megabytes. */
-final class Job {
+public final class Job {
   final String title;
   final boolean checked;
-  final Samples seconds = new Samples();
-  final Samples shuffled = new Samples();
+  public final Samples seconds = new Samples();
+  public final Samples shuffled = new Samples();
   final Samples returned = new Samples();
 
   /** The peak of what outlives young collections, with its garbage: a bound on the job's need. */
@@ -26,7 +26,7 @@ final class Job {
   private final Runnable preparation;
   private final Supplier<?> work;
 
-  Job(String title, Runnable preparation, Supplier<?> work, boolean checked) {
+  public Job(String title, Runnable preparation, Supplier<?> work, boolean checked) {
     this.title = title;
     this.preparation = preparation;
     this.work = work;
@@ -38,7 +38,7 @@ final class Job {
     return work.get();
   }
 
-  Object measure(SparkContext context) throws TimeoutException {
+  public Object measure(SparkContext context) throws TimeoutException {
     preparation.run();
     // Lets Spark delete the last job's shuffle files before the clock starts.
     System.gc();
@@ -67,8 +67,11 @@ final class Job {
 
     @Override
     public void onTaskEnd(SparkListenerTaskEnd task) {
-      shuffled.addAndGet(task.taskMetrics().shuffleWriteMetrics().bytesWritten());
-      returned.addAndGet(task.taskMetrics().resultSize());
+      // A task of a stage that adaptive execution has cancelled may have no metrics.
+      if (task.taskMetrics() != null) {
+        shuffled.addAndGet(task.taskMetrics().shuffleWriteMetrics().bytesWritten());
+        returned.addAndGet(task.taskMetrics().resultSize());
+      }
     }
   }
 }

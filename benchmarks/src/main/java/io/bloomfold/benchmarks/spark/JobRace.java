@@ -2,6 +2,7 @@ package io.bloomfold.benchmarks.spark;
 
 import io.bloomfold.benchmarks.report.Samples;
 import io.bloomfold.benchmarks.report.Table;
+import io.bloomfold.spark.BloomfoldExtensions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
@@ -9,7 +10,7 @@ import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 
 /** Runs Spark jobs in turn, checks that they agree, and prints their times and bytes moved. */
-final class JobRace {
+public final class JobRace {
   private final SparkSession spark;
   private final List<Job> jobs = new ArrayList<>();
 
@@ -17,12 +18,13 @@ final class JobRace {
     this.spark = spark;
   }
 
-  static SparkSession session() {
+  public static SparkSession session() {
     return SparkSession.builder()
         .master("local[2]")
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.ui.enabled", false)
         .config("spark.sql.shuffle.partitions", 16)
+        .config("spark.sql.extensions", BloomfoldExtensions.class.getName())
         .getOrCreate();
   }
 

@@ -30,6 +30,7 @@ public final class JoinBenchmark {
       JoinBenchmark join = new JoinBenchmark(spark, workspace, RIGHT_ROWS, 5);
       SketchJoins peers = new SketchJoins(join.left, join.right, RIGHT_ROWS);
       join.race()
+          .contender("plain SQL with `spark.bloomfold.auto`", join::automatic)
           .contender("`stat.bloomFilter`, broadcast and a UDF", peers::withUdf)
           .contender("Spark's runtime filter, forced on", peers::withRuntimeFilter)
           .run("Join: 30M rows to 5M, 5% match", rounds);
@@ -75,4 +76,17 @@ public final class JoinBenchmark {
                     left.selectExpr("bit_xor(xxhash64(key, payload))").first(),
                     right.selectExpr("bit_xor(xxhash64(key, value))").first()));
   }
+
+  private Row automatic() {
+    SparkSession spark = left.sparkSession();
+    left.createOrReplaceTempView("large");
+    right.createOrReplaceTempView("small");
+    spark.conf().set("spark.bloomfold.auto", true);
+    try {
+      return Digests.ofJoin(spark.sql("SELECT * FROM large JOIN small USING (key)"));
+    } finally {
+      spark.conf().unset("spark.bloomfold.auto");
+    }
+  }
+
 }
