@@ -6,15 +6,14 @@ import io.bloomfold.cli.internal.tables.Format;
 import io.bloomfold.cli.internal.tables.KeyedTable;
 import io.bloomfold.cli.internal.tables.PartFiles;
 import io.bloomfold.cli.internal.tables.Table;
-import io.bloomfold.hadoop.internal.files.StagedOutput;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.options.Numbers;
 import io.bloomfold.internal.Health;
+import io.bloomfold.spark.DedupRun;
+import io.bloomfold.spark.DedupState;
+import io.bloomfold.spark.UrlRules;
 import io.bloomfold.spark.internal.dedup.Distinct;
-import io.bloomfold.spark.internal.history.StateRun;
-import io.bloomfold.spark.internal.state.Settings;
-import io.bloomfold.spark.internal.state.State;
-import io.bloomfold.spark.internal.state.StateDirectory;
-import io.bloomfold.spark.internal.state.Transaction;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -105,51 +104,48 @@ final class DedupCommand implements Callable<Integer> {
     if (state == null) {
       distinct(table, summary);
     } else {
-      newRows(table, new StateDirectory(state, options.hadoopConf()), summary);
+      newRows(table, state, summary);
     }
     summary.print(console);
     return ExitCode.OK;
   }
 
   private void distinct(Table table, Summary summary) throws IOException {
-    try (StagedOutput staged = output.open(table)) {
+    try (Output written = output.open(console, table)) {
       try (SparkSession spark = options.start(console)) {
         KeyedTable keyed = keyed(spark, table);
         KeyedTable.Deduplicated result = keyed.distinct(urls.rules());
         Distinct<Row> distinct = result.distinct();
         long in = distinct.keyedRows() + distinct.keylessRows();
         keyed.requireRows(in);
-        long out = new PartFiles(staged, table).write(result.rows(), keyed.schema());
+        long out =
+            new PartFiles(written.draft(), output.isStandard(), table)
+                .write(result.rows(), keyed.schema());
         requireBalance(in, out, distinct.duplicates());
         summary.put("rows in", in).put("rows out", out).put("duplicates", in - out);
         describeOddRows(summary, distinct.keylessRows(), result.unparsedUrls(), 0);
         summary.share("skipped the shuffle", distinct.skippedRows(), distinct.keyedRows());
       }
-      output.finish(staged, console);
+      written.publish();
     }
   }
 
-  private void newRows(Table table, StateDirectory directory, Summary summary) throws IOException {
-    table.input().requireApartFrom(directory.root(), "state");
-    Path target = output.target(table);
-    StateRun run =
-        new StateRun(
-            directory, approximate ? rate(Transaction.peek(directory)) : null, urls.rules());
-    StateRun.Result result;
+  private void newRows(Table table, String directory, Summary summary) throws IOException {
+    table
+        .input()
+        .requireApartFrom(
+            Locations.real(Locations.parse(directory, options.hadoopConf())), "state");
+    output.check(console, table);
+    DedupRun run;
     try (SparkSession spark = options.start(console)) {
       KeyedTable keyed = keyed(spark, table);
-      result =
-          run.run(keyed.rows(), keyed.key(), keyed.names(), new TableOutput(target, table, keyed));
+      run = output.newRows(state(spark, directory), keyed, new PartWriter(table, keyed), console);
     }
-    State.Counts counts = result.run().counts();
     summary.put(
-        "run",
-        result.run().id() + (result.repeated() ? ", finished earlier; nothing was changed" : ""));
-    summary.put("rows in", counts.rows()).put("rows out", counts.newRows() + counts.keyless());
-    summary.put(
-        "duplicates", counts.rows() - counts.keyless() - counts.newRows() - counts.seenBefore());
-    summary.put("seen before", counts.seenBefore());
-    describeOddRows(summary, counts.keyless(), counts.unparsed(), counts.expectedLost());
+        "run", run.id() + (run.finishedEarlier() ? ", finished earlier; nothing was changed" : ""));
+    summary.put("rows in", run.rowsIn()).put("rows out", run.newRows() + run.keylessRows());
+    summary.put("duplicates", run.duplicates()).put("seen before", run.seenBefore());
+    describeOddRows(summary, run.keylessRows(), run.unparsedUrls(), run.expectedLost());
   }
 
   private KeyedTable keyed(SparkSession spark, Table table) throws IOException {
@@ -168,11 +164,15 @@ final class DedupCommand implements Callable<Integer> {
     }
   }
 
-  private double rate(@Nullable State existing) {
-    boolean recorded = existing != null && !existing.settings().exact() && existing.nextRun() > 1;
-    return fpp != null
-        ? fpp
-        : recorded ? requireNonNull(existing).settings().fpp() : Settings.APPROXIMATE_FPP;
+  private DedupState state(SparkSession spark, String directory) {
+    DedupState seen =
+        fpp != null
+            ? DedupState.approximate(spark, directory, fpp)
+            : approximate
+                ? DedupState.approximate(spark, directory)
+                : DedupState.exact(spark, directory);
+    UrlRules rules = urls.urlRules();
+    return (rules == null ? seen : seen.withUrlRules(rules)).withWarnings(console::warn);
   }
 
   private void describeOddRows(Summary summary, long keyless, long unparsed, double lost) {
@@ -187,54 +187,29 @@ final class DedupCommand implements Callable<Integer> {
     }
   }
 
-  /** The output options, as a run on a state needs them. */
-  private final class TableOutput implements StateRun.Output {
-    private final @Nullable Path target;
+  /** Writes a run's rows as part files. */
+  private final class PartWriter implements DedupState.Writer {
     private final Table table;
     private final KeyedTable keyed;
     private long written;
 
-    TableOutput(@Nullable Path target, Table table, KeyedTable keyed) {
-      this.target = target;
+    PartWriter(Table table, KeyedTable keyed) {
       this.table = table;
       this.keyed = keyed;
     }
 
     @Override
-    public @Nullable Path target() {
-      return target;
+    public void write(Dataset<Row> rows, String directory) throws IOException {
+      PartFiles parts = new PartFiles(new Path(directory), output.isStandard(), table);
+      Dataset<Row> own = keyed.withoutExtras(rows.toDF(keyed.rows().columns()));
+      written = parts.write(own, keyed.schema());
     }
 
     @Override
-    public StagedOutput open() throws IOException {
-      return output.open(table);
-    }
-
-    @Override
-    public void write(Dataset<Row> rows, StagedOutput staged) throws IOException {
-      written = new PartFiles(staged, table).write(keyed.withoutExtras(rows), keyed.schema());
-    }
-
-    @Override
-    public void check(State.Counts counts) throws IOException {
-      keyed.requireRows(counts.rows());
+    public void check(DedupRun run) throws IOException {
+      keyed.requireRows(run.rowsIn());
       // The shards count the keys that they drop apart from the tasks that write.
-      requireBalance(counts.rows(), written, counts.rows() - counts.newRows() - counts.keyless());
-    }
-
-    @Override
-    public void warn(String warning) {
-      console.warn(warning);
-    }
-
-    @Override
-    public void publish(StagedOutput staged) throws IOException {
-      try {
-        output.finish(staged, console);
-      } catch (ClosedOutput e) {
-        throw new IOException(
-            "standard output was closed early, so the state has not recorded this run", e);
-      }
+      requireBalance(run.rowsIn(), written, run.duplicates() + run.seenBefore());
     }
   }
 }

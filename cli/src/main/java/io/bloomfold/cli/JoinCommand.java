@@ -3,7 +3,7 @@ package io.bloomfold.cli;
 import io.bloomfold.cli.internal.tables.PartFiles;
 import io.bloomfold.cli.internal.tables.Table;
 import io.bloomfold.cli.internal.tables.TableJoin;
-import io.bloomfold.hadoop.internal.files.StagedOutput;
+import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.spark.BloomJoin;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -59,18 +59,20 @@ final class JoinCommand implements Callable<Integer> {
     List<Table> sides = options.tables(left, right, on, console);
     Table first = sides.get(0);
     Table second = sides.get(1);
-    try (StagedOutput staged = output.open(first, second)) {
+    try (Output written = output.open(console, first, second)) {
       try (SparkSession spark = options.start(console)) {
         TableJoin planned = TableJoin.plan(spark, first, second, on, type);
         summary.put(
-            "rows out", new PartFiles(staged, first).write(planned.rows(), planned.schema()));
+            "rows out",
+            new PartFiles(written.draft(), output.isStandard(), first)
+                .write(planned.rows(), planned.schema()));
         BloomJoin join = planned.join();
         summary.put("decision", join.decision());
         if (join.filteredSide().isPresent()) {
           summary.put("rows probed", join.rowsProbed()).put("rows passed", join.rowsPassed());
         }
       }
-      output.finish(staged, console);
+      written.publish();
     }
     summary.print(console);
     return ExitCode.OK;

@@ -1,12 +1,19 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.cli.internal.tables.Format;
+import io.bloomfold.cli.internal.tables.KeyedTable;
 import io.bloomfold.cli.internal.tables.Table;
-import io.bloomfold.hadoop.internal.files.StagedOutput;
+import io.bloomfold.hadoop.internal.files.DirectoryOutput;
+import io.bloomfold.hadoop.internal.files.Output;
+import io.bloomfold.hadoop.internal.files.OutputChecks;
+import io.bloomfold.hadoop.internal.files.PrintedOutput;
+import io.bloomfold.spark.DedupRun;
+import io.bloomfold.spark.DedupState;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import picocli.CommandLine.Option;
 
 /** Where a command's rows go: a directory of part files, or standard output. */
@@ -25,41 +32,41 @@ final class OutputOptions {
     return output.equals(FilterFile.STANDARD);
   }
 
-  /**
-   * Returns where the output really goes, or null for standard output. It has the first table's
-   * format.
-   */
-  @Nullable Path target(Table first, Table... others) throws IOException {
-    if (isStandard()) {
-      if (first.format() == Format.PARQUET) {
-        throw new IOException("Parquet cannot go to standard output; name a directory");
+  /** Refuses an output that would do harm, or cannot have the first table's format. */
+  void check(Console console, Table first, Table... others) throws IOException {
+    if (!isStandard()) {
+      Path target = OutputChecks.target(output, first.input());
+      for (Table other : others) {
+        other.input().requireApartFrom(target, "output");
       }
-      return null;
+    } else if (first.format() == Format.PARQUET) {
+      throw new IOException("Parquet cannot go to standard output; name a directory");
+    } else if (overwrite) {
+      console.warnUnused("--overwrite", "the rows go to standard output");
     }
-    Path target = StagedOutput.target(output, first.input());
-    for (Table other : others) {
-      other.input().requireApartFrom(target, "output");
-    }
-    return target;
   }
 
   /** Checks that the output may be written, and prepares it. */
-  StagedOutput open(Table first, Table... others) throws IOException {
-    Path target = target(first, others);
+  Output open(Console console, Table first, Table... others) throws IOException {
+    check(console, first, others);
     Configuration conf = first.input().conf();
-    return target == null
-        ? StagedOutput.temporary(conf)
-        : new StagedOutput(target, overwrite, conf);
+    return isStandard()
+        ? new PrintedOutput(console.out(), conf).open()
+        : new DirectoryOutput(OutputChecks.target(output, first.input()), overwrite, conf).open();
   }
 
-  void finish(StagedOutput staged, Console console) throws IOException {
-    if (isStandard()) {
-      if (overwrite) {
-        console.warnUnused("--overwrite", "the rows go to standard output");
-      }
-      staged.copyTo(console.out());
-    } else {
-      staged.publish();
+  /** Has a state publish a table's new rows here. */
+  DedupRun newRows(DedupState state, KeyedTable table, DedupState.Writer writer, Console console)
+      throws IOException {
+    Dataset<Row> rows = table.withKeyNames();
+    String[] key = table.names().toArray(String[]::new);
+    try {
+      return isStandard()
+          ? state.printNewRows(rows, console.out(), writer, key)
+          : (overwrite ? state.replacingOutput() : state).writeNewRows(rows, output, writer, key);
+    } catch (ClosedOutput e) {
+      throw new IOException(
+          "standard output was closed early, so the state has not recorded this run", e);
     }
   }
 }

@@ -1,10 +1,10 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.spark.internal.history.Rebuild;
-import io.bloomfold.spark.internal.state.Settings;
-import io.bloomfold.spark.internal.state.State;
-import io.bloomfold.spark.internal.state.StateDirectory;
-import io.bloomfold.spark.internal.state.Transaction;
+import io.bloomfold.hadoop.internal.state.DirectoryStore;
+import io.bloomfold.hadoop.internal.state.Settings;
+import io.bloomfold.hadoop.internal.state.State;
+import io.bloomfold.hadoop.internal.state.Transaction;
+import io.bloomfold.spark.DedupState;
 import java.io.IOException;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
@@ -30,7 +30,7 @@ final class StateCommand {
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
       @Option(names = "--json", description = "Print one JSON object.") boolean json)
       throws IOException {
-    State state = Transaction.read(open(directory, new MasterOption()));
+    State state = open(directory, new MasterOption()).existing().state();
     Facts facts = facts(state);
     List<Facts> runs = state.runs().stream().map(StateCommand::facts).toList();
     if (json) {
@@ -63,9 +63,9 @@ final class StateCommand {
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
       @Mixin MasterOption master)
       throws IOException {
-    StateDirectory state = open(directory, master);
+    open(directory, master).existing();
     try (SparkSession spark = master.starter().start(console)) {
-      Rebuild.compact(spark.sparkContext(), state);
+      DedupState.exact(spark, directory).compact();
     }
   }
 
@@ -74,17 +74,15 @@ final class StateCommand {
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
       @Mixin MasterOption master)
       throws IOException {
-    StateDirectory state = open(directory, master);
+    open(directory, master).existing();
     try (SparkSession spark = master.starter().start(console)) {
-      Rebuild.filter(spark.sparkContext(), state);
+      DedupState.exact(spark, directory).rebuild();
     }
   }
 
-  /** Opens a state that exists, so that a wrong name fails before Spark starts. */
-  private static StateDirectory open(String name, MasterOption master) throws IOException {
-    StateDirectory directory = new StateDirectory(name, master.starter().hadoopConf());
-    Transaction.read(directory);
-    return directory;
+  /** Needs no Spark, so a wrong name can be refused before Spark starts. */
+  private static DirectoryStore open(String name, MasterOption master) throws IOException {
+    return DirectoryStore.at(name, master.starter().hadoopConf());
   }
 
   private static Facts facts(State state) {
@@ -97,9 +95,9 @@ final class StateCommand {
         .put("fpp", "promised rate", settings.fpp())
         .put("expectedFpp", "current rate", state.expectedFpp())
         .put("stages", "stages", state.stages().size())
-        .put("filterBytes", "filter bytes", State.bytes(state.filterParts()))
-        .put("keyBytes", "key bytes", State.bytes(state.keyParts()))
-        .put("files", "files", state.filterParts().size() + state.keyParts().size());
+        .put("filterBytes", "filter bytes", State.bytes(state.filterFiles()))
+        .put("keyBytes", "key bytes", State.bytes(state.keyFiles()))
+        .put("files", "files", state.files().size());
   }
 
   private static Facts facts(State.Run run) {

@@ -1,5 +1,6 @@
 package io.bloomfold.cli;
 
+import io.bloomfold.spark.UrlRules;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import io.bloomfold.spark.internal.urls.UrlNormalizer.Version;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,19 @@ final class UrlOptions {
         ? new UrlNormalizer(
             version, stripTracking, keepFragments, keepQueryOrder, keepDoubledSlashes)
         : null;
+  }
+
+  /** Returns the same rules as the public API has them. */
+  @Nullable UrlRules urlRules() {
+    UrlRules named =
+        version == Version.V1
+            ? UrlRules.v1()
+            : version == Version.V2 ? UrlRules.v2() : UrlRules.standard();
+    named = stripTracking ? named.strippingTracking() : named;
+    named = keepFragments ? named.keepingFragments() : named;
+    named = keepQueryOrder ? named.keepingQueryOrder() : named;
+    named = keepDoubledSlashes ? named.keepingDoubledSlashes() : named;
+    return rules() == null ? null : named;
   }
 
   static final class VersionName implements ITypeConverter<Version> {

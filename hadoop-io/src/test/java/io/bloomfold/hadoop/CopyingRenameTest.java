@@ -8,8 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.bloomfold.Filter;
 import io.bloomfold.hadoop.CopyingFileSystem.Order;
+import io.bloomfold.hadoop.internal.files.DirectoryOutput;
 import io.bloomfold.hadoop.internal.files.Locations;
-import io.bloomfold.hadoop.internal.files.StagedOutput;
+import io.bloomfold.hadoop.internal.files.Output;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,12 +42,12 @@ class CopyingRenameTest {
   }
 
   private void write(Path output, String text, boolean overwrite) throws IOException {
-    try (StagedOutput staged = new StagedOutput(path(output), overwrite, conf)) {
+    try (Output opened = new DirectoryOutput(path(output), overwrite, conf).open()) {
+      Path draft = Files.createDirectory(Locations.toLocal(opened.draft()));
       for (Map.Entry<String, String> file : whole(text).entrySet()) {
-        Files.writeString(
-            Locations.toLocal(staged.draft()).resolve(file.getKey()), file.getValue());
+        Files.writeString(draft.resolve(file.getKey()), file.getValue());
       }
-      staged.publish();
+      opened.publish();
     }
   }
 

@@ -1,14 +1,21 @@
 package io.bloomfold.spark;
 
-import io.bloomfold.spark.internal.state.State;
+import io.bloomfold.hadoop.internal.state.State;
 import java.time.Instant;
 
 /** One finished run on a {@link DedupState}. */
 public final class DedupRun {
   private final State.Run run;
+  private final boolean finishedEarlier;
 
-  DedupRun(State.Run run) {
+  DedupRun(State.Run run, boolean finishedEarlier) {
     this.run = run;
+    this.finishedEarlier = finishedEarlier;
+  }
+
+  /** Returns whether the run had finished before the call that gave this, which changed nothing. */
+  public boolean finishedEarlier() {
+    return finishedEarlier;
   }
 
   /** Returns the run's number, counted from 1 and never used again. */
@@ -21,7 +28,7 @@ public final class DedupRun {
     return Instant.parse(run.time());
   }
 
-  /** Returns where its output was published. */
+  /** Returns where its output was published, or "-" if it was printed. */
   public String output() {
     return run.output();
   }
@@ -34,6 +41,16 @@ public final class DedupRun {
   /** Returns the rows that it output for keys not seen before. */
   public long newRows() {
     return run.counts().newRows();
+  }
+
+  /** Returns how many of its distinct keys an earlier run had output. */
+  public long seenBefore() {
+    return run.counts().seenBefore();
+  }
+
+  /** Returns the rows whose key an earlier row of the same batch had. */
+  public long duplicates() {
+    return rowsIn() - keylessRows() - newRows() - seenBefore();
   }
 
   /** Returns the rows whose key was null or empty. They were all output too. */
@@ -53,14 +70,6 @@ public final class DedupRun {
 
   @Override
   public String toString() {
-    return "DedupRun["
-        + id()
-        + ": "
-        + newRows()
-        + " new of "
-        + rowsIn()
-        + " rows, in "
-        + output()
-        + "]";
+    return "DedupRun[%s: %s new of %s rows, in %s]".formatted(id(), newRows(), rowsIn(), output());
   }
 }

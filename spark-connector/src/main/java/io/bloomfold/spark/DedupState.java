@@ -2,21 +2,27 @@ package io.bloomfold.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomfold.Shape;
+import io.bloomfold.hadoop.internal.files.DirectoryOutput;
 import io.bloomfold.hadoop.internal.files.Locations;
-import io.bloomfold.hadoop.internal.files.StagedOutput;
-import io.bloomfold.spark.internal.history.Rebuild;
-import io.bloomfold.spark.internal.history.StateRun;
+import io.bloomfold.hadoop.internal.files.Output;
+import io.bloomfold.hadoop.internal.files.PrintedOutput;
+import io.bloomfold.hadoop.internal.state.DirectoryStore;
+import io.bloomfold.hadoop.internal.state.State;
+import io.bloomfold.hadoop.internal.state.StateStore;
+import io.bloomfold.hadoop.internal.state.Transaction;
+import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Shim;
-import io.bloomfold.spark.internal.state.State;
-import io.bloomfold.spark.internal.state.StateDirectory;
-import io.bloomfold.spark.internal.state.Transaction;
+import io.bloomfold.spark.internal.state.Mode;
+import io.bloomfold.spark.internal.state.Rebuild;
+import io.bloomfold.spark.internal.state.StateRun;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
+import java.util.OptionalDouble;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -34,10 +40,14 @@ import org.slf4j.LoggerFactory;
  * first run fixes the mode, the key type and the URL rules, and later runs must have the same.
  */
 public final class DedupState {
+  private static final Consumer<String> LOG = LoggerFactory.getLogger(DedupState.class)::warn;
+
   private final SparkSession spark;
   private final String directory;
-  private final @Nullable Double fpp;
+  private final Mode mode;
   private final @Nullable UrlRules rules;
+  private final boolean replace;
+  private final Consumer<String> warnings;
 
   /** Writes a run's rows. */
   public interface Writer {
@@ -47,19 +57,29 @@ public final class DedupState {
      * written elsewhere, such as to a table, is outside the commit, and may be written twice.
      */
     void write(Dataset<Row> rows, String directory) throws IOException;
+
+    /** Sees the run's counts once its rows are written, and may refuse to commit it by throwing. */
+    default void check(DedupRun run) throws IOException {}
   }
 
   private DedupState(
-      SparkSession spark, String directory, @Nullable Double fpp, @Nullable UrlRules rules) {
+      SparkSession spark,
+      String directory,
+      Mode mode,
+      @Nullable UrlRules rules,
+      boolean replace,
+      Consumer<String> warnings) {
     this.spark = spark;
     this.directory = directory;
-    this.fpp = fpp;
+    this.mode = mode;
     this.rules = rules;
+    this.replace = replace;
+    this.warnings = warnings;
   }
 
   /** Returns a state that keeps the keys as well as a filter, and so never drops a new one. */
   public static DedupState exact(SparkSession spark, String directory) {
-    return new DedupState(spark, directory, null, null);
+    return new DedupState(spark, directory, new Mode.Exact(), null, false, LOG);
   }
 
   /**
@@ -69,12 +89,29 @@ public final class DedupState {
    * @throws IllegalArgumentException unless that is between 0 and 1
    */
   public static DedupState approximate(SparkSession spark, String directory, double fpp) {
-    return new DedupState(spark, directory, Shape.of(0, fpp).fpp(), null);
+    Mode mode = new Mode.Approximate(OptionalDouble.of(Require.rate(fpp)));
+    return new DedupState(spark, directory, mode, null, false, LOG);
+  }
+
+  /** Returns an approximate state with the rate that it has already, or else 1e-6. */
+  public static DedupState approximate(SparkSession spark, String directory) {
+    Mode mode = new Mode.Approximate(OptionalDouble.empty());
+    return new DedupState(spark, directory, mode, null, false, LOG);
   }
 
   /** Compares URLs by their normal form. Rows are still output as they came. */
   public DedupState withUrlRules(UrlRules rules) {
-    return new DedupState(spark, directory, fpp, requireNonNull(rules));
+    return new DedupState(spark, directory, mode, requireNonNull(rules), replace, warnings);
+  }
+
+  /** Lets a run replace an output that has no subdirectory, unless it is that of a run here. */
+  public DedupState replacingOutput() {
+    return new DedupState(spark, directory, mode, rules, true, warnings);
+  }
+
+  /** Gives warnings, such as that a state has URL rules v1, to a listener and not to the log. */
+  public DedupState withWarnings(Consumer<String> listener) {
+    return new DedupState(spark, directory, mode, rules, replace, requireNonNull(listener));
   }
 
   /**
@@ -84,32 +121,37 @@ public final class DedupState {
    * <p>A key is one or more columns of integers, strings or binary values; with none named, all.
    * The batch is read twice, and is checkpointed first unless it is a plain scan of files.
    *
-   * @param output a directory that does not exist
+   * @param output a directory that does not exist, unless {@link #replacingOutput} was called
    * @throws IOException if the output exists, the state is damaged or has other settings, or
    *     another run came first
    */
   public DedupRun writeNewRows(Dataset<Row> batch, String output, Writer writer, String... columns)
       throws IOException {
-    List<Attribute> key =
-        columns.length == 0
-            ? Plans.columns(batch)
-            : Stream.of(columns).map(name -> Plans.column(batch, name)).toList();
-    StateRun run = new StateRun(open(), fpp, rules == null ? null : rules.normalizer());
     Path target = Locations.real(Locations.parse(output, conf()));
-    List<String> names = key.stream().map(Attribute::name).toList();
-    return new DedupRun(run.run(batch, key, names, new Directory(target, conf(), writer)).run());
+    return run(batch, new DirectoryOutput(target, replace, conf()), writer, columns);
+  }
+
+  /**
+   * Does what {@link #writeNewRows} does, but copies the writer's files to a stream, in the order
+   * of their names. The writer must create its directory. The keys are recorded once all is
+   * flushed, so a run that fails before then prints its rows again when it is repeated.
+   */
+  public DedupRun printNewRows(
+      Dataset<Row> batch, OutputStream out, Writer writer, String... columns) throws IOException {
+    return run(batch, new PrintedOutput(out, conf()), writer, columns);
   }
 
   /** Returns the runs that have not been forgotten, oldest first. */
   public List<DedupRun> runs() throws IOException {
-    State state = Transaction.peek(open());
-    return state == null ? List.of() : state.runs().stream().map(DedupRun::new).toList();
+    return open().current().stream()
+        .flatMap(now -> now.state().runs().stream())
+        .map(run -> new DedupRun(run, true))
+        .toList();
   }
 
   /** Returns the size of the stored filter and keys. */
   public long sizeInBytes() throws IOException {
-    State state = Transaction.peek(open());
-    return state == null ? 0 : State.bytes(state.filterParts()) + State.bytes(state.keyParts());
+    return open().current().map(now -> State.bytes(now.state().files())).orElse(0L);
   }
 
   /**
@@ -135,44 +177,33 @@ public final class DedupState {
     Rebuild.filter(spark.sparkContext(), open());
   }
 
-  private StateDirectory open() throws IOException {
-    return new StateDirectory(directory, conf());
+  private DedupRun run(Dataset<Row> batch, Output output, Writer writer, String[] columns)
+      throws IOException {
+    List<Attribute> key =
+        columns.length == 0
+            ? Plans.columns(batch)
+            : Stream.of(columns).map(name -> Plans.column(batch, name)).toList();
+    StateRun.Sink sink =
+        (rows, run) -> {
+          writer.write(rows, output.draft().toString());
+          if (run.counts().newRows() + run.counts().keyless() > 0 && !output.hasFiles()) {
+            warnings.accept(
+                "the writer put no file in its directory, so %s will hold no rows. What it wrote elsewhere is outside the commit: after a failure, a rerun writes it again"
+                    .formatted(output.name()));
+          }
+          writer.check(new DedupRun(run, false));
+        };
+    StateRun.Result result =
+        new StateRun(open(), mode, rules == null ? null : rules.normalizer(), output, warnings)
+            .execute(batch, key, sink);
+    return new DedupRun(result.run(), result.finishedEarlier());
+  }
+
+  private StateStore open() throws IOException {
+    return DirectoryStore.at(directory, conf());
   }
 
   private Configuration conf() {
     return Shim.engine(spark).sessionState().newHadoopConf();
-  }
-
-  private record Directory(Path target, Configuration conf, Writer writer)
-      implements StateRun.Output {
-    @Override
-    public StagedOutput open() throws IOException {
-      StagedOutput.clearInterrupted(target, conf);
-      if (Locations.fileSystem(target, conf).exists(target)) {
-        throw new IOException(
-            "the output " + Locations.display(target) + " exists; name a new directory");
-      }
-      return new StagedOutput(target, false, conf);
-    }
-
-    @Override
-    public void write(Dataset<Row> rows, StagedOutput staged) throws IOException {
-      staged.fileSystem().delete(staged.draft(), true);
-      writer.write(rows, staged.draft().toString());
-      FileSystem system = staged.fileSystem();
-      if ((!system.exists(staged.draft()) || system.listStatus(staged.draft()).length == 0)
-          && !rows.isEmpty()) {
-        LoggerFactory.getLogger(DedupState.class)
-            .warn(
-                "the writer put no file in its directory, so {} will hold no rows. What it wrote"
-                    + " elsewhere is outside the commit: after a failure, a rerun writes it again",
-                Locations.display(target));
-      }
-    }
-
-    @Override
-    public void publish(StagedOutput staged) throws IOException {
-      staged.publish();
-    }
   }
 }

@@ -1,5 +1,7 @@
 package io.bloomfold.sparktest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.spark.sql.functions.udf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,8 +10,8 @@ import static org.assertj.core.api.Assertions.within;
 import io.bloomfold.spark.DedupRun;
 import io.bloomfold.spark.DedupState;
 import io.bloomfold.spark.UrlRules;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,15 +19,13 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.IntStream;
-import org.apache.logging.log4j.Level;
-import org.apache.logging.log4j.LogManager;
-import org.apache.logging.log4j.core.Appender;
-import org.apache.logging.log4j.core.Logger;
-import org.apache.logging.log4j.core.appender.WriterAppender;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -113,24 +113,57 @@ class DedupStateTest {
 
   @Test
   void aWriterThatIgnoresItsDirectoryGetsAWarning() throws IOException {
-    StringWriter log = new StringWriter();
-    Appender appender = WriterAppender.newBuilder().setName("test").setTarget(log).build();
-    Logger logger = (Logger) LogManager.getLogger(DedupState.class);
-    appender.start();
-    logger.addAppender(appender);
-    logger.setLevel(Level.WARN);
-    try {
-      run(List.of("a"));
-      state.writeNewRows(Days.batch(spark, List.of("a")), folder + "/none", (rows, to) -> {});
-      assertThat(log.toString()).isEmpty();
-      state.writeNewRows(
-          Days.batch(spark, List.of("b")),
-          folder + "/out",
-          (rows, to) -> Days.TEXT.write(rows, folder + "/table"));
-      assertThat(log.toString()).contains("outside the commit");
-    } finally {
-      logger.removeAppender(appender);
-    }
+    List<String> warnings = new ArrayList<>();
+    state = state.withWarnings(warnings::add);
+    run(List.of("a"));
+    state.writeNewRows(Days.batch(spark, List.of("a")), folder + "/none", (rows, to) -> {});
+    assertThat(warnings).isEmpty();
+    state.writeNewRows(
+        Days.batch(spark, List.of("b")),
+        folder + "/out",
+        (rows, to) -> Days.TEXT.write(rows, folder + "/table"));
+    assertThat(warnings).singleElement().asString().contains("outside the commit");
+  }
+
+  @Test
+  void aRunIsPrintedOrReplacesAnOutputAndReportsItsCounts() throws IOException {
+    state = DedupState.approximate(spark, folder + "/state", 1e-9);
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    state.printNewRows(Days.batch(spark, List.of("a", "a", "b")), printed, Days.TEXT);
+    assertThat(printed.toString(UTF_8)).isEqualTo("a\nb\n");
+
+    Files.writeString(Files.createDirectory(folder.resolve("out")).resolve("part-old"), "old");
+    List<String> urls = List.of("b", "c", "c", "c");
+    state = DedupState.approximate(spark, folder + "/state");
+    assertThatIOException().isThrownBy(() -> run(urls, "out")).withMessageContaining("exists");
+    state = state.replacingOutput();
+    DedupRun run = run(urls, "out");
+    assertThat(Days.lines(folder.resolve("out"))).containsExactly("c");
+    assertThat(List.of(run.seenBefore(), run.duplicates())).containsExactly(1L, 2L);
+    assertThat(run.finishedEarlier()).isFalse();
+    assertThat(run(urls, "out").finishedEarlier()).isTrue();
+  }
+
+  @Test
+  void aRunThatItsWriterRefusesLeavesNothing() throws IOException {
+    DedupState.Writer strict =
+        new DedupState.Writer() {
+          @Override
+          public void write(Dataset<Row> rows, String directory) throws IOException {
+            Days.TEXT.write(rows, directory);
+          }
+
+          @Override
+          public void check(DedupRun run) throws IOException {
+            throw new IOException("only " + run.rowsIn());
+          }
+        };
+    assertThatIOException()
+        .isThrownBy(
+            () -> state.writeNewRows(Days.batch(spark, List.of("a")), folder + "/out", strict))
+        .withMessage("only 1");
+    assertThat(folder.toFile().list()).containsOnly("state");
+    assertThat(state.runs()).isEmpty();
   }
 
   @Test
@@ -242,10 +275,11 @@ class DedupStateTest {
 
   @Test
   void aRandomBatchIsStoredFirst() throws IOException {
-    Dataset<Row> sample =
-        spark.range(9000).sample(0.5).repartition(3).selectExpr("string(id) AS url");
-    DedupRun run = state.writeNewRows(sample, folder + "/out", Days.TEXT);
-    assertThat(Days.lines(folder.resolve("out"))).hasSize((int) run.newRows());
+    // Unlike sample() and rand(), which keep their seed, this gives other keys on every read.
+    Column url =
+        udf(() -> UUID.randomUUID().toString(), DataTypes.StringType).asNondeterministic().apply();
+    state.writeNewRows(spark.range(900).select(url.as("url")), folder + "/out", Days.TEXT);
+    assertThat(Days.lines(folder.resolve("out"))).hasSize(900);
     assertThat(run(Days.lines(folder.resolve("out")))).isEmpty();
   }
 

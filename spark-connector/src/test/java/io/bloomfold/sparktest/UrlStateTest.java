@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Which version of the URL rules a state has, and keeps. */
 class UrlStateTest {
-  private static final String HISTORY = "io.bloomfold.spark.internal.history";
+  private static final String LOG = DedupState.class.getName();
 
   private final SparkSession spark = TestSpark.local();
 
@@ -37,10 +37,10 @@ class UrlStateTest {
     StringWriter log = new StringWriter();
     Appender appender = WriterAppender.newBuilder().setName("test").setTarget(log).build();
     appender.start();
-    Logger logger = (Logger) LogManager.getLogger(HISTORY);
+    Logger logger = (Logger) LogManager.getLogger(LOG);
     logger.addAppender(appender);
     logger.setAdditive(false);
-    Configurator.setLevel(HISTORY, Level.WARN);
+    Configurator.setLevel(LOG, Level.WARN);
     try {
       String known = Days.urls(0, 300).get(0).replace("//", "//ann@");
       assertThat(run(UrlRules.v1(), known, "A.example")).containsExactly("A.example");
@@ -48,7 +48,7 @@ class UrlStateTest {
       assertThat(run(UrlRules.standard(), "a.example/", "b.example")).containsExactly("b.example");
       assertThat(run(UrlRules.standard(), "http://b.example/?=x")).isEmpty();
     } finally {
-      Configurator.setLevel(HISTORY, Level.OFF);
+      Configurator.setLevel(LOG, Level.OFF);
       logger.removeAppender(appender);
     }
     assertThat(log.toString())

@@ -118,6 +118,17 @@ public record KeyedTable(
     return new Deduplicated(distinct, withoutExtras(distinct.rows()), unparsed.sum());
   }
 
+  /** Returns the rows with the key's columns, and no others, under the key's {@link #names}. */
+  public Dataset<Row> withKeyNames() {
+    List<Attribute> columns = Plans.columns(rows);
+    String[] all = rows.columns();
+    for (int i = 0; i < all.length; i++) {
+      int place = key.indexOf(columns.get(i));
+      all[i] = place >= 0 ? names.get(place) : names.contains(all[i]) ? "bloomfold_" + i : all[i];
+    }
+    return rows.toDF(all);
+  }
+
   /** Drops the columns that are not the format's own. */
   public Dataset<Row> withoutExtras(Dataset<Row> result) {
     return result.select(

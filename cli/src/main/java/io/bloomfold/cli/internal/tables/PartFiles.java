@@ -3,7 +3,8 @@ package io.bloomfold.cli.internal.tables;
 import io.bloomfold.cli.internal.parquet.ParquetSink;
 import io.bloomfold.cli.internal.parquet.TableSchema;
 import io.bloomfold.hadoop.internal.files.Disk;
-import io.bloomfold.hadoop.internal.files.StagedOutput;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.Workspace;
 import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.shim.Plans;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
@@ -28,14 +30,16 @@ import scala.Tuple2;
  * Writes rows as part files into an output's draft, in the format of a table. Each attempt of a
  * task writes a file of its own, and the driver moves those of the attempts that Spark accepted, so
  * a retry can neither lose nor repeat a row, and the count is exact.
+ *
+ * @param printed whether the parts will be printed one after another, and so share one header
  */
-public record PartFiles(StagedOutput output, Table like) {
+public record PartFiles(Path draft, boolean printed, Table like) {
   /** Writes rows as the format stores them, in which a line of JSON is one string. */
   public long write(Dataset<Row> rows, TableSchema schema) throws IOException {
-    // Parts that will be printed one after another share the header of an empty first part.
-    boolean sharedHeader = output.isTemporary();
-    TextSink sink = sink(rows, schema, !sharedHeader);
-    URI scratch = output.scratch().toUri();
+    FileSystem system = Locations.fileSystem(draft, like.input().conf());
+    system.mkdirs(draft);
+    TextSink sink = sink(rows, schema, !printed);
+    URI scratch = Workspace.scratch(draft).toUri();
     Broadcast<SerializableConfiguration> conf =
         Limits.hadoopConf(rows.sparkSession().sparkContext(), like.input().conf());
     JavaRDD<Tuple2<String, Long>> attempts =
@@ -44,20 +48,20 @@ public record PartFiles(StagedOutput output, Table like) {
     List<Tuple2<String, Long>> parts =
         Plans.withSqlSettings(rows.sparkSession(), attempts::collect);
     int index = 0;
-    if (parts.isEmpty() || sharedHeader) {
-      try (OutputStream out = output.fileSystem().create(part(index++))) {
+    if (parts.isEmpty() || printed) {
+      try (OutputStream out = system.create(part(index++))) {
         sink(rows, schema, true).write(Collections.emptyIterator(), out);
       }
     }
     for (Tuple2<String, Long> part : parts) {
-      Path file = new Path(output.scratch(), part._1());
-      if (!output.fileSystem().exists(file)) {
+      Path file = new Path(Workspace.scratch(draft), part._1());
+      if (!system.exists(file)) {
         throw new IOException(
             "an executor wrote "
                 + file
                 + ", but the driver cannot see it; use a shared file system");
       }
-      output.rename(file, part(index++));
+      Disk.rename(system, file, part(index++));
     }
     return parts.stream().mapToLong(Tuple2::_2).sum();
   }
@@ -71,8 +75,7 @@ public record PartFiles(StagedOutput output, Table like) {
 
   private Path part(int index) {
     return new Path(
-        output.draft(),
-        String.format(Locale.ROOT, "part-%05d%s", index, like.format().extension()));
+        draft, String.format(Locale.ROOT, "part-%05d%s", index, like.format().extension()));
   }
 
   private static Iterator<Tuple2<String, Long>> attempt(

@@ -12,16 +12,17 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 
 /**
- * What a commit needs from a file system. Hadoop's local one neither syncs nor renames exclusively,
- * and starts a process for each file that it creates, so local paths go through the JDK.
+ * The file operations of a commit. Local paths go through the JDK, because Hadoop's local file
+ * system does not sync to disk, lets a rename replace a file, and starts a process to set the
+ * permissions of each new file.
  */
 public final class Disk {
   private static final Set<String> ATOMIC_SCHEMES = Set.of("file", "hdfs", "webhdfs", "swebhdfs");
@@ -32,12 +33,12 @@ public final class Disk {
    * Returns whether a rename is known to be one step. Hadoop has no capability that says so, and
    * any other file system is therefore treated as one that copies and then deletes.
    */
-  static boolean renamesAtomically(org.apache.hadoop.fs.Path path) {
+  static boolean renamesAtomically(Path path) {
     return ATOMIC_SCHEMES.contains(path.toUri().getScheme());
   }
 
   /** Returns a small file's text, or an empty string if there is no such file. */
-  static String readText(FileSystem system, org.apache.hadoop.fs.Path file) throws IOException {
+  static String readText(FileSystem system, Path file) throws IOException {
     if (!system.exists(file)) {
       return "";
     }
@@ -48,23 +49,21 @@ public final class Disk {
     }
   }
 
-  static void writeText(FileSystem system, org.apache.hadoop.fs.Path file, String text)
-      throws IOException {
+  static void writeText(FileSystem system, Path file, String text) throws IOException {
     try (OutputStream out = system.create(file)) {
       out.write(text.getBytes(UTF_8));
     }
   }
 
   /** Deletes a file or directory if it exists. Hadoop may report a failure only by its result. */
-  static void delete(FileSystem system, org.apache.hadoop.fs.Path path) throws IOException {
+  static void delete(FileSystem system, Path path) throws IOException {
     if (!system.delete(path, true) && system.exists(path)) {
       throw new IOException("cannot delete " + Locations.display(path));
     }
   }
 
   /** Creates a file, and its directory if need be. */
-  public static OutputStream create(org.apache.hadoop.fs.Path file, Configuration conf)
-      throws IOException {
+  public static OutputStream create(Path file, Configuration conf) throws IOException {
     if (!Locations.isLocal(file)) {
       return file.getFileSystem(conf).create(file);
     }
@@ -73,12 +72,13 @@ public final class Disk {
   }
 
   /**
-   * Makes a local file or directory, with all that is in it and its own name, survive a power cut.
+   * Flushes a local file or directory tree to disk, and its parent's entry for it, so that it
+   * survives a power cut.
    */
-  public static void sync(org.apache.hadoop.fs.Path path) throws IOException {
+  public static void sync(Path path) throws IOException {
     if (Locations.isLocal(path) && Files.exists(Locations.toLocal(path))) {
-      try (Stream<Path> all = Files.walk(Locations.toLocal(path))) {
-        for (Path one : all.toList()) {
+      try (Stream<java.nio.file.Path> all = Files.walk(Locations.toLocal(path))) {
+        for (java.nio.file.Path one : all.toList()) {
           force(one);
         }
       }
@@ -87,12 +87,11 @@ public final class Disk {
   }
 
   /**
-   * Gives a complete text file another name as well or instead, and returns false if that name is
-   * taken. Of two callers at once only one succeeds, except on an object store.
+   * Makes a finished text file appear under a name, and returns false if that name is taken. A
+   * local file is hard-linked, and any other is renamed. Of two callers at once only one succeeds,
+   * except on an object store, which cannot refuse a taken name atomically.
    */
-  public static boolean claim(
-      org.apache.hadoop.fs.Path file, org.apache.hadoop.fs.Path name, Configuration conf)
-      throws IOException {
+  public static boolean claim(Path file, Path name, Configuration conf) throws IOException {
     if (!Locations.isLocal(file)) {
       FileSystem system = file.getFileSystem(conf);
       String text = readText(system, file);
@@ -123,9 +122,7 @@ public final class Disk {
   }
 
   /** Moves a file or directory to a place that is free. */
-  public static void rename(
-      FileSystem system, org.apache.hadoop.fs.Path from, org.apache.hadoop.fs.Path to)
-      throws IOException {
+  public static void rename(FileSystem system, Path from, Path to) throws IOException {
     // Given a directory that exists, Hadoop would move the source into it.
     boolean free = !system.exists(to);
     if (free && Locations.isLocal(from)) {
@@ -137,8 +134,8 @@ public final class Disk {
     }
   }
 
-  private static void force(Path path) throws IOException {
-    // Windows cannot open a directory, and needs no such call.
+  private static void force(java.nio.file.Path path) throws IOException {
+    // Windows cannot open a directory, and does not need one to be flushed.
     if (Files.isRegularFile(path) || File.separatorChar == '/') {
       try (FileChannel channel = FileChannel.open(path)) {
         channel.force(true);

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -39,17 +38,12 @@ public record Workspace(FileSystem system, Path root, Path output) {
     return new Workspace(system, new Path(output.getParent(), PREFIX + UUID.randomUUID()), output);
   }
 
-  /** Returns the workspace of a draft that another process wrote. */
-  public static Workspace of(Path draft, Path output, Configuration conf) throws IOException {
-    return new Workspace(Locations.fileSystem(draft, conf), draft.getParent(), output);
-  }
-
   /** Returns the workspaces whose draft was on its way to an output that is not marked whole. */
-  public static List<Workspace> interrupted(Path output, FileSystem system) throws IOException {
+  static List<Workspace> interrupted(Path output, FileSystem system) throws IOException {
     List<Workspace> found = new ArrayList<>();
     if (!Disk.renamesAtomically(output)
         && system.exists(output)
-        && !system.exists(new Path(output, Draft.SUCCESS))) {
+        && !system.exists(new Path(output, Listing.SUCCESS))) {
       for (FileStatus entry :
           system.listStatus(output.getParent(), path -> path.getName().startsWith(PREFIX))) {
         Workspace workspace = new Workspace(system, entry.getPath(), output);
@@ -62,8 +56,13 @@ public record Workspace(FileSystem system, Path root, Path output) {
   }
 
   /** Returns the token of the run that wrote an output, or an empty string. */
-  public static String tokenAt(Path output, FileSystem system) throws IOException {
-    return Disk.readText(system, new Path(output, Draft.MARKER));
+  static String tokenAt(Path output, FileSystem system) throws IOException {
+    return Disk.readText(system, new Path(output, Listing.MARKER));
+  }
+
+  /** Returns a directory beside a draft, for files that may never be finished. */
+  public static Path scratch(Path draft) {
+    return new Path(draft.getParent(), "scratch");
   }
 
   Path draft() {
@@ -94,8 +93,8 @@ public record Workspace(FileSystem system, Path root, Path output) {
       return Disk.renamesAtomically(output) && token.equals(tokenAt(output, system));
     }
     // The output's reader may have moved it on already.
-    Draft draft = moving();
-    return draft == null || !system.exists(output) || draft.isWhole(system);
+    Listing listing = moving();
+    return listing == null || !system.exists(output) || listing.isWhole(system);
   }
 
   /**
@@ -106,18 +105,18 @@ public record Workspace(FileSystem system, Path root, Path output) {
     if (Disk.renamesAtomically(output) || !system.exists(output) || moving() != null) {
       return;
     }
-    Map<String, Long> arrived = Draft.list(system, output);
-    Map<String, Long> drafted = Draft.list(system, file(WITHDRAWN));
-    drafted.putAll(Draft.list(system, draft()));
+    Map<String, Long> arrived = Listing.list(system, output);
+    Map<String, Long> drafted = Listing.list(system, file(WITHDRAWN));
+    drafted.putAll(Listing.list(system, draft()));
     String found = tokenAt(output, system);
     boolean own =
         found.equals(token)
             || (token.startsWith(found)
-                && drafted.containsKey("/" + Draft.SUCCESS)
+                && drafted.containsKey("/" + Listing.SUCCESS)
                 && drafted.entrySet().containsAll(arrived.entrySet()));
     if (own) {
-      Disk.delete(system, new Path(output, Draft.SUCCESS));
-      describe(new Draft(output, token, Draft.list(system, output)));
+      Disk.delete(system, new Path(output, Listing.SUCCESS));
+      describe(new Listing(output, token, Listing.list(system, output)));
     }
   }
 
@@ -139,8 +138,8 @@ public record Workspace(FileSystem system, Path root, Path output) {
 
   /** Abandons an interrupted draft, unless a state may count it as published. */
   void abandonUnlessPublished() throws IOException {
-    Draft draft = moving();
-    if (draft != null && !isPublished(draft.token())) {
+    Listing listing = moving();
+    if (listing != null && !isPublished(listing.token())) {
       abandon();
     }
   }
@@ -150,16 +149,16 @@ public record Workspace(FileSystem system, Path root, Path output) {
         .formatted(Locations.display(output), Locations.display(file(OLD)));
   }
 
-  void finish(@Nullable Draft draft) throws IOException {
-    if (draft != null && !Disk.renamesAtomically(output) && draft.isWhole(system)) {
-      Disk.writeText(system, new Path(output, Draft.SUCCESS), "");
+  void finish(@Nullable Listing listing) throws IOException {
+    if (listing != null && !Disk.renamesAtomically(output) && listing.isWhole(system)) {
+      Disk.writeText(system, new Path(output, Listing.SUCCESS), "");
     }
   }
 
-  void removeFromOutput(@Nullable Draft draft) throws IOException {
+  void removeFromOutput(@Nullable Listing listing) throws IOException {
     Disk.delete(system, file(SEALED));
-    if (draft != null && draft.isAtOutput(system)) {
-      Disk.delete(system, new Path(output, Draft.SUCCESS));
+    if (listing != null && listing.isAtOutput(system)) {
+      Disk.delete(system, new Path(output, Listing.SUCCESS));
       Disk.delete(system, output);
     }
     Disk.delete(system, file(MOVING));
@@ -171,18 +170,18 @@ public record Workspace(FileSystem system, Path root, Path output) {
     system.delete(root, true);
   }
 
-  void describe(Draft draft) throws IOException {
+  void describe(Listing listing) throws IOException {
     Properties fields = new Properties();
     fields.setProperty("output", output.getName());
-    fields.setProperty("token", draft.token());
-    draft.files().forEach((file, size) -> fields.setProperty(file, size.toString()));
+    fields.setProperty("token", listing.token());
+    listing.files().forEach((file, size) -> fields.setProperty(file, size.toString()));
     StringWriter text = new StringWriter();
     fields.store(text, null);
     Disk.writeText(system, file(MOVING), text + "#end");
   }
 
   /** Returns the description of a draft that set out for this output, if there is a whole one. */
-  private @Nullable Draft moving() throws IOException {
+  private @Nullable Listing moving() throws IOException {
     String text = Disk.readText(system, file(MOVING));
     if (!text.endsWith("\n#end")) {
       return null;
@@ -196,7 +195,7 @@ public record Workspace(FileSystem system, Path root, Path output) {
       }
     }
     return output.getName().equals(fields.getProperty("output"))
-        ? new Draft(output, fields.getProperty("token", ""), files)
+        ? new Listing(output, fields.getProperty("token", ""), files)
         : null;
   }
 }

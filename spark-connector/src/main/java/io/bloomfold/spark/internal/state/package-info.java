@@ -1,4 +1,6 @@
-/** A dedup state as it is stored: its manifest, its parts, and the protocol that changes them. */
+/**
+ * The Spark jobs of a dedup state. Keys travel to their shard, so no JVM holds all of the filter.
+ */
 @NullMarked
 package io.bloomfold.spark.internal.state;
 

@@ -1,0 +1,85 @@
+package io.bloomfold.hadoop.internal.files;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.ShutdownHookManager;
+
+/** Where rows go. They are first written as a draft in a {@link Workspace}, and then published. */
+public abstract class Output implements Closeable {
+  /** The hook runs after Spark has stopped its tasks, and before Hadoop closes its file systems. */
+  private static final int SHUTDOWN_PRIORITY = FileSystem.SHUTDOWN_HOOK_PRIORITY + 1;
+
+  final FileSystem system;
+  final Workspace workspace;
+  Progress progress = Progress.WRITING;
+  private final Runnable onShutdown = this::discardOnShutdown;
+
+  /** While files are on the move, the workspace is needed to finish or undo that, and is kept. */
+  enum Progress {
+    WRITING,
+    MOVING_OLD,
+    MOVING_DRAFT,
+    ENDED
+  }
+
+  Output(Path place, Configuration conf) throws IOException {
+    this.system = Locations.fileSystem(place, conf);
+    this.workspace = Workspace.beside(place, system);
+  }
+
+  /** Returns the output's path as a user would write it, or "-" if it is printed. */
+  public abstract String name();
+
+  public abstract void publish() throws IOException;
+
+  /** Checks that the output may be written, before any work is done, and makes its workspace. */
+  public Output open() throws IOException {
+    try {
+      if (!system.mkdirs(workspace.root())) {
+        throw new IOException("its directory cannot be created or written");
+      }
+    } catch (IOException e) {
+      throw new IOException(
+          "cannot write " + Locations.display(workspace.output()) + ": " + e.getMessage(), e);
+    }
+    ShutdownHookManager.get().addShutdownHook(onShutdown, SHUTDOWN_PRIORITY);
+    return this;
+  }
+
+  /** Returns the directory to write the files in. Their writer creates it. */
+  public Path draft() {
+    return workspace.draft();
+  }
+
+  public boolean hasFiles() throws IOException {
+    return system.exists(draft()) && system.listStatus(draft()).length > 0;
+  }
+
+  /** Deletes whatever was not published. */
+  @Override
+  public void close() throws IOException {
+    if (!ShutdownHookManager.get().isShutdownInProgress()) {
+      ShutdownHookManager.get().removeShutdownHook(onShutdown);
+    }
+    discard();
+  }
+
+  private synchronized void discard() throws IOException {
+    if (progress == Progress.WRITING || progress == Progress.ENDED) {
+      progress = Progress.ENDED;
+      workspace.delete();
+    }
+  }
+
+  private void discardOnShutdown() {
+    try {
+      discard();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,7 +1,0 @@
-/**
- * The Spark jobs of a dedup state. Keys travel to their shard, so no JVM holds all of the filter.
- */
-@NullMarked
-package io.bloomfold.spark.internal.history;
-
-import org.jspecify.annotations.NullMarked;

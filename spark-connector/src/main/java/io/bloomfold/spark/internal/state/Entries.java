@@ -1,0 +1,99 @@
+package io.bloomfold.spark.internal.state;
+
+import io.bloomfold.hadoop.internal.state.HashRange;
+import io.bloomfold.hadoop.internal.state.KeyTable;
+import io.bloomfold.spark.internal.build.Packs;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Iterator;
+import org.apache.spark.unsafe.types.UTF8String;
+import scala.Tuple2;
+
+/**
+ * Keys on their way to a shard, packed in a byte array that every serializer setting accepts. After
+ * its partition's number, each has its hash, its row's number, its length and its bytes.
+ */
+final class Entries {
+  static final int HEADER_BYTES = Long.BYTES + 2 * Integer.BYTES;
+
+  private static final int ROW = Long.BYTES;
+  private static final int LENGTH = ROW + Integer.BYTES;
+
+  private final int partition;
+  private ByteBuffer bytes;
+
+  Entries(int partition, int capacity) {
+    this.partition = partition;
+    this.bytes = Packs.wrap(new byte[Integer.BYTES + capacity]).putInt(partition);
+  }
+
+  int size() {
+    return bytes.position() - Integer.BYTES;
+  }
+
+  void add(long hash, int row, UTF8String key) {
+    makeRoom(HEADER_BYTES + key.numBytes());
+    key.writeTo(bytes.putLong(hash).putInt(row).putInt(key.numBytes()));
+  }
+
+  byte[] toBytes() {
+    return Arrays.copyOf(bytes.array(), bytes.position());
+  }
+
+  static long[] hashes(byte[] chunk) {
+    ByteBuffer entries = Packs.wrap(chunk);
+    long[] hashes = new long[chunk.length / HEADER_BYTES];
+    int count = 0;
+    for (int at = Integer.BYTES; at < chunk.length; at = next(entries, at)) {
+      hashes[count++] = entries.getLong(at);
+    }
+    return Arrays.copyOf(hashes, count);
+  }
+
+  /** Sorts some of one partition's chunks into a chunk for each of 2^bits shards. */
+  static Iterator<Tuple2<Integer, byte[]>> byShard(
+      Iterator<byte[]> chunks, int bits, int mostBytes) {
+    Packs shards = new Packs(1 << bits, mostBytes);
+    for (long taken = 0; taken < mostBytes && chunks.hasNext(); ) {
+      ByteBuffer entries = Packs.wrap(chunks.next());
+      taken += entries.limit();
+      for (int at = Integer.BYTES; at < entries.limit(); at = next(entries, at)) {
+        int shard = HashRange.indexOf(entries.getLong(at), bits);
+        int size = next(entries, at) - at;
+        ByteBuffer pack = shards.withRoom(shard, Integer.BYTES + size);
+        if (pack.position() == 0) {
+          pack.putInt(entries.getInt(0));
+        }
+        pack.put(entries.array(), at, size);
+      }
+    }
+    return shards.records();
+  }
+
+  /**
+   * Adds a chunk's keys to a table. An origin is a partition in the high half and a row in the low.
+   */
+  static void readInto(KeyTable table, byte[] chunk) {
+    ByteBuffer entries = Packs.wrap(chunk);
+    long partition = (long) entries.getInt(0) << Integer.SIZE;
+    for (int at = Integer.BYTES; at < chunk.length; at = next(entries, at)) {
+      table.add(
+          entries.getLong(at),
+          partition | entries.getInt(at + ROW),
+          chunk,
+          at + HEADER_BYTES,
+          entries.getInt(at + LENGTH));
+    }
+  }
+
+  private static int next(ByteBuffer entries, int at) {
+    return at + HEADER_BYTES + entries.getInt(at + LENGTH);
+  }
+
+  private void makeRoom(int more) {
+    if (bytes.remaining() < more) {
+      Entries larger = new Entries(partition, 2 * size() + more);
+      bytes = larger.bytes.put(bytes.array(), Integer.BYTES, size());
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package io.bloomfold.spark.internal.state;
+
+import io.bloomfold.internal.kernel.Placement;
+import io.bloomfold.spark.internal.probe.Utf8Hash;
+import io.bloomfold.spark.internal.urls.UrlNormalizer;
+import io.bloomfold.spark.internal.urls.Utf8Urls;
+import java.util.Iterator;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
+
+/**
+ * The first read of one partition of a batch. It gives at least one chunk of {@link Entries}, each
+ * with the {@link Totals} of the partition up to its end.
+ */
+final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
+  private static final int CHUNK_BYTES = 1 << 18;
+
+  /**
+   * What some rows add up to.
+   *
+   * @param content the sum of the keys' hashes, which does not depend on their order
+   * @param digest what {@link #digest(long, long)} makes of them, which does
+   */
+  record Totals(long rows, long keyless, long unparsed, long keyBytes, long content, long digest) {}
+
+  private final Iterator<InternalRow> rows;
+  private final KeyColumns key;
+  private final @Nullable UrlNormalizer rules;
+  private final boolean withBytes;
+  private int row;
+  private long keyless;
+  private long unparsed;
+  private long keyBytes;
+  private long content;
+  private long digest;
+  private boolean done;
+
+  KeyScan(
+      Iterator<InternalRow> rows,
+      KeyColumns key,
+      @Nullable UrlNormalizer rules,
+      boolean withBytes) {
+    this.rows = rows;
+    this.key = key;
+    this.rules = rules;
+    this.withBytes = withBytes;
+  }
+
+  /** Adds the hash of a row's key, as it came, to a digest that depends on the rows' order. */
+  static long digest(long before, long hash) {
+    return Placement.mix(before + 1) + hash;
+  }
+
+  @Override
+  public boolean hasNext() {
+    return !done;
+  }
+
+  @Override
+  public Tuple2<byte[], byte[]> next() {
+    Entries chunk = new Entries(TaskContext.getPartitionId(), CHUNK_BYTES);
+    while (chunk.size() < CHUNK_BYTES * 7 / 8 && rows.hasNext()) {
+      add(key.of(rows.next()), chunk);
+      row = Math.incrementExact(row);
+    }
+    done = !rows.hasNext();
+    Totals totals = new Totals(row, keyless, unparsed, keyBytes, content, digest);
+    return new Tuple2<>(chunk.toBytes(), Json.write(totals));
+  }
+
+  private void add(@Nullable UTF8String raw, Entries chunk) {
+    long hash = raw == null ? 0 : Utf8Hash.of(raw);
+    digest = digest(digest, hash);
+    if (raw == null) {
+      keyless++;
+      return;
+    }
+    UTF8String normal = rules == null ? raw : Utf8Urls.normalize(raw, rules);
+    unparsed += normal == null ? 1 : 0;
+    UTF8String stored = normal == null ? raw : normal;
+    content += hash;
+    keyBytes += withBytes ? stored.numBytes() : 0;
+    chunk.add(
+        rules == null ? hash : Utf8Hash.of(stored),
+        row,
+        withBytes ? stored : UTF8String.EMPTY_UTF8);
+  }
+}
