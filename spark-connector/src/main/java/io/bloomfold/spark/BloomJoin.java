@@ -1,11 +1,16 @@
 package io.bloomfold.spark;
 
+import io.bloomfold.spark.internal.join.JoinPlan;
 import io.bloomfold.spark.internal.join.JoinPlanner;
+import io.bloomfold.spark.internal.join.StepAside;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.util.LongAccumulator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A join with the schema and the rows of {@code left.join(right, ...)}, in which rows that cannot
@@ -16,10 +21,26 @@ import org.apache.spark.sql.Row;
  * the files that both had at the call, and fails if one was rewritten in between.
  */
 public final class BloomJoin {
-  private final JoinPlanner.Planned planned;
+  private static final Logger LOG = LoggerFactory.getLogger(BloomJoin.class);
+
+  private final LongAccumulator probes;
+  private Dataset<Row> result;
+  private Optional<JoinOptions.Side> filteredSide = Optional.empty();
+  private String decision;
 
   private BloomJoin(Dataset<Row> plain, JoinOptions options) {
-    planned = JoinPlanner.plan(plain, options.settings());
+    probes = plain.sparkSession().sparkContext().longAccumulator("bloomfold: rows that may match");
+    try {
+      JoinPlan plan = JoinPlanner.plan(plain, options.settings());
+      result = plan.rewrite(plain, probes);
+      filteredSide =
+          Optional.of(plan.probe().isLeft() ? JoinOptions.Side.LEFT : JoinOptions.Side.RIGHT);
+      decision = plan.decision();
+    } catch (StepAside reason) {
+      result = plain;
+      decision = "plain join: " + reason.getMessage();
+    }
+    LOG.info("Decided on a {}", decision);
   }
 
   /** Joins by a condition. The type is one of Spark's names, such as "inner" or "left_anti". */
@@ -48,18 +69,17 @@ public final class BloomJoin {
 
   /** Returns the joined rows, not yet computed. */
   public Dataset<Row> result() {
-    return planned.rows();
+    return result;
   }
 
   /** Returns the side that is filtered, or nothing for the plain join. */
   public Optional<JoinOptions.Side> filteredSide() {
-    return Optional.ofNullable(planned.filtersLeft())
-        .map(left -> left ? JoinOptions.Side.LEFT : JoinOptions.Side.RIGHT);
+    return filteredSide;
   }
 
   /** Says in a line which filter is used, or why none is. The wording may change. */
   public String decision() {
-    return planned.decision();
+    return decision;
   }
 
   /**
@@ -67,16 +87,16 @@ public final class BloomJoin {
    * Spark's metrics, it counts a stage that runs again twice.
    */
   public long rowsProbed() {
-    return planned.probes().count();
+    return probes.count();
   }
 
   /** Returns how many of the tested rows went on to the join, over all actions. */
   public long rowsPassed() {
-    return planned.probes().sum();
+    return probes.sum();
   }
 
   /** Sets both counts to zero, so that they are those of the next action alone. */
   public void resetCounts() {
-    planned.probes().reset();
+    probes.reset();
   }
 }

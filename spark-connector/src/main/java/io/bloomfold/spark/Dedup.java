@@ -1,8 +1,10 @@
 package io.bloomfold.spark;
 
+import io.bloomfold.spark.internal.dedup.CountedDistinct;
 import io.bloomfold.spark.internal.dedup.Distinct;
 import io.bloomfold.spark.internal.dedup.NewRows;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -20,6 +22,24 @@ public final class Dedup {
    */
   public static <T> Dataset<T> distinct(Dataset<T> dataset, String... columns) {
     return Distinct.of(dataset, List.of(columns.length == 0 ? dataset.columns() : columns));
+  }
+
+  /**
+   * Plans a dedup with options, and keeps its counts. With no columns, the whole row is the key.
+   *
+   * <p>Unlike {@link #distinct}, this always finishes its first pass and reads every column, and it
+   * checkpoints a dataset that is not known to give the same rows twice.
+   *
+   * @throws IllegalArgumentException if there are URL rules and the key is not one string column
+   */
+  public static <T> DedupResult<T> plan(
+      Dataset<T> dataset, DedupOptions options, String... columns) {
+    return new DedupResult<>(
+        CountedDistinct.of(
+            dataset,
+            List.of(columns.length == 0 ? dataset.columns() : columns),
+            Optional.ofNullable(options.rules).map(UrlRules::normalizer),
+            options.keepsEmptyKeys));
   }
 
   /**

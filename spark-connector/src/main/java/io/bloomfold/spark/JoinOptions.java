@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.Shape;
 import io.bloomfold.spark.internal.join.JoinSettings;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
 
 /** Overrides what {@link BloomJoin} would choose by itself. Each method returns new options. */
 public final class JoinOptions {
@@ -15,30 +18,26 @@ public final class JoinOptions {
     RIGHT
   }
 
-  private final JoinSettings settings;
+  // A field is set only on a new copy, before that is returned.
+  private Optional<Boolean> filterLeft = Optional.empty();
+  private double fpp = 0.01;
+  private OptionalLong expectedKeys = OptionalLong.empty();
+  private Optional<Boolean> bitmap = Optional.empty();
+  private double maxPassRate = 0.7;
+  private boolean forced;
 
-  private JoinOptions(JoinSettings settings) {
-    this.settings = settings;
-  }
+  private JoinOptions() {}
 
   /** Returns the options that leave every choice to Bloomfold. */
   public static JoinOptions defaults() {
-    return new JoinOptions(JoinSettings.DEFAULT);
+    return new JoinOptions();
   }
 
   /**
    * Filters this side by the other's keys. By default it is the side that Spark takes to be larger.
    */
   public JoinOptions withFilteredSide(Side side) {
-    JoinSettings s = settings;
-    return new JoinOptions(
-        new JoinSettings(
-            requireNonNull(side) == Side.LEFT,
-            s.fpp(),
-            s.expectedKeys(),
-            s.bitmap(),
-            s.maxPassRate(),
-            s.forced()));
+    return with(copy -> copy.filterLeft = Optional.of(requireNonNull(side) == Side.LEFT));
   }
 
   /**
@@ -47,15 +46,7 @@ public final class JoinOptions {
    * @throws IllegalArgumentException unless it is between 0 and 1
    */
   public JoinOptions withFpp(double fpp) {
-    JoinSettings s = settings;
-    return new JoinOptions(
-        new JoinSettings(
-            s.filterLeft(),
-            Shape.of(0, fpp).fpp(),
-            s.expectedKeys(),
-            s.bitmap(),
-            s.maxPassRate(),
-            s.forced()));
+    return with(copy -> copy.fpp = Shape.of(0, fpp).fpp());
   }
 
   /**
@@ -65,15 +56,7 @@ public final class JoinOptions {
    * @throws IllegalArgumentException if it is negative
    */
   public JoinOptions withExpectedKeys(long keys) {
-    JoinSettings s = settings;
-    return new JoinOptions(
-        new JoinSettings(
-            s.filterLeft(),
-            s.fpp(),
-            Shape.of(keys, 0.5).expectedKeys(),
-            s.bitmap(),
-            s.maxPassRate(),
-            s.forced()));
+    return with(copy -> copy.expectedKeys = OptionalLong.of(Shape.of(keys, 0.5).expectedKeys()));
   }
 
   /**
@@ -81,10 +64,7 @@ public final class JoinOptions {
    * one where such keys are dense.
    */
   public JoinOptions withBitmap(boolean bitmap) {
-    JoinSettings s = settings;
-    return new JoinOptions(
-        new JoinSettings(
-            s.filterLeft(), s.fpp(), s.expectedKeys(), bitmap, s.maxPassRate(), s.forced()));
+    return with(copy -> copy.bitmap = Optional.of(bitmap));
   }
 
   /**
@@ -97,9 +77,7 @@ public final class JoinOptions {
     if (!(rate >= 0 && rate <= 1)) {
       throw new IllegalArgumentException("the pass rate must be from 0 to 1, but is " + rate);
     }
-    JoinSettings s = settings;
-    return new JoinOptions(
-        new JoinSettings(s.filterLeft(), s.fpp(), s.expectedKeys(), s.bitmap(), rate, s.forced()));
+    return with(copy -> copy.maxPassRate = rate);
   }
 
   /**
@@ -107,13 +85,22 @@ public final class JoinOptions {
    * checkpointed: in the context's checkpoint directory if it has one, and else on the executors.
    */
   public JoinOptions forced() {
-    JoinSettings s = settings;
-    return new JoinOptions(
-        new JoinSettings(
-            s.filterLeft(), s.fpp(), s.expectedKeys(), s.bitmap(), s.maxPassRate(), true));
+    return with(copy -> copy.forced = true);
   }
 
   JoinSettings settings() {
-    return settings;
+    return new JoinSettings(filterLeft, fpp, expectedKeys, bitmap, maxPassRate, forced, false);
+  }
+
+  private JoinOptions with(Consumer<JoinOptions> change) {
+    JoinOptions copy = new JoinOptions();
+    copy.filterLeft = filterLeft;
+    copy.fpp = fpp;
+    copy.expectedKeys = expectedKeys;
+    copy.bitmap = bitmap;
+    copy.maxPassRate = maxPassRate;
+    copy.forced = forced;
+    change.accept(copy);
+    return copy;
   }
 }

@@ -1,14 +1,15 @@
 package io.bloomfold.sparktest;
 
 import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.udf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bloomfold.spark.Dedup;
-import io.bloomfold.spark.internal.dedup.Distinct;
+import io.bloomfold.spark.DedupOptions;
+import io.bloomfold.spark.DedupResult;
+import io.bloomfold.spark.UrlRules;
 import io.bloomfold.sparktest.TestSpark.Work;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -187,7 +188,7 @@ class DistinctTest {
             .mapToObj(bit -> "IF(getbit(id, %1$s) = 1, 'yes', NULL) AS flag%1$s".formatted(bit))
             .toArray(String[]::new);
     Dataset<Row> sparse = spark.range(1 << flags.length).selectExpr(flags);
-    Distinct<Row> distinct = Distinct.ofTable(sparse, List.of(sparse.columns()), lit(false));
+    DedupResult<Row> distinct = Dedup.plan(sparse, DedupOptions.defaults());
 
     assertThat(distinct.rows().collectAsList()).hasSize(4096);
     assertThat(distinct.skippedRows()).isGreaterThan(4000);
@@ -217,12 +218,43 @@ class DistinctTest {
         spark
             .range(1000)
             .selectExpr("IF(id < 3, NULL, string(id)) AS url", "INTERVAL 1 SECOND AS wait");
-    Distinct<Row> distinct =
-        Distinct.ofTable(
-            input, List.of("url", "wait"), col("url").isNull().and(col("wait").isNull()));
+    DedupResult<Row> distinct = Dedup.plan(input, DedupOptions.defaults().keepingEmptyKeys());
     assertThat(distinct.rows().count()).isEqualTo(998);
     assertThat(distinct.keylessRows()).isZero();
     assertThat(distinct.duplicates()).isEqualTo(2);
+  }
+
+  @Test
+  void optionsSayWhichKeysAreEqualAndTheResultCountsThem() {
+    List<String> urls =
+        Arrays.asList(
+            "http://a.example/x",
+            "HTTP://A.example:80/x",
+            "http://b.example/",
+            "no url",
+            "no url",
+            "",
+            "",
+            null);
+    // A limit is not known to give the same rows twice, so it is checkpointed.
+    Dataset<String> input = spark.createDataset(urls, Encoders.STRING()).limit(100);
+    DedupOptions options = DedupOptions.defaults().withUrlRules(UrlRules.v2());
+    DedupResult<String> result = Dedup.plan(input, options.keepingEmptyKeys());
+    assertThat(result.rows().collectAsList())
+        .hasSize(6)
+        .isSubsetOf(urls)
+        .contains("", null, "no url");
+    assertThat(
+            List.of(
+                result.rowsIn(),
+                result.duplicates(),
+                result.keylessRows(),
+                result.unparsedUrls(),
+                result.skippedRows()))
+        .containsExactly(8L, 2L, 3L, 2L, 1L);
+    assertThat(Dedup.plan(input, options).rows().count()).isEqualTo(5);
+    assertThatThrownBy(() -> Dedup.plan(numbers(spark, 1), options, "n"))
+        .hasMessageContaining("one key column of strings");
   }
 
   @Test

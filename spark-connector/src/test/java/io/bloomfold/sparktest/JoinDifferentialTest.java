@@ -37,7 +37,6 @@ class JoinDifferentialTest {
   JoinDifferentialTest() {
     spark.conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
     spark.conf().set("spark.sql.shuffle.partitions", 2);
-    spark.conf().set("spark.sql.adaptive.enabled", false);
   }
 
   static void assertSame(Dataset<Row> actual, Dataset<Row> plain) {

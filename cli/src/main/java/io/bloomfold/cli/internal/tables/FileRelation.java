@@ -2,9 +2,9 @@ package io.bloomfold.cli.internal.tables;
 
 import io.bloomfold.hadoop.internal.files.Compression;
 import io.bloomfold.hadoop.internal.files.LineSplit;
-import io.bloomfold.spark.internal.guard.Limits;
-import io.bloomfold.spark.internal.guard.Repeatable;
+import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Shim;
+import io.bloomfold.spark.sources.RepeatableRelation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
@@ -29,7 +29,7 @@ import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /** Text files as a table that gives the same rows whenever it is read, or fails. */
-final class FileRelation extends BaseRelation implements TableScan, Repeatable.Relation {
+final class FileRelation extends BaseRelation implements TableScan, RepeatableRelation {
   /** What a compressed file is taken to unpack to, when Spark asks whether to broadcast it. */
   private static final int COMPRESSION_RATIO = 8;
 
@@ -82,7 +82,7 @@ final class FileRelation extends BaseRelation implements TableScan, Repeatable.R
   @SuppressWarnings("unchecked") // Without needConversion, Spark casts these back to InternalRow.
   public RDD<Row> buildScan() {
     Broadcast<SerializableConfiguration> conf =
-        Limits.hadoopConf(spark.sparkContext(), spark.sparkContext().hadoopConfiguration());
+        Plans.broadcastConf(spark.sparkContext(), spark.sparkContext().hadoopConfiguration());
     RowReader.Opener open = opener;
     int width = schema.size();
     RDD<?> rows =

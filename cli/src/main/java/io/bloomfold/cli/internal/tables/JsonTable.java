@@ -1,7 +1,7 @@
 package io.bloomfold.cli.internal.tables;
 
 import io.bloomfold.hadoop.internal.files.LineSplit;
-import io.bloomfold.spark.internal.guard.Limits;
+import io.bloomfold.spark.internal.shim.Plans;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -42,7 +42,7 @@ record JsonTable(SparkSession spark, Table table) {
   /** Also returns the nested fields that lie beside some paths. */
   private List<String> allFields(List<String> paths) throws IOException {
     Broadcast<SerializableConfiguration> conf =
-        Limits.hadoopConf(spark.sparkContext(), table.input().conf());
+        Plans.broadcastConf(spark.sparkContext(), table.input().conf());
     List<List<LineSplit>> tasks = table.tasks(spark);
     List<String> names =
         JavaSparkContext.fromSparkContext(spark.sparkContext())

@@ -5,7 +5,6 @@ import io.bloomfold.cli.internal.parquet.TableSchema;
 import io.bloomfold.hadoop.internal.files.Disk;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Workspace;
-import io.bloomfold.spark.internal.guard.Limits;
 import io.bloomfold.spark.internal.shim.Plans;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -41,7 +40,7 @@ public record PartFiles(Path draft, boolean printed, Table like) {
     TextSink sink = sink(rows, schema, !printed);
     URI scratch = Workspace.scratch(draft).toUri();
     Broadcast<SerializableConfiguration> conf =
-        Limits.hadoopConf(rows.sparkSession().sparkContext(), like.input().conf());
+        Plans.broadcastConf(rows.sparkSession().sparkContext(), like.input().conf());
     JavaRDD<Tuple2<String, Long>> attempts =
         Plans.rows(rows)
             .mapPartitions(part -> attempt(part, sink, new Path(scratch), conf.value().value()));

@@ -15,7 +15,8 @@ import io.bloomfold.internal.build.Recipe;
 import io.bloomfold.internal.build.Shards;
 import io.bloomfold.internal.kernel.Placement;
 import io.bloomfold.internal.sizing.KeyStats;
-import io.bloomfold.spark.internal.guard.Limits;
+import io.bloomfold.spark.internal.shuffle.PortionIterator;
+import io.bloomfold.spark.internal.shuffle.Shuffles;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -33,11 +34,11 @@ import scala.Tuple2;
  * passes on the output of one attempt of each task, so retries and speculation change nothing.
  */
 public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
-  /** Keys that share these low bits' span go to one reducer of a bitmap. */
+  /** Keys that differ only in this many low bits go to the same reducer of a bitmap. */
   private static final int BITMAP_SPAN_BITS = 21;
 
   /** What a task adds to bitmaps before it sends them: scattered keys take 300 bytes each. */
-  private static final int BITMAP_BURST = 1 << 18;
+  private static final int BITMAP_PORTION_KEYS = 1 << 18;
 
   /** Runs jobs that need the keys' statistics. The input is read once for all of them. */
   public <T> T counted(Function<KeyStats, T> jobs) {
@@ -57,15 +58,16 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
   public Filter build(Recipe recipe) {
     Assembly assembly = new Assembly(recipe);
     SparkContext context = values.context();
-    long waves = recipe.storedBytes() / Waves.bytes(context, recipe.storedBytes()) + 1;
-    Shards shards = Shards.of(recipe, Math.max(context.defaultParallelism(), waves));
+    long fetches = recipe.storedBytes() / DriverCollector.bytes(context, recipe.storedBytes()) + 1;
+    Shards shards = Shards.of(recipe, Math.max(context.defaultParallelism(), fetches));
     JavaPairRDD<Integer, long[]> pieces =
         values
-            .mapPartitions(chunks -> new Bursts<>(chunks, rest -> emit(rest, shards)))
+            .mapPartitions(chunks -> new PortionIterator<>(chunks, rest -> emit(rest, shards)))
             .mapToPair(piece -> new Tuple2<>(shards.shardOf(piece), piece));
     JavaRDD<long[]> slices =
         Shuffles.send(pieces, shards.count()).mapPartitionsWithIndex(shards::merge, false);
-    Waves.forEach(slices, Collections.nCopies(shards.count(), shards.shardBytes()), assembly::add);
+    DriverCollector.forEach(
+        slices, Collections.nCopies(shards.count(), shards.shardBytes()), assembly::add);
     return assembly.finish(keyType);
   }
 
@@ -80,13 +82,14 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
     KeyType.INTEGER.requireCompatible(keyType);
     int reducers = Math.max(values.context().defaultParallelism(), values.getNumPartitions());
     JavaPairRDD<Integer, byte[]> pieces =
-        values.mapPartitionsToPair(chunks -> new Bursts<>(chunks, rest -> bitmaps(rest, reducers)));
-    JavaRDD<byte[]> parts = Shuffles.send(pieces, reducers).mapPartitions(KeyRdd::union);
+        values.mapPartitionsToPair(
+            chunks -> new PortionIterator<>(chunks, rest -> bitmaps(rest, reducers)));
+    JavaRDD<byte[]> shares = Shuffles.send(pieces, reducers).mapPartitions(KeyRdd::union);
     BitmapFilter filter = BitmapFilter.create();
-    Waves.forEach(
-        parts,
-        part -> (long) part.length,
-        part -> Access.get().merge(filter, FilterBytes.read(part)));
+    DriverCollector.forEach(
+        shares,
+        share -> (long) share.length,
+        share -> Access.get().merge(filter, FilterBytes.read(share)));
     return filter;
   }
 
@@ -99,11 +102,12 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
     return counted(
         stats -> {
           long bytes = stats.count() * Long.BYTES;
-          int parts = Math.toIntExact(2 * bytes / Waves.bytes(values.context(), bytes) + 1);
+          int shares =
+              Math.toIntExact(2 * bytes / DriverCollector.bytes(values.context(), bytes) + 1);
           AtomicLong removed = new AtomicLong();
-          Waves.forEach(
+          DriverCollector.forEach(
               Values.route(
-                  values, parts, value -> Math.floorMod(Placement.mix(value) >> 32, parts)),
+                  values, shares, value -> Math.floorMod(Placement.mix(value) >> 32, shares)),
               chunk -> (long) chunk.length * Long.BYTES,
               chunk -> removed.addAndGet(filter.removeAll(chunk)));
           return removed.get();
@@ -127,7 +131,7 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
   }
 
   private static Iterator<long[]> emit(Iterator<long[]> chunks, Shards shards) {
-    Emitter emitter = new Emitter(shards, Limits.taskBytes());
+    Emitter emitter = new Emitter(shards, MemoryLimits.taskBytes());
     while (!emitter.isFull() && chunks.hasNext()) {
       emitter.add(chunks.next());
     }
@@ -135,25 +139,25 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
   }
 
   private static Iterator<Tuple2<Integer, byte[]>> bitmaps(Iterator<long[]> chunks, int reducers) {
-    BitmapFilter[] parts = new BitmapFilter[reducers];
-    for (int taken = 0; taken < BITMAP_BURST && chunks.hasNext(); ) {
+    BitmapFilter[] shares = new BitmapFilter[reducers];
+    for (int taken = 0; taken < BITMAP_PORTION_KEYS && chunks.hasNext(); ) {
       for (long value : chunks.next()) {
         int to = Math.floorMod(Placement.mix(value >> BITMAP_SPAN_BITS) >> 32, reducers);
-        if (parts[to] == null) {
-          parts[to] = BitmapFilter.create();
+        if (shares[to] == null) {
+          shares[to] = BitmapFilter.create();
         }
-        taken += parts[to].add(value) ? 1 : 0;
+        taken += shares[to].add(value) ? 1 : 0;
       }
     }
     return IntStream.range(0, reducers)
-        .filter(to -> parts[to] != null)
-        .mapToObj(to -> new Tuple2<>(to, FilterBytes.of(parts[to])))
+        .filter(to -> shares[to] != null)
+        .mapToObj(to -> new Tuple2<>(to, FilterBytes.of(shares[to])))
         .iterator();
   }
 
-  private static Iterator<byte[]> union(Iterator<byte[]> parts) {
+  private static Iterator<byte[]> union(Iterator<byte[]> shares) {
     BitmapFilter union = BitmapFilter.create();
-    parts.forEachRemaining(part -> Access.get().merge(union, FilterBytes.read(part)));
+    shares.forEachRemaining(share -> Access.get().merge(union, FilterBytes.read(share)));
     return List.of(FilterBytes.of(union)).iterator();
   }
 }

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 public final class ValueSink extends JavaExpression {
   private static final long serialVersionUID = 1;
 
+  /** How many values make a chunk. */
+  static final int CHUNK = 1 << 15;
+
   /** Where the filter and the iterator just above it meet. A task creates both on its thread. */
   private static final ThreadLocal<Chunk> CURRENT = ThreadLocal.withInitial(Chunk::new);
 
@@ -48,7 +51,7 @@ public final class ValueSink extends JavaExpression {
         values = Arrays.copyOf(values, 2 * count);
       }
       values[count++] = value;
-      return count == Values.CHUNK;
+      return count == CHUNK;
     }
   }
 
@@ -66,6 +69,10 @@ public final class ValueSink extends JavaExpression {
         .execute()
         .toJavaRDD()
         .mapPartitions(signals -> new Chunks(signals, nulls));
+  }
+
+  static long[] trimmed(long[] chunk, int count) {
+    return count == chunk.length ? chunk : Arrays.copyOf(chunk, count);
   }
 
   /** Generated code calls this, once a task. */
@@ -132,7 +139,7 @@ public final class ValueSink extends JavaExpression {
 
     @Override
     public long[] next() {
-      chunk.values = new long[Values.CHUNK];
+      chunk.values = new long[CHUNK];
       chunk.count = 0;
       chunk.nulls = 0;
       done = !signals.hasNext();
@@ -142,7 +149,7 @@ public final class ValueSink extends JavaExpression {
       if (nulls != null) {
         nulls.add(chunk.nulls);
       }
-      return Values.trimmed(chunk.values, chunk.count);
+      return trimmed(chunk.values, chunk.count);
     }
   }
 }

@@ -2,8 +2,9 @@ package io.bloomfold.spark.internal.build;
 
 import io.bloomfold.spark.internal.probe.ObjectKey;
 import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.spark.internal.shuffle.PortionIterator;
+import io.bloomfold.spark.internal.shuffle.Shuffles;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -28,10 +29,10 @@ import scala.Tuple2;
  * cheap to cache, so an input is read once even when its keys are counted first.
  */
 public final class Values {
-  static final int CHUNK = 1 << 15;
+  private static final int CHUNK = ValueSink.CHUNK;
 
   /** What a task holds at a time while it sorts values by destination: 16 MiB. */
-  private static final int BURST = 1 << 21;
+  private static final int PORTION_VALUES = 1 << 21;
 
   /** Names the partition of a value. */
   public interface Route extends LongToIntFunction, Serializable {}
@@ -87,12 +88,14 @@ public final class Values {
   /** Returns the values of a long field, and may count its nulls. */
   public static JavaRDD<long[]> of(
       JavaRDD<InternalRow> rows, int field, @Nullable LongAccumulator nulls) {
-    return rows.mapPartitions(all -> new Bursts<>(all, rest -> chunkOfRows(rest, field, nulls)));
+    return rows.mapPartitions(
+        all -> new PortionIterator<>(all, rest -> chunkOfRows(rest, field, nulls)));
   }
 
   /** Returns the values of an RDD's elements, without its nulls. */
   public static <T> JavaRDD<long[]> of(JavaRDD<T> keys, ObjectKey form) {
-    return keys.mapPartitions(all -> new Bursts<>(all, rest -> chunkOfObjects(rest, form)));
+    return keys.mapPartitions(
+        all -> new PortionIterator<>(all, rest -> chunkOfObjects(rest, form)));
   }
 
   public static long count(JavaRDD<long[]> values) {
@@ -103,27 +106,27 @@ public final class Values {
   public static JavaRDD<long[]> route(JavaRDD<long[]> values, int partitions, Route route) {
     return Shuffles.send(
         values.mapPartitionsToPair(
-            chunks -> new Bursts<>(chunks, rest -> split(rest, partitions, route))),
+            chunks -> new PortionIterator<>(chunks, rest -> split(rest, partitions, route))),
         partitions);
   }
 
   private static Iterator<Tuple2<Integer, long[]>> split(
       Iterator<long[]> chunks, int partitions, Route route) {
     Map<Integer, LongStream.Builder> used = new HashMap<>();
-    LongStream.Builder[] parts = new LongStream.Builder[partitions];
-    for (int taken = 0; taken < BURST && chunks.hasNext(); ) {
+    LongStream.Builder[] buffers = new LongStream.Builder[partitions];
+    for (int taken = 0; taken < PORTION_VALUES && chunks.hasNext(); ) {
       for (long value : chunks.next()) {
         int to = route.applyAsInt(value);
-        if (parts[to] == null) {
-          parts[to] = LongStream.builder();
-          used.put(to, parts[to]);
+        if (buffers[to] == null) {
+          buffers[to] = LongStream.builder();
+          used.put(to, buffers[to]);
         }
-        parts[to].add(value);
+        buffers[to].add(value);
         taken++;
       }
     }
     return used.entrySet().stream()
-        .map(part -> new Tuple2<>(part.getKey(), part.getValue().build().toArray()))
+        .map(buffer -> new Tuple2<>(buffer.getKey(), buffer.getValue().build().toArray()))
         .iterator();
   }
 
@@ -139,7 +142,7 @@ public final class Values {
         nulls.add(1);
       }
     }
-    return List.of(trimmed(chunk, count)).iterator();
+    return List.of(ValueSink.trimmed(chunk, count)).iterator();
   }
 
   private static Iterator<long[]> chunkOfObjects(Iterator<?> keys, ObjectKey form) {
@@ -151,10 +154,6 @@ public final class Values {
         chunk[count++] = form.value(key);
       }
     }
-    return List.of(trimmed(chunk, count)).iterator();
-  }
-
-  static long[] trimmed(long[] chunk, int count) {
-    return count == chunk.length ? chunk : Arrays.copyOf(chunk, count);
+    return List.of(ValueSink.trimmed(chunk, count)).iterator();
   }
 }

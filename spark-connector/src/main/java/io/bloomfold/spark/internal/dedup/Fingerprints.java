@@ -1,6 +1,6 @@
 package io.bloomfold.spark.internal.dedup;
 
-import io.bloomfold.spark.internal.build.Bursts;
+import io.bloomfold.spark.internal.shuffle.PortionIterator;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -10,9 +10,11 @@ import org.apache.spark.SparkContext;
 import scala.Tuple2;
 
 /**
- * Finds repeated hashes while moving about two bytes a row. A <em>fingerprint</em> is the top of a
- * hash. A partition sorts its fingerprints and sends the gaps between them, as <em>runs</em> of
- * variable-length integers; the runs of one bucket then meet in one place.
+ * Finds repeated hashes while moving about two bytes a row. A <em>fingerprint</em> is the top bits
+ * of a hash, and a <em>bucket</em> is a range of fingerprints. A partition sorts its fingerprints,
+ * and sends each bucket a <em>gap list</em>: the differences between neighbours, which are small
+ * numbers. A bucket then merges its lists from all partitions, and sees which fingerprints occur
+ * twice.
  *
  * <p>Two keys with one fingerprint look like a repeat. That only sends their rows through the exact
  * dedup, so it costs time and never a row.
@@ -21,16 +23,16 @@ import scala.Tuple2;
  * @param bucketBits how many of its top bits name its bucket
  */
 record Fingerprints(int bits, int bucketBits) implements Serializable {
-  /** One unique row in 2^8, at most, shares its fingerprint with another. */
+  /** With this many bits more than the count of rows has, one unique row in 256 looks repeated. */
   private static final int SPARE_BITS = 8;
 
   /** A bucket holds up to about 2^20 rows. */
   private static final int BUCKET_ROW_BITS = 20;
 
-  private static final int ROWS_PER_BURST = 1 << 21;
+  private static final int PORTION_ROWS = 1 << 21;
   private static final int MAX_GAP_BYTES = 9;
 
-  /** What one bucket held. */
+  /** How many of a bucket's fingerprints occur once, and those that occur more often. */
   @SuppressWarnings("ArrayRecordComponent") // It is never compared, and too large to box.
   record Tally(long singles, long[] repeated) {}
 
@@ -45,38 +47,40 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
   }
 
   /**
-   * Returns how many tasks tally the buckets. Four to a task spare the shuffle many tiny blocks.
+   * Returns how many tasks tally the buckets. Each takes up to four, which keeps the shuffle's
+   * blocks large.
    */
   int tasks(SparkContext context) {
     int buckets = 1 << bucketBits;
     return Math.max(buckets / 4, Math.min(buckets, context.defaultParallelism()));
   }
 
-  /** Returns those of a run's fingerprints that are among some sorted ones. */
-  static long[] among(byte[] run, long[] sorted) {
-    long[] values = new long[run.length];
-    return Arrays.stream(values, 0, decode(run, values, 0))
+  /** Returns those of a gap list's fingerprints that are in a sorted array. */
+  static long[] among(byte[] gapList, long[] sorted) {
+    long[] values = new long[gapList.length];
+    return Arrays.stream(values, 0, decode(gapList, values, 0))
         .filter(value -> Arrays.binarySearch(sorted, value) >= 0)
         .toArray();
   }
 
-  /** Returns a partition's runs, keyed by bucket. */
-  Iterator<Tuple2<Integer, byte[]>> runs(Iterator<long[]> hashes) {
-    return new Bursts<>(hashes, this::sortAndEncode);
+  /** Returns a partition's gap lists, keyed by bucket. */
+  Iterator<Tuple2<Integer, byte[]>> gapLists(Iterator<long[]> hashes) {
+    return new PortionIterator<>(hashes, this::sortAndEncode);
   }
 
-  /** Reads all runs of one bucket. */
-  Tally tally(Iterable<byte[]> runs) {
+  /** Reads all gap lists of one bucket. */
+  Tally tally(Iterable<byte[]> gapLists) {
     int count = 0;
-    for (byte[] run : runs) {
-      for (byte part : run) {
-        count += ~part >>> 31;
+    for (byte[] gapList : gapLists) {
+      // A gap ends at each byte whose top bit is clear.
+      for (byte group : gapList) {
+        count += ~group >>> 31;
       }
     }
     long[] values = new long[count];
     int filled = 0;
-    for (byte[] run : runs) {
-      filled = decode(run, values, filled);
+    for (byte[] gapList : gapLists) {
+      filled = decode(gapList, values, filled);
     }
     long[] sorted = RadixSort.sort(values, count, bits - bucketBits);
     int singles = 0;
@@ -97,7 +101,7 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
   private Iterator<Tuple2<Integer, byte[]>> sortAndEncode(Iterator<long[]> hashes) {
     List<long[]> chunks = new ArrayList<>();
     int count = 0;
-    while (count < ROWS_PER_BURST && hashes.hasNext()) {
+    while (count < PORTION_ROWS && hashes.hasNext()) {
       chunks.add(hashes.next());
       count += chunks.get(chunks.size() - 1).length;
     }
@@ -109,15 +113,15 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
       }
     }
     long[] sorted = RadixSort.sort(values, count, bits);
-    List<Tuple2<Integer, byte[]>> runs = new ArrayList<>();
+    List<Tuple2<Integer, byte[]>> gapLists = new ArrayList<>();
     for (int from = 0, to = 0; from < count; from = to) {
       int bucket = bucket(sorted[from]);
       while (to < count && bucket(sorted[to]) == bucket) {
         to++;
       }
-      runs.add(new Tuple2<>(bucket, encode(sorted, from, to)));
+      gapLists.add(new Tuple2<>(bucket, encode(sorted, from, to)));
     }
-    return runs.iterator();
+    return gapLists.iterator();
   }
 
   private int bucket(long fingerprint) {
@@ -130,7 +134,7 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
     int size = 0;
     long previous = 0;
     for (int i = from; i < to; i++) {
-      // Twice says as much as a million times, so a hot key cannot swell its bucket.
+      // Two copies prove a repeat, so more are left out, and a frequent key takes no more room.
       if (i < from + 2 || sorted[i] != sorted[i - 2]) {
         long gap = sorted[i] - previous;
         for (; gap >= 0x80; gap >>>= 7) {
@@ -143,14 +147,14 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
     return Arrays.copyOf(bytes, size);
   }
 
-  private static int decode(byte[] run, long[] into, int start) {
+  private static int decode(byte[] gapList, long[] into, int start) {
     int count = start;
     long value = 0;
     int shift = 0;
-    for (byte part : run) {
-      value += (part & 0x7fL) << shift;
+    for (byte group : gapList) {
+      value += (group & 0x7fL) << shift;
       shift += 7;
-      if (part >= 0) {
+      if (group >= 0) {
         into[count++] = value;
         shift = 0;
       }

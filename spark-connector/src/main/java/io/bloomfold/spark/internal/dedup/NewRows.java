@@ -3,10 +3,11 @@ package io.bloomfold.spark.internal.dedup;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.not;
 
-import io.bloomfold.spark.internal.guard.Limits;
-import io.bloomfold.spark.internal.guard.Repeatable;
-import io.bloomfold.spark.internal.guard.Snapshot;
-import io.bloomfold.spark.internal.join.AntiJoin;
+import io.bloomfold.spark.internal.input.Snapshot;
+import io.bloomfold.spark.internal.join.JoinPlan;
+import io.bloomfold.spark.internal.join.JoinPlanner;
+import io.bloomfold.spark.internal.join.JoinSettings;
+import io.bloomfold.spark.internal.join.StepAside;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.util.ArrayList;
@@ -14,12 +15,11 @@ import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The distinct rows of a batch whose keys are not in a history that the caller keeps. */
 public final class NewRows {
-  private static final Logger LOG = LoggerFactory.getLogger("io.bloomfold.spark.Dedup");
+  /** The batch's filter sees every row of the history, so its few mistakes add up. */
+  private static final JoinSettings HISTORY_FIRST = JoinSettings.bothWays(0.002);
 
   private NewRows() {}
 
@@ -37,38 +37,33 @@ public final class NewRows {
     String[] names = columns.toArray(String[]::new);
     // Made first, so that keys which cannot be compared get Spark's own error before any job runs.
     Dataset<Row> plain = batch.dropDuplicates(names).join(known, equal, "left_anti");
-
-    if (keys.length > Distinct.MOST_KEY_COLUMNS) {
-      LOG.info(
-          "Running the plain anti join: the key has over {} columns", Distinct.MOST_KEY_COLUMNS);
+    String obstacle = Distinct.obstacle(batch, columns);
+    if (obstacle != null) {
+      Distinct.LOG.info("Running the plain anti join: {}", obstacle);
       return plain;
     }
-    Repeatable reads = new Repeatable(batch);
-    if (reads.whyNotReread() != null || !Limits.canBroadcast(batch.sparkSession().sparkContext())) {
-      LOG.info(
-          "Running the plain anti join: {}",
-          reads.whyNotReread() != null ? "the batch " + reads.whyNotReread() : Limits.UNREGISTERED);
-      return plain;
+    JoinPlan plan;
+    try {
+      plan = JoinPlanner.plan(batch.join(known, equal, "left_anti"), HISTORY_FIRST);
+    } catch (StepAside reason) {
+      Distinct.LOG.info("Running the plain anti join: {}", reason.getMessage());
+      Snapshot snapshot = new Snapshot(batch.sparkSession());
+      Dataset<Row> held = snapshot.of(known);
+      return Distinct.of(batch, columns).join(held, equal, "left_anti").where(snapshot.unchanged());
     }
-    Snapshot snapshot = new Snapshot(batch.sparkSession());
-    Dataset<Row> heldBatch = snapshot.of(batch);
-    Dataset<Row> heldHistory = snapshot.of(known);
-    Column unchanged = snapshot.unchanged();
-    return narrowed(reads.pin(heldBatch), heldHistory, equal, columns).where(unchanged);
-  }
-
-  private static Dataset<Row> narrowed(
-      Dataset<Row> rows, Dataset<Row> known, Column equal, List<String> columns) {
-    String[] names = columns.toArray(String[]::new);
-    AntiJoin join = AntiJoin.of(rows, known, equal);
-    Column mayMatch = join.mayMatch();
-    if (mayMatch == null) {
-      return Distinct.ofRepeatable(rows, columns).join(join.candidates(), equal, "left_anti");
+    Dataset<Row> rows = plan.build().rows();
+    Dataset<Row> candidates = plan.probe().passing(plan.forward());
+    if (plan.reverse().isEmpty()) {
+      return Distinct.ofHeld(rows, columns)
+          .join(candidates, equal, "left_anti")
+          .where(plan.unchanged());
     }
-    // Rows with equal keys pass or fail the filter together, so each half can be deduplicated
-    // alone.
+    // Rows with equal keys pass or fail the filter together, so each half is deduplicated alone.
+    Column mayMatch = plan.build().passes(plan.reverse().get());
     Dataset<Row> checked =
-        rows.where(mayMatch).dropDuplicates(names).join(join.candidates(), equal, "left_anti");
-    return Distinct.ofRepeatable(rows.where(not(mayMatch)), columns).union(checked);
+        rows.where(mayMatch).dropDuplicates(names).join(candidates, equal, "left_anti");
+    return Distinct.ofHeld(rows.where(not(mayMatch)), columns)
+        .union(checked)
+        .where(plan.unchanged());
   }
 }

@@ -1,8 +1,8 @@
 package io.bloomfold.spark.internal.dedup;
 
-import io.bloomfold.spark.internal.build.Bursts;
-import io.bloomfold.spark.internal.build.Packs;
-import io.bloomfold.spark.internal.build.Shuffles;
+import io.bloomfold.spark.internal.shuffle.PortionIterator;
+import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
+import io.bloomfold.spark.internal.shuffle.Shuffles;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 import org.apache.spark.api.java.JavaRDD;
@@ -13,7 +13,7 @@ import scala.Tuple2;
 
 /** Shuffles rows many to a record, which spares each of them Spark's streams and bookkeeping. */
 final class PackedRows {
-  private static final int BURST_BYTES = 4 << 20;
+  private static final int PORTION_BYTES = 4 << 20;
 
   private PackedRows() {}
 
@@ -24,7 +24,7 @@ final class PackedRows {
   static JavaRDD<InternalRow> shuffle(JavaRDD<InternalRow> rows, int hashAt, int partitions) {
     return Shuffles.send(
             rows.mapPartitionsToPair(
-                all -> new Bursts<>(all, rest -> pack(rest, hashAt, partitions))),
+                all -> new PortionIterator<>(all, rest -> pack(rest, hashAt, partitions))),
             partitions)
         .flatMap(pack -> unpack(pack, hashAt + 1));
   }
@@ -32,22 +32,22 @@ final class PackedRows {
   /** Each row follows its length, which takes a whole word so that the row stays aligned. */
   private static Iterator<Tuple2<Integer, byte[]>> pack(
       Iterator<InternalRow> rows, int hashAt, int partitions) {
-    Packs packs = new Packs(partitions, BURST_BYTES);
-    for (long taken = 0; taken < BURST_BYTES && rows.hasNext(); ) {
+    ShuffleBuffers buffers = new ShuffleBuffers(partitions, PORTION_BYTES);
+    for (long taken = 0; taken < PORTION_BYTES && rows.hasNext(); ) {
       UnsafeRow row = (UnsafeRow) rows.next();
       int to = (int) (((row.getLong(hashAt) >>> Integer.SIZE) * partitions) >>> Integer.SIZE);
       int size = Long.BYTES + row.getSizeInBytes();
-      ByteBuffer pack = packs.withRoom(to, size).putLong(row.getSizeInBytes());
+      ByteBuffer pack = buffers.withRoom(to, size).putLong(row.getSizeInBytes());
       int fields = pack.position() + UnsafeRow.calculateBitSetWidthInBytes(hashAt + 1);
       row.writeTo(pack);
       pack.putLong(fields + hashAt * Long.BYTES, 0);
       taken += size;
     }
-    return packs.records();
+    return buffers.records();
   }
 
   private static Iterator<InternalRow> unpack(byte[] pack, int fields) {
-    ByteBuffer rest = Packs.wrap(pack);
+    ByteBuffer rest = ShuffleBuffers.wrap(pack);
     UnsafeRow row = new UnsafeRow(fields);
     return new Iterator<>() {
       @Override

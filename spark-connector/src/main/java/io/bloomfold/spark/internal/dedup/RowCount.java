@@ -1,7 +1,7 @@
 package io.bloomfold.spark.internal.dedup;
 
-import io.bloomfold.spark.internal.build.Picked;
 import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.spark.internal.shuffle.FilteredIterator;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.SparkContext;
@@ -11,7 +11,7 @@ import org.apache.spark.util.CollectionAccumulator;
 /**
  * Counts the rows that pass one point of a plan. A partition that is computed again counts once.
  */
-final class RowCount {
+public final class RowCount {
   /** Pairs of a partition and its rows. */
   private final CollectionAccumulator<long[]> partitions;
 
@@ -28,12 +28,13 @@ final class RowCount {
             .mapPartitionsWithIndex(
                 (index, rows) -> {
                   long[] count = {index, 0};
-                  return new Picked<>(rows, row -> ++count[1] > 0, () -> counts.add(count));
+                  return new FilteredIterator<>(
+                      rows, row -> ++count[1] > 0, () -> counts.add(count));
                 },
                 true));
   }
 
-  long value() {
+  public long value() {
     Map<Long, Long> rows = new HashMap<>();
     partitions.value().forEach(count -> rows.put(count[0], count[1]));
     return rows.values().stream().mapToLong(Long::longValue).sum();

@@ -78,13 +78,13 @@ final class RowKey {
    * task.
    */
   private List<Expression> withNullsMarked() {
-    List<Expression> parts = new ArrayList<>();
+    List<Expression> hashed = new ArrayList<>();
     for (Attribute column : columns) {
-      parts.add(column);
+      hashed.add(column);
       if (column.nullable()) {
-        parts.add(new If(new IsNull(column), NULL_MARK, new Literal(null, DataTypes.LongType)));
+        hashed.add(new If(new IsNull(column), NULL_MARK, new Literal(null, DataTypes.LongType)));
       }
     }
-    return parts;
+    return hashed;
   }
 }

@@ -1,10 +1,10 @@
 package io.bloomfold.spark.internal.dedup;
 
 import io.bloomfold.BloomFilter;
-import io.bloomfold.spark.internal.build.Picked;
-import io.bloomfold.spark.internal.build.Shuffles;
 import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.spark.internal.shuffle.FilteredIterator;
+import io.bloomfold.spark.internal.shuffle.Shuffles;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -28,7 +28,7 @@ final class ShardedRepeats {
   private ShardedRepeats() {}
 
   /** Splits a dataset's rows. Those without a hash count as unique. */
-  static <T> Distinct.Halves<T> split(
+  static <T> Halves<T> split(
       Dataset<T> dataset, Column hash, Fingerprints prints, LongAccumulator probes) {
 
     int at = dataset.schema().size();
@@ -36,11 +36,11 @@ final class ShardedRepeats {
     JavaRDD<InternalRow> rows = Plans.rows(Plans.withLastColumn(dataset, hash));
     JavaPairRDD<Integer, long[]> answers =
         Values.of(rows, at, null)
-            .mapPartitionsToPair(prints::runs)
-            .mapValues(run -> new Tuple2<>(TaskContext.getPartitionId(), run))
+            .mapPartitionsToPair(prints::gapLists)
+            .mapValues(gapList -> new Tuple2<>(TaskContext.getPartitionId(), gapList))
             .groupByKey(prints.tasks(rows.context()))
             .values()
-            .flatMapToPair(runs -> answer(runs, prints));
+            .flatMapToPair(gapLists -> answer(gapLists, prints));
     JavaRDD<long[]> repeated = Shuffles.send(answers, rows.getNumPartitions());
     int shift = prints.shift();
     Function<Boolean, Dataset<T>> half =
@@ -51,7 +51,7 @@ final class ShardedRepeats {
                     repeated,
                     (own, answered) -> {
                       BloomFilter filter = filter(answered);
-                      return new Picked<>(
+                      return new FilteredIterator<>(
                           own,
                           row -> {
                             if (row.isNullAt(at)) {
@@ -64,15 +64,16 @@ final class ShardedRepeats {
                             return unique != found;
                           });
                     }));
-    return new Distinct.Halves<>(half.apply(true), half.apply(false));
+    return new Halves<>(half.apply(true), half.apply(false));
   }
 
   private static Iterator<Tuple2<Integer, long[]>> answer(
-      Iterable<Tuple2<Integer, byte[]>> runs, Fingerprints prints) {
-    List<Tuple2<Integer, byte[]>> all = StreamSupport.stream(runs.spliterator(), false).toList();
+      Iterable<Tuple2<Integer, byte[]>> gapLists, Fingerprints prints) {
+    List<Tuple2<Integer, byte[]>> all =
+        StreamSupport.stream(gapLists.spliterator(), false).toList();
     long[] repeated = prints.tally(all.stream().map(Tuple2::_2).toList()).repeated();
     return all.stream()
-        .map(run -> new Tuple2<>(run._1(), Fingerprints.among(run._2(), repeated)))
+        .map(gapList -> new Tuple2<>(gapList._1(), Fingerprints.among(gapList._2(), repeated)))
         .filter(answer -> answer._2().length > 0)
         .iterator();
   }
@@ -82,7 +83,7 @@ final class ShardedRepeats {
     answers.forEachRemaining(all::add);
 
     BloomFilter filter =
-        BloomFilter.create(all.stream().mapToLong(part -> part.length).sum(), Repeats.FPP);
+        BloomFilter.create(all.stream().mapToLong(answer -> answer.length).sum(), FirstPass.FPP);
     all.forEach(filter::addAll);
     return filter;
   }

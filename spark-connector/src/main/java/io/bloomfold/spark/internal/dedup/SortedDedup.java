@@ -1,9 +1,9 @@
 package io.bloomfold.spark.internal.dedup;
 
-import io.bloomfold.spark.internal.build.Picked;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shim.Shim;
+import io.bloomfold.spark.internal.shuffle.FilteredIterator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -47,7 +47,10 @@ final class SortedDedup {
     int partitions = (int) Math.min(most, count / LEAST_ROWS + 1);
     JavaRDD<InternalRow> thinned =
         Plans.rows(Plans.withLastColumn(dataset, hash))
-            .mapPartitions(rows -> new Picked<>(rows, new NotHot(projection(keyFields), hashAt)));
+            .mapPartitions(
+                rows ->
+                    new FilteredIterator<>(
+                        rows, new FrequentKeyDropper(projection(keyFields), hashAt)));
     Dataset<Row> arrived =
         Plans.withLastColumn(
             Plans.withRows(dataset, PackedRows.shuffle(thinned, hashAt, partitions)), hash);
@@ -57,7 +60,8 @@ final class SortedDedup {
         dataset,
         Plans.rows(sorted)
             .mapPartitions(
-                rows -> new Picked<>(rows, new FirstOfKey(projection(keyFields), hashAt))));
+                rows ->
+                    new FilteredIterator<>(rows, new FirstOfKey(projection(keyFields), hashAt))));
   }
 
   private static UnsafeProjection projection(List<Expression> fields) {
@@ -94,17 +98,17 @@ final class SortedDedup {
    * Drops most rows of a frequent key before the shuffle, where they would all go to one task. A
    * key is copied only once its hash has come twice, so the others cost next to nothing.
    */
-  private static final class NotHot implements Predicate<InternalRow> {
+  private static final class FrequentKeyDropper implements Predicate<InternalRow> {
     private static final int SLOTS = 1 << 14;
     private static final long MOST_BYTES = 8 << 20;
 
     private final UnsafeProjection keyOf;
     private final int hashAt;
     private final long[] recent = new long[SLOTS];
-    private final Set<UnsafeRow> hot = new HashSet<>();
+    private final Set<UnsafeRow> frequent = new HashSet<>();
     private long bytes;
 
-    NotHot(UnsafeProjection keyOf, int hashAt) {
+    FrequentKeyDropper(UnsafeProjection keyOf, int hashAt) {
       this.keyOf = keyOf;
       this.hashAt = hashAt;
     }
@@ -118,15 +122,15 @@ final class SortedDedup {
         return true;
       }
       UnsafeRow key = keyOf.apply(row);
-      if (hot.contains(key)) {
+      if (frequent.contains(key)) {
         return false;
       }
-      if (hot.size() == SLOTS || bytes > MOST_BYTES) {
-        hot.clear();
+      if (frequent.size() == SLOTS || bytes > MOST_BYTES) {
+        frequent.clear();
         bytes = 0;
       }
       bytes += key.getSizeInBytes();
-      return hot.add(key.copy());
+      return frequent.add(key.copy());
     }
   }
 }

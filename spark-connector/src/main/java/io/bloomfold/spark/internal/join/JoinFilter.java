@@ -6,11 +6,13 @@ import io.bloomfold.Shape;
 import io.bloomfold.internal.Access;
 import io.bloomfold.internal.sizing.KeyStats;
 import io.bloomfold.spark.internal.build.KeyRdd;
-import io.bloomfold.spark.internal.build.Values;
-import io.bloomfold.spark.internal.guard.Limits;
+import io.bloomfold.spark.internal.build.MemoryLimits;
+import io.bloomfold.spark.internal.plan.JoinKeys;
 import io.bloomfold.spark.internal.probe.EqualityHash;
+import java.util.List;
 import java.util.Optional;
 import org.apache.spark.SparkContext;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** Chooses and builds the filter of a join's build side. */
 final class JoinFilter {
@@ -23,29 +25,27 @@ final class JoinFilter {
   private JoinFilter() {}
 
   /** Returns the filter, or nothing if it would be too large to broadcast. */
-  static Optional<Filter> build(JoinSide side, JoinSettings settings) {
-    boolean integers = EqualityHash.isIdentity(side.keys());
-    Boolean bitmap = settings.bitmap();
-    if (Boolean.TRUE.equals(bitmap) && !integers) {
+  static Optional<Filter> build(KeyRdd keys, List<Expression> columns, JoinSettings settings) {
+    boolean integers = EqualityHash.isIdentity(columns);
+    boolean bitmap = settings.bitmap().orElse(false);
+    if (bitmap && !integers) {
       throw new IllegalArgumentException("a bitmap needs a join on one integer key");
     }
-    KeyRdd keys = new KeyRdd(Values.of(side.rows(), side.hash()), KeyType.INTEGER);
-    Long expected = settings.expectedKeys();
     Optional<Filter> filter;
-    if (Boolean.TRUE.equals(bitmap)) {
+    if (bitmap) {
       filter = Optional.of(keys.bitmap());
-    } else if (expected != null) {
-      filter = bloom(keys, expected, settings);
+    } else if (settings.expectedKeys().isPresent()) {
+      filter = bloom(keys, settings.expectedKeys().getAsLong(), settings);
     } else {
       filter =
           keys.counted(
               stats ->
-                  bitmap == null && integers && isDense(stats, keys)
+                  settings.bitmap().isEmpty() && integers && isDense(stats, keys)
                       ? Optional.of(keys.bitmap())
                       : bloom(keys, stats.distinctBound(), settings));
     }
     filter.ifPresent(
-        built -> Access.get().addAll(built, new long[] {JoinSide.UNKNOWN}, KeyType.INTEGER));
+        built -> Access.get().addAll(built, new long[] {JoinKeys.UNKNOWN}, KeyType.INTEGER));
     return filter;
   }
 
@@ -53,13 +53,13 @@ final class JoinFilter {
     SparkContext context = keys.values().context();
     return stats.range() <= DENSE_RANGE_PER_KEY * stats.distinctBound()
         && stats.range() / Byte.SIZE
-            <= Math.min(Limits.broadcastBytes(context), Limits.resultBytes(context));
+            <= Math.min(MemoryLimits.broadcastBytes(context), MemoryLimits.resultBytes(context));
   }
 
   /** Settles for a higher rate where the one asked for would not fit. */
   private static Optional<Filter> bloom(KeyRdd keys, long count, JoinSettings settings) {
     Shape shape = Shape.of(count + 1, settings.fpp());
-    long room = Limits.broadcastBytes(keys.values().context());
+    long room = MemoryLimits.broadcastBytes(keys.values().context());
     if (shape.sizeInBytes() > room && !settings.forced()) {
       shape = Shape.ofMemory(count + 1, room);
       if (shape.fpp() > WORST_FPP) {

@@ -1,181 +1,167 @@
 package io.bloomfold.spark.internal.join;
 
-import static org.apache.spark.sql.functions.not;
-
 import io.bloomfold.Filter;
-import io.bloomfold.spark.internal.guard.Limits;
-import io.bloomfold.spark.internal.guard.Repeatable;
-import io.bloomfold.spark.internal.guard.Snapshot;
-import io.bloomfold.spark.internal.probe.MightContain;
+import io.bloomfold.spark.internal.build.Values;
+import io.bloomfold.spark.internal.input.Repeatability;
+import io.bloomfold.spark.internal.input.Snapshot;
+import io.bloomfold.spark.internal.plan.JoinKeys;
 import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Plans;
-import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shim.Shim;
-import java.util.List;
+import java.math.BigInteger;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.LongStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.AttributeSet;
-import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.joins.ShuffledJoin;
-import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/**
- * Rewrites the plan that Spark has analyzed for the plain join, so the keys, their coercion and the
- * schema are Spark's own. Rows that the filter rejects have no match: they are dropped, or, where
- * the join preserves them, go around it.
- */
+/** Decides which side of a join to filter, and builds the filters. */
 public final class JoinPlanner {
-  private static final Logger LOG = LoggerFactory.getLogger("io.bloomfold.spark.BloomJoin");
+  private static final int SAMPLED_PARTITIONS = 16;
 
-  private final Dataset<Row> plain;
+  /** Reading this many keeps the head of a sorted file from deciding alone. */
+  private static final int SAMPLED_ROWS = 1 << 21;
+
+  /** Keeps the sample at 256 KiB. */
+  private static final int SAMPLE_STRIDE = 64;
+
   private final JoinSettings settings;
   private final SparkSession spark;
-  private final LongAccumulator probes;
+  private final Column unchanged;
 
-  /**
-   * A join that is ready to run.
-   *
-   * @param filtersLeft null for the plain join
-   * @param probes counts the rows probed, and sums those that passed, as the result is computed
-   */
-  public record Planned(
-      Dataset<Row> rows, @Nullable Boolean filtersLeft, String decision, LongAccumulator probes) {}
-
-  private JoinPlanner(Dataset<Row> plain, JoinSettings settings) {
-    this.plain = plain;
+  private JoinPlanner(JoinSettings settings, SparkSession spark, Column unchanged) {
     this.settings = settings;
-    this.spark = plain.sparkSession();
-    this.probes = spark.sparkContext().longAccumulator("bloomfold: rows that may match");
+    this.spark = spark;
+    this.unchanged = unchanged;
   }
 
-  public static Planned plan(Dataset<Row> plain, JoinSettings settings) {
-    JoinPlanner planner = new JoinPlanner(plain, settings);
-    Planned planned;
-    try {
-      planned = planner.filtered();
-    } catch (StepAside reason) {
-      planned = new Planned(plain, null, "plain join: " + reason.getMessage(), planner.probes);
-    }
-    LOG.info("Decided on a {}", planned.decision);
-    return planned;
-  }
-
-  private Planned filtered() throws StepAside {
+  /** Plans the filters of a plain join, or says why it gets none. */
+  public static JoinPlan plan(Dataset<Row> plain, JoinSettings settings) throws StepAside {
+    SparkSession spark = plain.sparkSession();
     if (plain.isStreaming()) {
       throw new StepAside("an input is a stream");
-    } else if (!Limits.canBroadcast(spark.sparkContext())) {
-      throw new StepAside(Limits.UNREGISTERED);
+    } else if (!Probe.canBroadcast(spark.sparkContext())) {
+      throw new StepAside(Probe.UNREGISTERED);
     }
     Join join = findJoin(Plans.of(plain));
-    List<JoinSide> sides = JoinSide.of(spark, join);
-    if (!settings.forced()) {
+    JoinType type = join.joinType();
+    JoinKeys keys = JoinKeys.of(join);
+    if (!JoinKeys.dropsLeft(type) && !JoinKeys.dropsRight(type)) {
+      throw new StepAside("a " + type.sql().toLowerCase(Locale.ROOT) + " join keeps every row");
+    } else if (keys.left().isEmpty()) {
+      throw new StepAside("the condition has no equality whose keys can be hashed safely");
+    } else if (!settings.forced()) {
       requireShuffle(plain);
     }
     Snapshot snapshot = new Snapshot(spark);
-    List<JoinSide> held =
-        sides.stream().map(side -> side.withRows(snapshot.of(side.rows()))).toList();
-    return filtered(
-        join, held, filtersLeft(sides), settings.filterLeft() == null, snapshot.unchanged());
+    JoinSide left =
+        new JoinSide(
+            true,
+            snapshot.of(Shim.dataFrame(spark, join.left())),
+            keys.left(),
+            !JoinKeys.dropsLeft(type));
+    JoinSide right =
+        new JoinSide(
+            false,
+            snapshot.of(Shim.dataFrame(spark, join.right())),
+            keys.right(),
+            !JoinKeys.dropsRight(type));
+    JoinPlanner planner = new JoinPlanner(settings, spark, snapshot.unchanged());
+    boolean filtersLeft =
+        settings.filterLeft().orElseGet(() -> bytes(left).compareTo(bytes(right)) >= 0);
+    return planner.filter(
+        filtersLeft ? left : right, filtersLeft ? right : left, settings.filterLeft().isEmpty());
   }
 
-  private Planned filtered(
-      Join join, List<JoinSide> sides, boolean left, boolean mayTurn, Column unchanged)
-      throws StepAside {
-    JoinSide probe = sides.get(left ? 0 : 1);
-    JoinSide build = sides.get(left ? 1 : 0);
-
-    Repeatable probeReads = new Repeatable(probe.rows());
-    Repeatable buildReads = Repeatable.ofColumn(build.rows(), build.hash());
+  private JoinPlan filter(JoinSide probe, JoinSide build, boolean maySwap) throws StepAside {
+    Repeatability probeReads = new Repeatability(probe.rows());
+    Repeatability buildReads =
+        settings.bothWays()
+            ? new Repeatability(build.rows())
+            : Repeatability.ofColumn(build.rows(), build.hash());
     if (!settings.forced()) {
       require(build, buildReads.whyUnsafe());
       require(probe, probe.preserved() ? probeReads.whyNotReread() : null);
     }
     JoinSide source = pin(build, buildReads);
     Filter filter =
-        Plans.withSqlSettings(spark, () -> JoinFilter.build(source, settings)).orElse(null);
-    if (filter == null) {
-      throw new StepAside("a filter of " + build.name() + " would be too large to broadcast");
-    }
-    boolean samples = probeReads.isStreamed() && !settings.forced() && settings.maxPassRate() < 1;
-    double rate = samples ? Plans.withSqlSettings(spark, () -> PassRate.of(probe, filter)) : 1;
+        Plans.withSqlSettings(
+                spark, () -> JoinFilter.build(source.values(), source.keys(), settings))
+            .orElseThrow(
+                () ->
+                    new StepAside(
+                        "a filter of " + build.name() + " would be too large to broadcast"));
+    boolean samples = probeReads.isPlainScan() && !settings.forced() && settings.maxPassRate() < 1;
+    double rate = samples ? Plans.withSqlSettings(spark, () -> passRate(probe, filter)) : 1;
     if (samples && rate > settings.maxPassRate()) {
       // Spark's estimates of small tables are mostly overhead, so this side may be the smaller one.
-      if (mayTurn && PassRate.hasFewerRows(probe, filter.approximateCount() / 2)) {
-        return filtered(join, sides, !left, false, unchanged);
+      if (maySwap && hasFewerRows(probe, filter.approximateCount() / 2)) {
+        return filter(build, probe, false);
       }
       throw new StepAside(
           "about %s%% of %s would pass a filter".formatted(Math.round(100 * rate), probe.name()));
     }
-
-    Probe handle = Probe.broadcast(spark.sparkContext(), filter);
-    Probe reverse =
-        !build.preserved() && rate < 1 && probeReads.isColumnar()
-            ? ReverseFilter.ifItPays(probe, handle, rate, filter.approximateCount(), settings.fpp())
-            : null;
-    JoinSide narrowed = reverse == null ? source : source.withRows(source.passing(reverse));
-    LogicalPlan replacement =
+    Probe forward = Probe.broadcast(spark.sparkContext(), filter);
+    JoinSide tested =
         probe.preserved()
-            ? bypass(join, pin(probe, probeReads), narrowed, handle)
-            : joined(
-                join,
-                probe.withRows(probeReads.atOneVersion(probe.rows())),
-                narrowed,
-                handle.counting(probes, Plans.columns(source.rows())));
-    return new Planned(
-        Shim.dataFrame(spark, replaceJoin(Plans.of(plain), replacement)).where(unchanged),
-        left,
-        "filtered join: %s is tested against a %s of %s%s"
-            .formatted(
-                probe.name(),
-                handle,
-                build.name(),
-                reverse == null
-                    ? ""
-                    : ", and that against a " + reverse + " of the rows that pass"),
-        probes);
+            ? pin(probe, probeReads)
+            : probe.withRows(probeReads.atOneVersion(probe.rows()));
+    Optional<Filter> reverse = Optional.empty();
+    if (settings.bothWays()
+        && Repeatability.ofColumn(probe.rows(), probe.hash()).whyUnsafe() == null) {
+      // The result takes the rows that pass from this shuffle, and does not scan the side again.
+      JoinSide kept =
+          probe.withRows(Plans.planOnce(probe.passing(forward).repartition(probe.hash())));
+      reverse =
+          Plans.withSqlSettings(
+              spark, () -> JoinFilter.build(kept.values(), kept.keys(), settings));
+      tested = kept;
+    } else if (!build.preserved() && rate < 1 && probeReads.isColumnar()) {
+      reverse =
+          ReverseFilter.ifItPays(probe, forward, rate, filter.approximateCount(), settings.fpp());
+    }
+    return new JoinPlan(
+        tested,
+        forward,
+        source,
+        reverse.map(keys -> Probe.broadcast(spark.sparkContext(), keys)),
+        unchanged);
   }
 
-  private boolean filtersLeft(List<JoinSide> sides) {
-    Boolean chosen = settings.filterLeft();
-    return chosen != null
-        ? chosen
-        : sides.get(0).estimatedBytes().compareTo(sides.get(1).estimatedBytes()) >= 0;
+  private static double passRate(JoinSide side, Filter filter) {
+    long[] sample =
+        Values.sample(side.values().values(), SAMPLED_PARTITIONS, SAMPLED_ROWS, SAMPLE_STRIDE)
+            .stream()
+            .flatMapToLong(LongStream::of)
+            .toArray();
+    return (double) LongStream.of(sample).filter(filter::mightContain).count()
+        / Math.max(1, sample.length);
   }
 
-  private static LogicalPlan joined(Join join, JoinSide probe, JoinSide build, Probe handle) {
-    LogicalPlan passed = Plans.of(probe.passing(handle));
-    LogicalPlan other = Plans.of(build.rows());
-    return join.withNewChildren(
-        Seqs.of(probe.isLeft() ? List.of(passed, other) : List.of(other, passed)));
+  /** Reads only the first rows, so that a large side is not counted. */
+  private static boolean hasFewerRows(JoinSide side, long rows) {
+    int most = (int) Math.min(rows, SAMPLED_ROWS / SAMPLED_PARTITIONS);
+    return side.rows().select(side.hash()).takeAsList(most).size() < most;
   }
 
-  /** Joins the rows that pass, and adds the rest with nulls for the other side's columns. */
-  private LogicalPlan bypass(Join join, JoinSide probe, JoinSide build, Probe handle) {
-    AttributeSet own = Plans.of(probe.rows()).outputSet();
-    Column[] padded =
-        Seqs.list(join.output()).stream()
-            .map(column -> own.contains(column) ? column : new Literal(null, column.dataType()))
-            .map(Shim::column)
-            .toArray(Column[]::new);
-    Column passes = MightContain.of(probe.probeValue(), handle.counting(probes, List.of()));
-    Dataset<Row> unmatched = probe.rows().where(not(passes)).select(padded);
-    return Plans.of(Shim.dataFrame(spark, joined(join, probe, build, handle)).union(unmatched));
+  private static BigInteger bytes(JoinSide side) {
+    return side.rows().queryExecution().optimizedPlan().stats().sizeInBytes().bigInteger();
   }
 
-  /** Makes a side give the same rows on each read. Only a forced filter gets to store it. */
-  private static JoinSide pin(JoinSide side, Repeatable reads) {
+  /** Makes a side give the same rows on each read. Only a forced filter gets to checkpoint it. */
+  private static JoinSide pin(JoinSide side, Repeatability reads) {
     Dataset<Row> rows = side.rows();
-    return side.withRows(reads.whyUnsafe() == null ? reads.pin(rows) : Repeatable.stored(rows));
+    return side.withRows(reads.whyUnsafe() == null ? reads.pin(rows) : Snapshot.checkpointed(rows));
   }
 
   private static void require(JoinSide side, @Nullable String obstacle) throws StepAside {
@@ -185,14 +171,13 @@ public final class JoinPlanner {
   }
 
   /** Steps aside unless the topmost join of the physical plan shuffles its inputs. */
-  static void requireShuffle(Dataset<Row> plain) throws StepAside {
+  private static void requireShuffle(Dataset<Row> plain) throws StepAside {
     SparkPlan plan = plain.queryExecution().sparkPlan();
     if (!plan.find(BaseJoinExec.class::isInstance).exists(ShuffledJoin.class::isInstance)) {
       throw new StepAside("Spark broadcasts one side, so it has no shuffle to save");
     }
   }
 
-  /** A join by column names is a projection of a join by condition. */
   private static Join findJoin(LogicalPlan plan) throws StepAside {
     if (plan instanceof Project project) {
       return findJoin(project.child());
@@ -200,11 +185,5 @@ public final class JoinPlanner {
       return join;
     }
     throw new StepAside("Spark plans it as a " + plan.nodeName());
-  }
-
-  private static LogicalPlan replaceJoin(LogicalPlan plan, LogicalPlan replacement) {
-    return plan instanceof Project project
-        ? plan.withNewChildren(Seqs.of(List.of(replaceJoin(project.child(), replacement))))
-        : replacement;
   }
 }

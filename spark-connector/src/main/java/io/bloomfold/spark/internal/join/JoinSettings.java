@@ -1,18 +1,24 @@
 package io.bloomfold.spark.internal.join;
 
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
- * A caller's choices. Null leaves one to the planner.
+ * A caller's choices. An empty one is left to the planner.
  *
- * @param filterLeft whether the left side is the one to filter
+ * @param bothWays whether the keys that pass always make a reverse filter, even of a preserved side
  */
 public record JoinSettings(
-    @Nullable Boolean filterLeft,
+    Optional<Boolean> filterLeft,
     double fpp,
-    @Nullable Long expectedKeys,
-    @Nullable Boolean bitmap,
+    OptionalLong expectedKeys,
+    Optional<Boolean> bitmap,
     double maxPassRate,
-    boolean forced) {
-  public static final JoinSettings DEFAULT = new JoinSettings(null, 0.01, null, null, 0.7, false);
+    boolean forced,
+    boolean bothWays) {
+  /** Filters the right side by the left, and then the left by what passes. */
+  public static JoinSettings bothWays(double fpp) {
+    return new JoinSettings(
+        Optional.of(false), fpp, OptionalLong.empty(), Optional.empty(), 1, false, true);
+  }
 }

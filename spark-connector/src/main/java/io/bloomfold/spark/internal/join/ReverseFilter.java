@@ -5,14 +5,15 @@ import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
 import io.bloomfold.Shape;
 import io.bloomfold.spark.internal.build.KeyRdd;
+import io.bloomfold.spark.internal.build.MemoryLimits;
 import io.bloomfold.spark.internal.build.Values;
-import io.bloomfold.spark.internal.guard.Limits;
+import io.bloomfold.spark.internal.plan.JoinKeys;
 import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Plans;
 import java.util.Arrays;
+import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A filter of the keys that pass, to put in front of the build side. Once the larger side has been
@@ -27,23 +28,23 @@ final class ReverseFilter {
 
   private ReverseFilter() {}
 
-  /** Returns the filter, or null if it would save less than one more scan of the keys costs. */
-  static @Nullable Probe ifItPays(
+  /** Returns the filter, or nothing if it would save less than one more scan of the keys costs. */
+  static Optional<Filter> ifItPays(
       JoinSide probe, Probe forward, double passRate, long buildKeys, double fpp) {
     SparkSession spark = probe.rows().sparkSession();
     long rows = probe.rows().count();
     long passing = (long) (rows * passRate * MARGIN) + 1;
     Shape shape = Shape.of(passing, fpp);
     if (((double) buildKeys - passing) * KEYS_PER_SHUFFLED_ROW < rows
-        || shape.sizeInBytes() > Limits.broadcastBytes(spark.sparkContext())) {
-      return null;
+        || shape.sizeInBytes() > MemoryLimits.broadcastBytes(spark.sparkContext())) {
+      return Optional.empty();
     }
     JavaRDD<long[]> values =
         Values.of(probe.rows(), probe.hash()).map(chunk -> passing(chunk, forward.filter()));
     BloomFilter filter =
         Plans.withSqlSettings(spark, () -> new KeyRdd(values, KeyType.INTEGER).plain(shape));
-    filter.add(JoinSide.UNKNOWN);
-    return Probe.broadcast(spark.sparkContext(), filter);
+    filter.add(JoinKeys.UNKNOWN);
+    return Optional.of(filter);
   }
 
   private static long[] passing(long[] values, Filter filter) {

@@ -1,7 +1,7 @@
 package io.bloomfold.spark.internal.join;
 
 /** Says why the plain join runs. */
-final class StepAside extends Exception {
+public final class StepAside extends Exception {
   private static final long serialVersionUID = 1;
 
   StepAside(String reason) {

@@ -30,12 +30,12 @@ public final class KeyForm implements Serializable {
 
   private final DataType type;
   private final KeyType keyType;
-  private final List<KeyForm> parts;
+  private final List<KeyForm> fields;
 
-  private KeyForm(DataType type, KeyType keyType, List<KeyForm> parts) {
+  private KeyForm(DataType type, KeyType keyType, List<KeyForm> fields) {
     this.type = type;
     this.keyType = keyType;
-    this.parts = parts;
+    this.fields = fields;
   }
 
   /** Returns the form of a type, or refuses one whose equal values could hash apart. */
@@ -43,14 +43,14 @@ public final class KeyForm implements Serializable {
     if (!(type instanceof StructType struct) || struct.isEmpty()) {
       return single(type);
     }
-    List<KeyForm> parts =
+    List<KeyForm> fields =
         Stream.of(struct.fields()).map(field -> single(field.dataType())).toList();
-    List<KeyType> types = parts.stream().map(KeyForm::keyType).toList();
+    List<KeyType> types = fields.stream().map(KeyForm::keyType).toList();
     KeyType keyType =
         types.contains(KeyType.NONE)
             ? KeyType.NONE
             : types.size() == 1 ? types.get(0) : Access.get().composite(types);
-    return new KeyForm(type, keyType, parts);
+    return new KeyForm(type, keyType, fields);
   }
 
   private static KeyForm single(DataType type) {
@@ -76,12 +76,12 @@ public final class KeyForm implements Serializable {
   public @Nullable Long value(@Nullable Object key) {
     if (key instanceof InternalRow row) {
       long hash = 0;
-      for (int i = 0; i < parts.size(); i++) {
-        Long part = row.isNullAt(i) ? null : parts.get(i).value(row.get(i, parts.get(i).type));
-        if (part == null) {
+      for (int i = 0; i < fields.size(); i++) {
+        Long next = row.isNullAt(i) ? null : fields.get(i).value(row.get(i, fields.get(i).type));
+        if (next == null) {
           return null;
         }
-        hash = i == 0 ? part : KeyHash.pair(hash, part);
+        hash = i == 0 ? next : KeyHash.pair(hash, next);
       }
       return hash;
     } else if (key instanceof UTF8String text) {
@@ -95,7 +95,7 @@ public final class KeyForm implements Serializable {
   /** Returns Java code that is true where {@link #value} is null. */
   public String isNullCode(ExprCode key) {
     StringJoiner code = new StringJoiner(" || ", "(", ")").add(key.isNull().code());
-    for (int i = 0; i < parts.size(); i++) {
+    for (int i = 0; i < fields.size(); i++) {
       code.add(key.value() + ".isNullAt(" + i + ")");
     }
     return code.toString();
@@ -103,11 +103,11 @@ public final class KeyForm implements Serializable {
 
   /** Returns Java code that does what {@link #value} does, for a key that is not null. */
   public String valueCode(String key) {
-    if (!parts.isEmpty()) {
-      return IntStream.range(0, parts.size())
+    if (!fields.isEmpty()) {
+      return IntStream.range(0, fields.size())
           .mapToObj(
-              i -> parts.get(i).valueCode(CodeGenerator.getValue(key, parts.get(i).type, "" + i)))
-          .reduce((hash, part) -> KeyHash.class.getName() + ".pair(" + hash + ", " + part + ")")
+              i -> fields.get(i).valueCode(CodeGenerator.getValue(key, fields.get(i).type, "" + i)))
+          .reduce((hash, next) -> KeyHash.class.getName() + ".pair(" + hash + ", " + next + ")")
           .orElseThrow();
     } else if (keyType == KeyType.BYTES) {
       return (type instanceof BinaryType ? KeyHash.class : Utf8Hash.class).getName()

@@ -1,8 +1,8 @@
 package io.bloomfold.spark.internal.probe;
 
+import io.bloomfold.BloomFilter;
 import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
-import io.bloomfold.spark.internal.guard.Limits;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
@@ -19,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 /** The small handle that plans and tasks carry in place of a filter's bits. */
 public final class Probe implements Serializable {
   private static final long serialVersionUID = 1;
+
+  /** Why {@link #canBroadcast} is false. */
+  public static final String UNREGISTERED =
+      "Kryo requires registration; add io.bloomfold.spark.BloomfoldKryoRegistrator to spark.kryo.registrator";
 
   private final Broadcast<Filter> broadcast;
   private final KeyType keyType;
@@ -47,9 +51,24 @@ public final class Probe implements Serializable {
     this.uncounted = uncounted;
   }
 
+  /** Returns false if Kryo demands registration and does not know Bloomfold's classes. */
+  public static boolean canBroadcast(SparkContext context) {
+    try {
+      context
+          .env()
+          .serializer()
+          .newInstance()
+          .serialize(
+              BloomFilter.create(1, 0.5), scala.reflect.ClassTag.<Filter>apply(Filter.class));
+      return true;
+    } catch (IllegalArgumentException unregistered) {
+      return false;
+    }
+  }
+
   public static Probe broadcast(SparkContext context, Filter filter) {
-    if (!Limits.canBroadcast(context)) {
-      throw new IllegalStateException(Limits.UNREGISTERED);
+    if (!canBroadcast(context)) {
+      throw new IllegalStateException(UNREGISTERED);
     }
     return new Probe(context, filter);
   }

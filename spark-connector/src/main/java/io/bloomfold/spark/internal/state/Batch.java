@@ -1,13 +1,15 @@
 package io.bloomfold.spark.internal.state;
 
+import io.bloomfold.spark.internal.shuffle.FilteredIterator;
+import io.bloomfold.spark.internal.build.MemoryLimits;
+import io.bloomfold.spark.internal.shuffle.PortionIterator;
+import io.bloomfold.spark.internal.input.Repeatability;
+import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
+import io.bloomfold.spark.internal.shuffle.Shuffles;
+import io.bloomfold.spark.internal.input.Snapshot;
+
 import io.bloomfold.KeyType;
-import io.bloomfold.spark.internal.build.Bursts;
 import io.bloomfold.spark.internal.build.KeyRdd;
-import io.bloomfold.spark.internal.build.Packs;
-import io.bloomfold.spark.internal.build.Picked;
-import io.bloomfold.spark.internal.build.Shuffles;
-import io.bloomfold.spark.internal.guard.Limits;
-import io.bloomfold.spark.internal.guard.Repeatable;
 import io.bloomfold.spark.internal.probe.Utf8Hash;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.state.KeyScan.Totals;
@@ -47,7 +49,7 @@ final class Batch implements AutoCloseable {
   Batch(Dataset<Row> given, KeyColumns key, @Nullable UrlNormalizer rules, boolean exact)
       throws IOException {
     // Row numbers need the same order on both reads, which a shuffle does not give.
-    this.dataset = new Repeatable(given).isStreamed() ? given : Repeatable.stored(given);
+    this.dataset = new Repeatability(given).isPlainScan() ? given : Snapshot.checkpointed(given);
     this.key = key;
     JavaRDD<InternalRow> all = Plans.rows(dataset);
     this.rows =
@@ -86,12 +88,14 @@ final class Batch implements AutoCloseable {
   JavaRDD<byte[]> toShards(int bits) {
     // Each shard should get about 4 KiB at a time, so that the shuffle's framing costs little.
     int burst =
-        (int) Math.min(Math.max(1 << 20, 4096L << bits), Limits.shardTaskBytes(rows.context()));
+        (int)
+            Math.min(Math.max(1 << 20, 4096L << bits), MemoryLimits.shardTaskBytes(rows.context()));
     return Shuffles.send(
         scanned
             .keys()
             .mapPartitionsToPair(
-                chunks -> new Bursts<>(chunks, rest -> Entries.byShard(rest, bits, burst))),
+                chunks ->
+                    new PortionIterator<>(chunks, rest -> Entries.byShard(rest, bits, burst))),
         1 << bits);
   }
 
@@ -106,7 +110,7 @@ final class Batch implements AutoCloseable {
     JavaRDD<IntBuffer> numbers =
         answers
             .wrapRDD(PartitionPruningRDD.create(answers.rdd(), hasRows))
-            .map(answer -> Packs.wrap(answer).asIntBuffer());
+            .map(answer -> ShuffleBuffers.wrap(answer).asIntBuffer());
     KeyColumns columns = key;
     long[] digests = totals.stream().mapToLong(Totals::digest).toArray();
 
@@ -142,7 +146,7 @@ final class Batch implements AutoCloseable {
     }
 
     Iterator<InternalRow> of(Iterator<InternalRow> rows, KeyColumns columns) {
-      return new Picked<>(
+      return new FilteredIterator<>(
           rows,
           next -> {
             UTF8String key = columns.of(next);

@@ -1,8 +1,9 @@
 package io.bloomfold.spark.internal.state;
 
+import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
+
 import io.bloomfold.hadoop.internal.state.HashRange;
 import io.bloomfold.hadoop.internal.state.KeyTable;
-import io.bloomfold.spark.internal.build.Packs;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -24,7 +25,7 @@ final class Entries {
 
   Entries(int partition, int capacity) {
     this.partition = partition;
-    this.bytes = Packs.wrap(new byte[Integer.BYTES + capacity]).putInt(partition);
+    this.bytes = ShuffleBuffers.wrap(new byte[Integer.BYTES + capacity]).putInt(partition);
   }
 
   int size() {
@@ -41,7 +42,7 @@ final class Entries {
   }
 
   static long[] hashes(byte[] chunk) {
-    ByteBuffer entries = Packs.wrap(chunk);
+    ByteBuffer entries = ShuffleBuffers.wrap(chunk);
     long[] hashes = new long[chunk.length / HEADER_BYTES];
     int count = 0;
     for (int at = Integer.BYTES; at < chunk.length; at = next(entries, at)) {
@@ -53,9 +54,9 @@ final class Entries {
   /** Sorts some of one partition's chunks into a chunk for each of 2^bits shards. */
   static Iterator<Tuple2<Integer, byte[]>> byShard(
       Iterator<byte[]> chunks, int bits, int mostBytes) {
-    Packs shards = new Packs(1 << bits, mostBytes);
+    ShuffleBuffers shards = new ShuffleBuffers(1 << bits, mostBytes);
     for (long taken = 0; taken < mostBytes && chunks.hasNext(); ) {
-      ByteBuffer entries = Packs.wrap(chunks.next());
+      ByteBuffer entries = ShuffleBuffers.wrap(chunks.next());
       taken += entries.limit();
       for (int at = Integer.BYTES; at < entries.limit(); at = next(entries, at)) {
         int shard = HashRange.indexOf(entries.getLong(at), bits);
@@ -74,7 +75,7 @@ final class Entries {
    * Adds a chunk's keys to a table. An origin is a partition in the high half and a row in the low.
    */
   static void readInto(KeyTable table, byte[] chunk) {
-    ByteBuffer entries = Packs.wrap(chunk);
+    ByteBuffer entries = ShuffleBuffers.wrap(chunk);
     long partition = (long) entries.getInt(0) << Integer.SIZE;
     for (int at = Integer.BYTES; at < chunk.length; at = next(entries, at)) {
       table.add(

@@ -1,11 +1,12 @@
 package io.bloomfold.spark.internal.state;
 
+import io.bloomfold.spark.internal.build.MemoryLimits;
+
 import io.bloomfold.Shape;
 import io.bloomfold.hadoop.internal.state.HashRange;
 import io.bloomfold.hadoop.internal.state.Settings;
 import io.bloomfold.hadoop.internal.state.State.FilterStage;
 import io.bloomfold.internal.sizing.RateModel;
-import io.bloomfold.spark.internal.guard.Limits;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -50,7 +51,7 @@ record Layout(int bits, List<FilterStage> stages) implements Serializable {
           "a rate of %s is impossible for %s keys with a 64-bit hash; use a higher rate, or exact mode"
               .formatted(settings.fpp(), total));
     }
-    long room = Limits.shardTaskBytes(context);
+    long room = MemoryLimits.shardTaskBytes(context);
     int needed = HashRange.bitsFor((keyBytes + keys * KEY_OVERHEAD) / room + 1);
     int wanted =
         Math.max(

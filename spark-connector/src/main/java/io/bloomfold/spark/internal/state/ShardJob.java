@@ -1,13 +1,14 @@
 package io.bloomfold.spark.internal.state;
 
+import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
+
 import io.bloomfold.hadoop.internal.state.HashRange;
 import io.bloomfold.hadoop.internal.state.KeyFile;
 import io.bloomfold.hadoop.internal.state.KeyTable;
 import io.bloomfold.hadoop.internal.state.ShardFiles;
 import io.bloomfold.hadoop.internal.state.State;
 import io.bloomfold.hadoop.internal.state.StateStore;
-import io.bloomfold.spark.internal.build.Packs;
-import io.bloomfold.spark.internal.guard.Limits;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
@@ -37,7 +38,7 @@ record ShardJob(
   static ShardJob of(
       SparkContext context, StateStore store, String directory, State state, Layout layout) {
     return new ShardJob(
-        store.root().toUri(), directory, state, layout, Limits.hadoopConf(context, store.conf()));
+        store.root().toUri(), directory, state, layout, Plans.broadcastConf(context, store.conf()));
   }
 
   /**
@@ -96,7 +97,7 @@ record ShardJob(
     for (int key : newKeys) {
       int partition = partitionOf.applyAsInt(key);
       if (numbers[partition] == null) {
-        numbers[partition] = Packs.wrap(new byte[counts[partition] * Integer.BYTES]);
+        numbers[partition] = ShuffleBuffers.wrap(new byte[counts[partition] * Integer.BYTES]);
         answers.add(new Tuple2<>(partition, numbers[partition].array()));
       }
       numbers[partition].putInt((int) keys.origin(key));

@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.build;
+package io.bloomfold.spark.internal.shuffle;
 
 import java.util.Collections;
 import java.util.Iterator;
@@ -6,24 +6,24 @@ import java.util.NoSuchElementException;
 import java.util.function.Function;
 
 /**
- * A task's output, made in bursts: each takes as much input as it likes and yields some records.
- * Only one burst is in memory at a time.
+ * Makes a task's output a portion at a time, so that only one portion is in memory. Each call of a
+ * function takes as much input as it likes, and returns one portion's records.
  */
-public final class Bursts<I, O> implements Iterator<O> {
+public final class PortionIterator<I, O> implements Iterator<O> {
   private final Iterator<I> input;
-  private final Function<Iterator<I>, Iterator<O>> burst;
+  private final Function<Iterator<I>, Iterator<O>> portion;
   private Iterator<O> current = Collections.emptyIterator();
 
-  public Bursts(Iterator<I> input, Function<Iterator<I>, Iterator<O>> burst) {
+  public PortionIterator(Iterator<I> input, Function<Iterator<I>, Iterator<O>> portion) {
     this.input = input;
-    this.burst = burst;
+    this.portion = portion;
   }
 
   @Override
   public boolean hasNext() {
     while (!current.hasNext() && input.hasNext()) {
       current = Collections.emptyIterator();
-      current = burst.apply(input);
+      current = portion.apply(input);
     }
     return current.hasNext();
   }

@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.guard;
+package io.bloomfold.spark.internal.input;
 
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.spark.internal.shim.JavaExpression;

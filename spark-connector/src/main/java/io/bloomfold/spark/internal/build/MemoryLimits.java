@@ -1,22 +1,12 @@
-package io.bloomfold.spark.internal.guard;
+package io.bloomfold.spark.internal.build;
 
-import io.bloomfold.BloomFilter;
-import io.bloomfold.Filter;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.util.SerializableConfiguration;
-import scala.reflect.ClassTag;
 
-/** What a Spark application's settings leave room for. */
-public final class Limits {
-  /** Why {@link #canBroadcast} is false. */
-  public static final String UNREGISTERED =
-      "Kryo requires registration; add io.bloomfold.spark.BloomfoldKryoRegistrator to spark.kryo.registrator";
+/** How much memory a Spark application's settings leave for filters and keys. */
+public final class MemoryLimits {
 
-  private Limits() {}
+  private MemoryLimits() {}
 
   /** Returns how much data one job may return, with room to spare for its framing. */
   public static long resultBytes(SparkContext context) {
@@ -53,26 +43,5 @@ public final class Limits {
     Runtime runtime = Runtime.getRuntime();
     int tasks = SparkEnv.get().conf().getInt("spark.executor.cores", runtime.availableProcessors());
     return runtime.maxMemory() / 4 / tasks;
-  }
-
-  /** Sends the Hadoop settings to the executors. */
-  public static Broadcast<SerializableConfiguration> hadoopConf(
-      SparkContext context, Configuration conf) {
-    return JavaSparkContext.fromSparkContext(context)
-        .broadcast(new SerializableConfiguration(conf));
-  }
-
-  /** Returns false if Kryo demands registration and does not know Bloomfold's classes. */
-  public static boolean canBroadcast(SparkContext context) {
-    try {
-      context
-          .env()
-          .serializer()
-          .newInstance()
-          .serialize(BloomFilter.create(1, 0.5), ClassTag.<Filter>apply(Filter.class));
-      return true;
-    } catch (IllegalArgumentException unregistered) {
-      return false;
-    }
   }
 }

@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.guard;
+package io.bloomfold.spark.internal.input;
 
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.util.ArrayList;

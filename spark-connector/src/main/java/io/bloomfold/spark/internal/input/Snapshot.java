@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.guard;
+package io.bloomfold.spark.internal.input;
 
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
@@ -40,6 +40,14 @@ public final class Snapshot {
   public <T> Dataset<T> of(Dataset<T> dataset) {
     QueryExecution query = Plans.current(dataset);
     return Shim.dataset(spark, withListedFiles(query.withCachedData(), query), dataset.encoder());
+  }
+
+  /**
+   * Computes a dataset once: into the checkpoint directory if there is one, or onto the executors.
+   */
+  public static <T> Dataset<T> checkpointed(Dataset<T> dataset) {
+    boolean reliable = dataset.sparkSession().sparkContext().getCheckpointDir().isDefined();
+    return reliable ? dataset.checkpoint() : dataset.localCheckpoint();
   }
 
   /** Returns the condition for the result. Call this before the first pass reads the files. */

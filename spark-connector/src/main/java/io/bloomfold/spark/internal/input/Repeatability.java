@@ -1,8 +1,8 @@
-package io.bloomfold.spark.internal.guard;
+package io.bloomfold.spark.internal.input;
 
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
-import io.bloomfold.spark.internal.shim.Shim;
+import io.bloomfold.spark.sources.RepeatableRelation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -11,15 +11,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
-import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.PlanExpression;
-import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.optimizer.ColumnPruning;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
@@ -46,10 +38,6 @@ import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.sources.DataSourceRegister;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DatetimeType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.StringType;
 import org.jspecify.annotations.Nullable;
 
@@ -57,10 +45,9 @@ import org.jspecify.annotations.Nullable;
  * Decides whether a dataset gives the same rows each time it is read. A filter built from one read
  * and applied to another would lose rows otherwise. Only what is known to repeat is accepted.
  */
-public final class Repeatable {
-  /** Marks a relation of Bloomfold's own, which gives the same rows on every read, or fails. */
-  public interface Relation {}
+public final class Repeatability {
 
+  /** Steps whose rows depend on nothing but their input's rows. */
   private static final Set<Class<? extends LogicalPlan>> ROW_BY_ROW =
       Set.of(
           Filter.class,
@@ -74,8 +61,12 @@ public final class Repeatable {
           Union.class,
           View.class);
 
+  /** Steps that may give other rows when they run again. */
   private final List<String> obstacles = new ArrayList<>();
+
+  /** Steps that give the same rows again, but at the cost of a shuffle. */
   private final List<String> costlySteps = new ArrayList<>();
+
   private final SparkSession spark;
   private boolean dependsOnPlanningTime;
   private boolean versioned;
@@ -83,11 +74,11 @@ public final class Repeatable {
   private @Nullable String lenientFormat;
   private boolean columnar = true;
 
-  public Repeatable(Dataset<?> dataset) {
+  public Repeatability(Dataset<?> dataset) {
     this(dataset.sparkSession(), withCaches(dataset));
   }
 
-  private Repeatable(SparkSession spark, LogicalPlan plan) {
+  private Repeatability(SparkSession spark, LogicalPlan plan) {
     this.spark = spark;
     if (plan.isStreaming()) {
       obstacles.add("a stream");
@@ -101,18 +92,12 @@ public final class Repeatable {
   }
 
   /** Judges one column of a dataset, whatever its other columns do. */
-  public static Repeatable ofColumn(Dataset<?> dataset, Column column) {
+  public static Repeatability ofColumn(Dataset<?> dataset, Column column) {
     LogicalPlan plan = EliminateSubqueryAliases.apply(withCaches(dataset.select(column)));
-    return new Repeatable(dataset.sparkSession(), ColumnPruning.apply(plan));
+    return new Repeatability(dataset.sparkSession(), ColumnPruning.apply(plan));
   }
 
-  /** Returns whether an expression gives one value for a row, in any query. */
-  public static boolean isStable(Expression expression) {
-    return !expression.containsPattern(TreePattern.CURRENT_LIKE())
-        && !expression.exists(node -> varies(node) || readsTheClock(node));
-  }
-
-  /** Says, after a subject, why the rows may differ between reads. Returns null if they cannot. */
+  /** Says why the rows may differ between reads, as the rest of a sentence about them; or null. */
   public @Nullable String whyUnsafe() {
     if (!obstacles.isEmpty()) {
       return reason(obstacles, "may differ between reads");
@@ -131,24 +116,14 @@ public final class Repeatable {
         : whyUnsafe();
   }
 
-  /**
-   * Computes a dataset once: into the checkpoint directory if there is one, or onto the executors.
-   */
-  public static <T> Dataset<T> stored(Dataset<T> dataset) {
-    boolean reliable = dataset.sparkSession().sparkContext().getCheckpointDir().isDefined();
-    return reliable ? dataset.checkpoint() : dataset.localCheckpoint();
-  }
-
-  /**
-   * Returns whether the rows come straight from storage: in one order, and the first ones at once.
-   */
-  public boolean isStreamed() {
+  /** Returns whether the rows come straight from storage, with no shuffle, and so in one order. */
+  public boolean isPlainScan() {
     return obstacles.isEmpty() && costlySteps.isEmpty() && !repartitions;
   }
 
   /** Returns whether the rows need no {@link #pin}, and one column costs far less than all. */
   public boolean isColumnar() {
-    return isStreamed() && !dependsOnPlanningTime && columnar;
+    return isPlainScan() && !dependsOnPlanningTime && columnar;
   }
 
   /**
@@ -200,37 +175,13 @@ public final class Repeatable {
 
   private void visit(Expression expression) {
     Seqs.list(expression.children()).forEach(this::visit);
-    dependsOnPlanningTime |= readsTheClock(expression);
-    if (varies(expression)) {
+    dependsOnPlanningTime |= StableExpressions.readsTheClock(expression);
+    if (StableExpressions.varies(expression)) {
       obstacles.add(expression.prettyName());
     }
   }
 
-  private static boolean varies(Expression node) {
-    // Spark takes a user's function to be deterministic unless told otherwise, and many are not.
-    return !node.deterministic()
-        || node instanceof UserDefinedExpression
-        || node instanceof PlanExpression
-        || (node instanceof AggregateFunction && !ignoresOrder(node));
-  }
-
-  private static boolean ignoresOrder(Expression aggregate) {
-    DataType type = aggregate.dataType();
-    return aggregate instanceof Count
-        || ((aggregate instanceof Min || aggregate instanceof Max || aggregate instanceof Sum)
-            && hasOneSpelling(type));
-  }
-
-  /** The optimizer turns a literal such as 'now' or 'today' into the time of each query. */
-  private static boolean readsTheClock(Expression node) {
-    return node instanceof Cast cast
-        && cast.dataType() instanceof DatetimeType
-        && cast.child().foldable()
-        && !Seqs.list(cast.child().collectLeaves()).stream()
-            .allMatch(leaf -> leaf.toString().matches("\\d.*"));
-  }
-
-  /** A group keeps whichever of its equal rows comes first, so those must be identical. */
+  /** A group takes its key from whichever row comes first, so equal keys must be identical. */
   private static boolean groupsRepeatably(LogicalPlan plan) {
     boolean groups =
         plan instanceof Aggregate
@@ -241,16 +192,8 @@ public final class Repeatable {
         plan instanceof Aggregate aggregate
             ? Seqs.list(aggregate.groupingExpressions())
             : Seqs.list(plan.output());
-    return groups && keys.stream().allMatch(key -> hasOneSpelling(key.dataType()));
-  }
-
-  /** Returns false where equal values can differ, as 0.0 and -0.0 or collated strings do. */
-  private static boolean hasOneSpelling(DataType type) {
-    return !type.existsRecursively(
-        part ->
-            part instanceof FloatType
-                || part instanceof DoubleType
-                || (part instanceof StringType text && !Shim.comparesBytes(text)));
+    return groups
+        && keys.stream().allMatch(key -> StableExpressions.hasOneSpelling(key.dataType()));
   }
 
   /**
@@ -280,6 +223,7 @@ public final class Repeatable {
 
   private static boolean isStored(LogicalPlan plan) {
     return (plan instanceof LogicalRDD scan && scan.rdd().isCheckpointed())
-        || (plan instanceof LogicalRelation files && files.relation() instanceof Relation);
+        || (plan instanceof LogicalRelation files
+            && files.relation() instanceof RepeatableRelation);
   }
 }

@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.build;
+package io.bloomfold.spark.internal.shuffle;
 
 import java.io.DataInputStream;
 import java.io.DataOutputStream;

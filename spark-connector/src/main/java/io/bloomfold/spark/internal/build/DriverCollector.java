@@ -1,6 +1,5 @@
 package io.bloomfold.spark.internal.build;
 
-import io.bloomfold.spark.internal.guard.Limits;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -12,15 +11,16 @@ import org.apache.spark.storage.StorageLevel;
  * Brings an RDD to the driver a few partitions at a time, so that no job passes {@code
  * spark.driver.maxResultSize} and the driver holds little more than what it keeps.
  */
-final class Waves {
-  private static final long SMALLEST_WAVE = 64 << 20;
-  private static final int WAVES = 16;
+final class DriverCollector {
+  private static final long LEAST_FETCH_BYTES = 64 << 20;
+  private static final int MOST_FETCHES = 16;
 
-  private Waves() {}
+  private DriverCollector() {}
 
-  /** Returns the size of a wave for a result of this size in all. */
+  /** Returns how much one job fetches, of a result of this size in all. */
   static long bytes(SparkContext context, long total) {
-    return Math.min(Math.max(SMALLEST_WAVE, total / WAVES), Limits.resultBytes(context));
+    return Math.min(
+        Math.max(LEAST_FETCH_BYTES, total / MOST_FETCHES), MemoryLimits.resultBytes(context));
   }
 
   /**
@@ -31,14 +31,16 @@ final class Waves {
    */
   static <T> void forEach(JavaRDD<T> rdd, List<Long> sizes, Consumer<T> action) {
     long largest = sizes.stream().max(Long::compare).orElse(0L);
-    if (largest > Limits.resultBytes(rdd.context())) {
+    if (largest > MemoryLimits.resultBytes(rdd.context())) {
       throw new IllegalArgumentException(
           "pieces of %s bytes cannot reach the driver; raise spark.driver.maxResultSize to at least %sm"
               .formatted(largest, (largest >> 19) + 1));
     }
-    long wave = bytes(rdd.context(), sizes.stream().mapToLong(size -> size).sum());
+    long fetchBytes = bytes(rdd.context(), sizes.stream().mapToLong(size -> size).sum());
     for (int from = 0, to = 1; from < sizes.size(); from = to++) {
-      for (long bytes = sizes.get(from); to < sizes.size() && bytes + sizes.get(to) <= wave; to++) {
+      for (long bytes = sizes.get(from);
+          to < sizes.size() && bytes + sizes.get(to) <= fetchBytes;
+          to++) {
         bytes += sizes.get(to);
       }
       for (List<T> partition : rdd.collectPartitions(IntStream.range(from, to).toArray())) {
@@ -54,7 +56,7 @@ final class Waves {
       Consumer<T> action) {
     rdd.persist(StorageLevel.MEMORY_AND_DISK());
     try {
-      forEach(rdd, rdd.map(size).glom().map(Waves::sum).collect(), action);
+      forEach(rdd, rdd.map(size).glom().map(DriverCollector::sum).collect(), action);
     } finally {
       rdd.unpersist(false);
     }

@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.build;
+package io.bloomfold.spark.internal.shuffle;
 
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaPairRDD;

@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.build;
+package io.bloomfold.spark.internal.shuffle;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,18 +11,18 @@ import org.jspecify.annotations.Nullable;
  * The elements that pass a test. Each is tested only once the one before has been used, so they may
  * share a buffer, as Spark's rows do.
  */
-public final class Picked<T> implements Iterator<T> {
+public final class FilteredIterator<T> implements Iterator<T> {
   private final Iterator<T> all;
   private final Predicate<T> test;
   private final Runnable atEnd;
   private @Nullable T next;
 
-  public Picked(Iterator<T> all, Predicate<T> test) {
+  public FilteredIterator(Iterator<T> all, Predicate<T> test) {
     this(all, test, () -> {});
   }
 
   /** Also runs a check, whose failure is the task's, on reaching the end. */
-  public Picked(Iterator<T> all, Predicate<T> test, Runnable atEnd) {
+  public FilteredIterator(Iterator<T> all, Predicate<T> test, Runnable atEnd) {
     this.all = all;
     this.test = test;
     this.atEnd = atEnd;
