@@ -2,7 +2,7 @@ package io.bloomfold.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomfold.Shape;
+import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.spark.internal.join.JoinSettings;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -46,7 +46,7 @@ public final class JoinOptions {
    * @throws IllegalArgumentException unless it is between 0 and 1
    */
   public JoinOptions withFpp(double fpp) {
-    return with(copy -> copy.fpp = Shape.of(0, fpp).fpp());
+    return with(copy -> copy.fpp = Require.rate(fpp));
   }
 
   /**
@@ -56,7 +56,7 @@ public final class JoinOptions {
    * @throws IllegalArgumentException if it is negative
    */
   public JoinOptions withExpectedKeys(long keys) {
-    return with(copy -> copy.expectedKeys = OptionalLong.of(Shape.of(keys, 0.5).expectedKeys()));
+    return with(copy -> copy.expectedKeys = OptionalLong.of(Require.keys(keys)));
   }
 
   /**

@@ -10,6 +10,7 @@ import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
 import io.bloomfold.internal.Health;
 import io.bloomfold.internal.build.Recipe;
+import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.spark.internal.build.KeyRdd;
 import io.bloomfold.spark.internal.probe.Probe;
 import java.util.function.Function;
@@ -77,7 +78,7 @@ public final class SparkFilters {
 
   /** Builds a scalable filter that starts with room for just these keys. */
   public static ScalableBloomFilter scalable(SparkKeys keys, double fpp) {
-    return scalable(keys, ScalableBloomFilter.builder(1, Shape.of(0, fpp).fpp()));
+    return scalable(keys, ScalableBloomFilter.builder(1, Require.rate(fpp)));
   }
 
   /**
