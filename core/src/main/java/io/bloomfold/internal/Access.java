@@ -1,6 +1,5 @@
 package io.bloomfold.internal;
 
-
 import io.bloomfold.BloomFilter;
 import io.bloomfold.CounterOverflowException;
 import io.bloomfold.CountingBloomFilter;

@@ -88,5 +88,4 @@ public final class JoinBenchmark {
       spark.conf().unset("spark.bloomfold.auto");
     }
   }
-
 }

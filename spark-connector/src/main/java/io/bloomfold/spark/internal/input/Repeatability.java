@@ -2,6 +2,7 @@ package io.bloomfold.spark.internal.input;
 
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
+import io.bloomfold.spark.internal.shim.Shim;
 import io.bloomfold.spark.sources.RepeatableRelation;
 import java.util.ArrayList;
 import java.util.List;
@@ -146,7 +147,7 @@ public final class Repeatability {
   private void visit(LogicalPlan plan, boolean cached) {
     if (plan instanceof InMemoryRelation cache) {
       // A block that is lost is computed again, with all of its columns.
-      visit(cache.cacheBuilder().logicalPlan(), true);
+      visit(Shim.source(cache), true);
       return;
     }
     if (plan.children().isEmpty()) {

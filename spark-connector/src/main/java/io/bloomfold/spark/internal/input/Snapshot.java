@@ -67,7 +67,7 @@ public final class Snapshot {
   private LogicalPlan withListedFiles(LogicalPlan plan, QueryExecution whole) {
     if (plan instanceof InMemoryRelation cache) {
       // A block that is lost is computed again from the files.
-      for (LogicalPlan leaf : Seqs.list(cache.cacheBuilder().logicalPlan().collectLeaves())) {
+      for (LogicalPlan leaf : Seqs.list(Shim.source(cache).collectLeaves())) {
         if (leaf instanceof LogicalRelation scan
             && scan.relation() instanceof HadoopFsRelation table
             && table.location() instanceof InMemoryFileIndex index) {

@@ -1,17 +1,16 @@
 package io.bloomfold.spark.internal.state;
 
-import io.bloomfold.spark.internal.shuffle.FilteredIterator;
-import io.bloomfold.spark.internal.build.MemoryLimits;
-import io.bloomfold.spark.internal.shuffle.PortionIterator;
-import io.bloomfold.spark.internal.input.Repeatability;
-import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
-import io.bloomfold.spark.internal.shuffle.Shuffles;
-import io.bloomfold.spark.internal.input.Snapshot;
-
 import io.bloomfold.KeyType;
 import io.bloomfold.spark.internal.build.KeyRdd;
+import io.bloomfold.spark.internal.build.MemoryLimits;
+import io.bloomfold.spark.internal.input.Repeatability;
+import io.bloomfold.spark.internal.input.Snapshot;
 import io.bloomfold.spark.internal.probe.Utf8Hash;
 import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.spark.internal.shuffle.FilteredIterator;
+import io.bloomfold.spark.internal.shuffle.PortionIterator;
+import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
+import io.bloomfold.spark.internal.shuffle.Shuffles;
 import io.bloomfold.spark.internal.state.KeyScan.Totals;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import java.io.IOException;

@@ -1,9 +1,8 @@
 package io.bloomfold.spark.internal.state;
 
-import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
-
 import io.bloomfold.hadoop.internal.state.HashRange;
 import io.bloomfold.hadoop.internal.state.KeyTable;
+import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Iterator;

@@ -2,7 +2,6 @@ package io.bloomfold.spark.internal.state;
 
 import io.bloomfold.internal.kernel.Placement;
 import io.bloomfold.spark.internal.probe.Utf8Hash;
-import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import io.bloomfold.spark.internal.urls.Utf8Urls;
 import java.util.Iterator;

@@ -1,12 +1,11 @@
 package io.bloomfold.spark.internal.state;
 
-import io.bloomfold.spark.internal.build.MemoryLimits;
-
 import io.bloomfold.Shape;
 import io.bloomfold.hadoop.internal.state.HashRange;
 import io.bloomfold.hadoop.internal.state.Settings;
 import io.bloomfold.hadoop.internal.state.State.FilterStage;
 import io.bloomfold.internal.sizing.RateModel;
+import io.bloomfold.spark.internal.build.MemoryLimits;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;

@@ -1,14 +1,13 @@
 package io.bloomfold.spark.internal.state;
 
-import io.bloomfold.spark.internal.shim.Plans;
-import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
-
 import io.bloomfold.hadoop.internal.state.HashRange;
 import io.bloomfold.hadoop.internal.state.KeyFile;
 import io.bloomfold.hadoop.internal.state.KeyTable;
 import io.bloomfold.hadoop.internal.state.ShardFiles;
 import io.bloomfold.hadoop.internal.state.State;
 import io.bloomfold.hadoop.internal.state.StateStore;
+import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;

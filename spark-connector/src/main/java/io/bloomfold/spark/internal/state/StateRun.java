@@ -1,7 +1,5 @@
 package io.bloomfold.spark.internal.state;
 
-import io.bloomfold.spark.internal.shuffle.Shuffles;
-
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Output;
@@ -11,6 +9,7 @@ import io.bloomfold.hadoop.internal.state.State.Run;
 import io.bloomfold.hadoop.internal.state.StateStore;
 import io.bloomfold.hadoop.internal.state.Transaction;
 import io.bloomfold.internal.sizing.RateModel;
+import io.bloomfold.spark.internal.shuffle.Shuffles;
 import io.bloomfold.spark.internal.state.KeyScan.Totals;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import java.io.IOException;
