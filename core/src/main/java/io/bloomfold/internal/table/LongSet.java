@@ -103,8 +103,11 @@ public final class LongSet {
     long first = slice << SLICE_SHIFT;
     RoaringBitmap bits = Objects.requireNonNull(byHighHalf.get(high(first)));
     long low = Integer.toUnsignedLong((int) first);
-    // An iterator would reach the slice by walking through every container before it.
-    int[] positions = bits.selectRange(low, low + Slice.BITS).toArray();
+    // An iterator would reach the slice by walking through every container before it, and Spark
+    // 3.5's RoaringBitmap has no selectRange. An intersection finds the containers by search.
+    RoaringBitmap range = new RoaringBitmap();
+    range.add(low, low + Slice.BITS);
+    int[] positions = RoaringBitmap.and(bits, range).toArray();
     Arrays.setAll(positions, i -> positions[i] - (int) first);
     return positions;
   }
