@@ -59,6 +59,12 @@
   <build>
     <sourceDirectory>${project.basedir}/../src/main/java</sourceDirectory>
     <testSourceDirectory>${project.basedir}/../src/test/java</testSourceDirectory>
+    <resources>
+      <resource>
+        <!-- The plain jar holds other projects' classes too, so it needs the notice of the bundles. -->
+        <directory>${project.basedir}/../../hadoop-io/src/main/resources</directory>
+      </resource>
+    </resources>
     <testResources>
       <testResource>
         <directory>${project.basedir}/../src/test/resources</directory>
