@@ -1,6 +1,12 @@
 package io.bloomfold.benchmarks.kernels;
 
+import io.bloomfold.ConcurrentBloomFilter;
+import io.bloomfold.CountingBloomFilter;
+import io.bloomfold.Filter;
+import io.bloomfold.ScalableBloomFilter;
 import java.lang.management.ManagementFactory;
+import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 
 /** The filters that can be compared. */
@@ -37,17 +43,31 @@ public enum Contender {
       case READ_FLOOR -> new ReadFloor(keys, fpp);
       case HASH_FLOOR -> new HashFloor();
       case FASTFILTER -> new FastFilterSubject(keys);
-      case PARQUET -> new ParquetSubject(keys, fpp);
-      case DATASKETCHES -> new DataSketchesSubject(keys, fpp);
-      case SPARK -> new SparkSubject(keys, fpp);
-      case GUAVA, GUAVA_CONCURRENT -> new GuavaSubject(form, keys, fpp);
-      case COUNTING -> new CountingSubject(keys, fpp);
-      case COMMONS_COUNTING -> new CommonsSubject(keys, fpp);
-      case HADOOP_COUNTING -> HadoopSubject.counting(keys, fpp);
-      case SCALABLE -> new ScalableSubject(keys, fpp);
-      case HADOOP_DYNAMIC -> HadoopSubject.dynamic(keys, fpp);
-      case CONCURRENT -> new ConcurrentSubject(keys, fpp);
+      case PARQUET -> Peers.parquet(keys, fpp);
+      case DATASKETCHES -> Peers.dataSketches(keys, fpp);
+      case SPARK -> Peers.spark(keys, fpp);
+      case GUAVA, GUAVA_CONCURRENT -> Peers.guava(form, keys, fpp);
+      case COUNTING -> {
+        var filter = CountingBloomFilter.create(keys, fpp);
+        yield own(filter, filter::add, filter::mightContain).removing(filter::remove);
+      }
+      case COMMONS_COUNTING -> Peers.commons(keys, fpp);
+      case HADOOP_COUNTING -> Peers.hadoopCounting(keys, fpp);
+      case SCALABLE -> {
+        // It starts at a thousandth of its keys.
+        var filter = ScalableBloomFilter.create(keys / 1000, fpp);
+        yield own(filter, filter::add, filter::mightContain);
+      }
+      case HADOOP_DYNAMIC -> Peers.hadoopDynamic(keys, fpp);
+      case CONCURRENT -> {
+        var filter = ConcurrentBloomFilter.create(keys, fpp);
+        yield own(filter, filter::add, filter::mightContain);
+      }
     };
+  }
+
+  private static CalledSubject own(Filter filter, LongConsumer add, LongPredicate test) {
+    return new CalledSubject(() -> filter.sizeInBytes() * Byte.SIZE, add, test);
   }
 
   void addAll(Subject subject, Keys keys) {

@@ -11,18 +11,8 @@ import java.util.stream.Stream;
 import org.openjdk.jmh.runner.RunnerException;
 
 /** One table of {@link FilterBenchmark}: filters side by side, with the first as the reference. */
-public final class FilterRace {
+public record FilterRace(String title, Workload workload, String contenders) {
   private static final int MILLION = 1_000_000;
-
-  private final String title;
-  private final Workload workload;
-  private final List<Contender> contenders;
-
-  private FilterRace(String title, Workload workload, String contenders) {
-    this.title = title;
-    this.workload = workload;
-    this.contenders = Stream.of(contenders.split(" ", -1)).map(Contender::valueOf).toList();
-  }
 
   public static Map<String, FilterRace> all() {
     String peers = " PARQUET DATASKETCHES SPARK GUAVA";
@@ -69,7 +59,8 @@ public final class FilterRace {
 
   /** Races the given contenders, or the usual ones if there are none. */
   public void run(int rounds, List<Contender> given) throws RunnerException {
-    List<Results> all = workload.measure(given.isEmpty() ? contenders : given, rounds);
+    List<Contender> usual = Stream.of(contenders.split(" ", -1)).map(Contender::valueOf).toList();
+    List<Results> all = workload.measure(given.isEmpty() ? usual : given, rounds);
     Results reference = all.get(0);
     List<String> columns = new ArrayList<>(List.of("Filter"));
     reference.times.keySet().forEach(phase -> columns.addAll(List.of(heading(phase), "Ratio")));

@@ -1,6 +1,7 @@
 package io.bloomfold.benchmarks.kernels;
 
 import java.util.Collection;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.results.IterationResult;
@@ -35,9 +36,6 @@ final class Jmh {
 
   static double counter(IterationResult iteration, String name) {
     var result = iteration.getSecondaryResults().get(name);
-    if (result == null) {
-      throw new IllegalStateException("JMH reported no counter " + name);
-    }
-    return result.getScore();
+    return Objects.requireNonNull(result, "JMH reported no counter " + name).getScore();
   }
 }
