@@ -10,7 +10,7 @@
 
   <artifactId>bloomfold-cli</artifactId>
   <name>Bloomfold command line</name>
-  <description>Parses commands and reports their results</description>
+  <description>The commands, and the file formats that they read and write</description>
 
   <properties>
     <module.name>io.bloomfold.cli</module.name>

@@ -1,13 +1,9 @@
 package io.bloomfold;
 
-/** Checks, before anything changes, that two filters can be combined. */
-final class Compatibility {
-  private final String action;
-
-  /** Starts the checks for an action, such as "merge". */
-  Compatibility(String action) {
-    this.action = action;
-  }
+/**
+ * Checks, before anything changes, that two filters can be combined by an action, such as "merge".
+ */
+record Compatibility(String action) {
 
   Compatibility shapes(Shape mine, Shape theirs) {
     return seeds(mine.seed(), theirs.seed())

@@ -373,12 +373,7 @@ public final class ScalableBloomFilter extends HashedFilter {
 
   @Override
   public String toString() {
-    return "ScalableBloomFilter["
-        + keyType()
-        + " keys, fpp="
-        + fpp()
-        + ", "
-        + stages.length
-        + " stages]";
+    return "ScalableBloomFilter[%s keys, fpp=%s, %s stages]"
+        .formatted(keyType(), fpp(), stages.length);
   }
 }

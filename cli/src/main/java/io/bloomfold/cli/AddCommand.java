@@ -3,23 +3,15 @@ package io.bloomfold.cli;
 import io.bloomfold.Filter;
 import io.bloomfold.internal.lines.LineKey;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 
 @Command(name = "add", description = "Add lines to a filter, and replace its file atomically.")
-final class AddCommand implements Callable<Integer> {
-  private final Console console;
-
+final class AddCommand extends Subcommand {
   @Mixin private FilterAndLines given = new FilterAndLines();
 
-  AddCommand(Console console) {
-    this.console = console;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  void run() throws IOException {
     Lines lines = given.lines(console);
     FilterFile.replace(
         given.file(),
@@ -30,6 +22,5 @@ final class AddCommand implements Callable<Integer> {
           lines.forEachChunk(key, values -> key.addAll(filter, values));
           return filter;
         });
-    return ExitCode.OK;
   }
 }

@@ -1,6 +1,6 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.cli.internal.tables.Dialect.Escape;
+import io.bloomfold.cli.internal.formats.Dialect.Escape;
 import java.util.Locale;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;

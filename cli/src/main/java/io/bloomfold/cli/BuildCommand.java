@@ -1,7 +1,5 @@
 package io.bloomfold.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
 import io.bloomfold.OverflowPolicy;
@@ -15,25 +13,16 @@ import io.bloomfold.spark.SparkKeys;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.apache.spark.sql.SparkSession;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "build",
     description = "Build a filter of the input's lines, or, on Spark, of a table's column.")
-final class BuildCommand implements Callable<Integer> {
-  private final Console console;
-
-  @Spec private @Nullable CommandSpec spec;
-
+final class BuildCommand extends Subcommand {
   @Parameters(index = "0..*", paramLabel = "INPUT", description = Lines.DESCRIPTION)
   private List<String> inputs = new ArrayList<>();
 
@@ -49,13 +38,9 @@ final class BuildCommand implements Callable<Integer> {
   @Mixin private FilterOptions wanted = new FilterOptions();
   @Mixin private SparkOptions options = new SparkOptions();
 
-  BuildCommand(Console console) {
-    this.console = console;
-  }
-
   @Override
-  public Integer call() throws IOException {
-    wanted.check(requireNonNull(spec).commandLine());
+  void run() throws IOException {
+    wanted.check(spec.commandLine());
     wanted.forEachUnused(console::warnUnused);
     if (columns.isEmpty() && !options.anyGiven()) {
       Lines lines = new Lines(inputs, console);
@@ -64,7 +49,6 @@ final class BuildCommand implements Callable<Integer> {
       Table table = options.table(inputs, columns, console);
       output.replace(console, () -> warnIfNotIntegers(build(table)));
     }
-    return ExitCode.OK;
   }
 
   private Filter warnIfNotIntegers(Filter built) {

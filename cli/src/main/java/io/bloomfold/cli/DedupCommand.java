@@ -1,8 +1,6 @@
 package io.bloomfold.cli;
 
-import static java.util.Objects.requireNonNull;
-
-import io.bloomfold.cli.internal.tables.Format;
+import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.tables.KeyedTable;
 import io.bloomfold.cli.internal.tables.PartFiles;
 import io.bloomfold.cli.internal.tables.Table;
@@ -10,37 +8,31 @@ import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.options.Numbers;
 import io.bloomfold.internal.Health;
+import io.bloomfold.spark.Dedup;
+import io.bloomfold.spark.DedupOptions;
+import io.bloomfold.spark.DedupResult;
 import io.bloomfold.spark.DedupRun;
 import io.bloomfold.spark.DedupState;
 import io.bloomfold.spark.UrlRules;
-import io.bloomfold.spark.internal.dedup.Distinct;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "dedup",
     description =
         "Write one row for each distinct key, or, with --state, for each that no earlier run saw. Runs on Spark.")
-final class DedupCommand implements Callable<Integer> {
-  private final Console console;
-
-  @Spec private @Nullable CommandSpec spec;
-
+final class DedupCommand extends Subcommand {
   @Parameters(
       paramLabel = "INPUT",
       arity = "1..*",
@@ -78,14 +70,10 @@ final class DedupCommand implements Callable<Integer> {
   @Mixin private OutputOptions output = new OutputOptions();
   @Mixin private SparkOptions options = new SparkOptions();
 
-  DedupCommand(Console console) {
-    this.console = console;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  void run() throws IOException {
     if (fpp != null && !approximate) {
-      throw new ParameterException(requireNonNull(spec).commandLine(), "--fpp needs --approximate");
+      throw new ParameterException(spec.commandLine(), "--fpp needs --approximate");
     }
     if (approximate && state == null) {
       console.warnUnused(
@@ -107,24 +95,26 @@ final class DedupCommand implements Callable<Integer> {
       newRows(table, state, summary);
     }
     summary.print(console);
-    return ExitCode.OK;
   }
 
   private void distinct(Table table, Summary summary) throws IOException {
     try (Output written = output.open(console, table)) {
       try (SparkSession spark = options.start(console)) {
         KeyedTable keyed = keyed(spark, table);
-        KeyedTable.Deduplicated result = keyed.distinct(urls.rules());
-        Distinct<Row> distinct = result.distinct();
-        long in = distinct.keyedRows() + distinct.keylessRows();
+        UrlRules rules = urls.rules();
+        DedupOptions compared = DedupOptions.defaults().keepingEmptyKeys();
+        DedupResult<Row> result =
+            Dedup.plan(
+                keyed.rows(),
+                rules == null ? compared : compared.withUrlRules(rules),
+                keyed.key().toArray(String[]::new));
+        long in = result.rowsIn();
         keyed.requireRows(in);
-        long out =
-            new PartFiles(written.draft(), output.isStandard(), table)
-                .write(result.rows(), keyed.schema());
-        requireBalance(in, out, distinct.duplicates());
+        long out = write(result.rows(), written.draft(), table, keyed);
+        requireBalance(in, out, result.duplicates());
         summary.put("rows in", in).put("rows out", out).put("duplicates", in - out);
-        describeOddRows(summary, distinct.keylessRows(), result.unparsedUrls(), 0);
-        summary.share("skipped the shuffle", distinct.skippedRows(), distinct.keyedRows());
+        describeOddRows(summary, result.keylessRows(), result.unparsedUrls(), 0);
+        summary.share("skipped the shuffle", result.skippedRows(), in - result.keylessRows());
       }
       written.publish();
     }
@@ -139,7 +129,7 @@ final class DedupCommand implements Callable<Integer> {
     DedupRun run;
     try (SparkSession spark = options.start(console)) {
       KeyedTable keyed = keyed(spark, table);
-      run = output.newRows(state(spark, directory), keyed, new PartWriter(table, keyed), console);
+      run = output.newRows(state(spark, directory), keyed, writer(table, keyed), console);
     }
     summary.put(
         "run", run.id() + (run.finishedEarlier() ? ", finished earlier; nothing was changed" : ""));
@@ -154,6 +144,12 @@ final class DedupCommand implements Callable<Integer> {
       keyed.requireUrls();
     }
     return keyed;
+  }
+
+  private long write(Dataset<Row> rows, Path draft, Table table, KeyedTable keyed)
+      throws IOException {
+    return new PartFiles(draft, output.isStandard(), table)
+        .write(keyed.asStored(rows), keyed.schema());
   }
 
   private static void requireBalance(long in, long out, long dropped) throws IOException {
@@ -171,7 +167,7 @@ final class DedupCommand implements Callable<Integer> {
             : approximate
                 ? DedupState.approximate(spark, directory)
                 : DedupState.exact(spark, directory);
-    UrlRules rules = urls.urlRules();
+    UrlRules rules = urls.rules();
     return (rules == null ? seen : seen.withUrlRules(rules)).withWarnings(console::warn);
   }
 
@@ -187,29 +183,22 @@ final class DedupCommand implements Callable<Integer> {
     }
   }
 
-  /** Writes a run's rows as part files. */
-  private final class PartWriter implements DedupState.Writer {
-    private final Table table;
-    private final KeyedTable keyed;
-    private long written;
+  /** Returns what writes a run's rows as part files. */
+  private DedupState.Writer writer(Table table, KeyedTable keyed) {
+    return new DedupState.Writer() {
+      private long written;
 
-    PartWriter(Table table, KeyedTable keyed) {
-      this.table = table;
-      this.keyed = keyed;
-    }
+      @Override
+      public void write(Dataset<Row> rows, String directory) throws IOException {
+        written = DedupCommand.this.write(rows, new Path(directory), table, keyed);
+      }
 
-    @Override
-    public void write(Dataset<Row> rows, String directory) throws IOException {
-      PartFiles parts = new PartFiles(new Path(directory), output.isStandard(), table);
-      Dataset<Row> own = keyed.withoutExtras(rows.toDF(keyed.rows().columns()));
-      written = parts.write(own, keyed.schema());
-    }
-
-    @Override
-    public void check(DedupRun run) throws IOException {
-      keyed.requireRows(run.rowsIn());
-      // The shards count the keys that they drop apart from the tasks that write.
-      requireBalance(run.rowsIn(), written, run.duplicates() + run.seenBefore());
-    }
+      @Override
+      public void check(DedupRun run) throws IOException {
+        keyed.requireRows(run.rowsIn());
+        // The shards count the keys that they drop apart from the tasks that write.
+        requireBalance(run.rowsIn(), written, run.duplicates() + run.seenBefore());
+      }
+    };
   }
 }

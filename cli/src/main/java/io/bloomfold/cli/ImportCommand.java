@@ -2,16 +2,12 @@ package io.bloomfold.cli;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "import", description = "Make a filter file from the JSON that export prints.")
-final class ImportCommand implements Callable<Integer> {
-  private final Console console;
-
+final class ImportCommand extends Subcommand {
   @Parameters(
       arity = "0..1",
       paramLabel = "JSON",
@@ -20,16 +16,11 @@ final class ImportCommand implements Callable<Integer> {
 
   @Mixin private FilterOutput output = new FilterOutput();
 
-  ImportCommand(Console console) {
-    this.console = console;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  void run() throws IOException {
     boolean piped = file.equals(FilterFile.STANDARD);
     try (InputStream in = FilterFile.of(file, console).open()) {
       output.replace(console, () -> FilterJson.read(in, piped ? "standard input" : file));
     }
-    return ExitCode.OK;
   }
 }

@@ -8,10 +8,8 @@ import io.bloomfold.spark.BloomJoin;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.apache.spark.sql.SparkSession;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -19,9 +17,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "join",
     description = "Join two tables by columns that both have. Exact; runs on Spark.")
-final class JoinCommand implements Callable<Integer> {
-  private final Console console;
-
+final class JoinCommand extends Subcommand {
   @Parameters(
       index = "0",
       paramLabel = "LEFT",
@@ -49,12 +45,8 @@ final class JoinCommand implements Callable<Integer> {
   @Mixin private OutputOptions output = new OutputOptions();
   @Mixin private SparkOptions options = new SparkOptions();
 
-  JoinCommand(Console console) {
-    this.console = console;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  void run() throws IOException {
     Summary summary = new Summary();
     List<Table> sides = options.tables(left, right, on, console);
     Table first = sides.get(0);
@@ -75,6 +67,5 @@ final class JoinCommand implements Callable<Integer> {
       written.publish();
     }
     summary.print(console);
-    return ExitCode.OK;
   }
 }

@@ -5,6 +5,7 @@ import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import io.bloomfold.internal.lines.LineKey;
 import io.bloomfold.internal.lines.LineReader;
+import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -12,6 +13,7 @@ import java.io.FilterInputStream;
 import java.io.Flushable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,7 +30,7 @@ final class Lines {
   private static final int CHUNK = 1 << 14;
 
   /** Does something with a reader's current line. */
-  interface Action {
+  private interface Action {
     void accept(LineReader line) throws IOException;
   }
 
@@ -92,8 +94,21 @@ final class Lines {
     return count[0];
   }
 
+  /** Prints the lines that a choice picks. */
+  void print(Choice choice, Console console) throws IOException {
+    OutputStream out = new BufferedOutputStream(console.out(), 1 << 17);
+    forEach(
+        line -> {
+          if (choice.picks(line)) {
+            out.write(line.bytes(), line.start(), line.length());
+            out.write('\n');
+          }
+        },
+        out);
+  }
+
   /** Flushes before each read that could wait, so that a slow stream's output is not held up. */
-  void forEach(Action action, Flushable output) throws IOException {
+  private void forEach(Action action, Flushable output) throws IOException {
     for (Input input : inputs) {
       try (LineReader reader = input.open(output)) {
         while (reader.next()) {

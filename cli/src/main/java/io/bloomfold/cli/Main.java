@@ -19,7 +19,23 @@ import picocli.CommandLine.ScopeType;
     description = "Bloom filters for data jobs.",
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
-    scope = ScopeType.INHERIT)
+    scope = ScopeType.INHERIT,
+    subcommands = {
+      DedupCommand.class,
+      StateCommand.class,
+      JoinCommand.class,
+      BuildCommand.class,
+      QueryCommand.class,
+      AddCommand.class,
+      RemoveCommand.class,
+      MergeCommand.class,
+      UniqCommand.class,
+      InspectCommand.class,
+      SizeCommand.class,
+      ExportCommand.class,
+      ImportCommand.class,
+      ClasspathCommand.class
+    })
 public final class Main {
   @Option(
       names = "--verbose",
@@ -44,35 +60,23 @@ public final class Main {
 
   static int run(Console console, String... arguments) {
     Main main = new Main();
-    CommandLine line =
-        new CommandLine(main)
-            .addSubcommand(new DedupCommand(console))
-            .addSubcommand(new StateCommand(console))
-            .addSubcommand(new JoinCommand(console))
-            .addSubcommand(new BuildCommand(console))
-            .addSubcommand(new QueryCommand(console))
-            .addSubcommand(new AddCommand(console))
-            .addSubcommand(new RemoveCommand(console))
-            .addSubcommand(new MergeCommand(console))
-            .addSubcommand(new UniqCommand(console))
-            .addSubcommand(new InspectCommand(console))
-            .addSubcommand(new SizeCommand(console))
-            .addSubcommand(new ExportCommand(console))
-            .addSubcommand(new ImportCommand(console))
-            .addSubcommand(new ClasspathCommand(console))
-            // A file's name may start with "@".
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setOut(new PrintWriter(console.out(), true, StandardCharsets.UTF_8))
-            .setErr(console.err())
-            .setParameterExceptionHandler((e, given) -> Failures.reportUsage(e, console))
-            .setExecutionExceptionHandler(
-                (e, at, parsed) -> Failures.report(e, operands(parsed), main.verbose, console))
-            .setExecutionStrategy(
-                parsed -> {
-                  configureLogs(main.verbose);
-                  return new CommandLine.RunLast().execute(parsed);
-                });
+    CommandLine line = new CommandLine(main);
+    line.getSubcommands().values().forEach(each -> each.<Subcommand>getCommand().console = console);
+    line
+
+        // A file's name may start with "@".
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setOut(new PrintWriter(console.out(), true, StandardCharsets.UTF_8))
+        .setErr(console.err())
+        .setParameterExceptionHandler((e, given) -> Failures.reportUsage(e, console))
+        .setExecutionExceptionHandler(
+            (e, at, parsed) -> Failures.report(e, operands(parsed), main.verbose, console))
+        .setExecutionStrategy(
+            parsed -> {
+              configureLogs(main.verbose);
+              return new CommandLine.RunLast().execute(parsed);
+            });
     try {
       return line.execute(arguments);
     } catch (Error e) {

@@ -6,9 +6,7 @@ import io.bloomfold.internal.Access;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -17,9 +15,7 @@ import picocli.CommandLine.Parameters;
     name = "merge",
     description =
         "Merge filters of one kind. Plain and counting ones need the same --expected and --fpp.")
-final class MergeCommand implements Callable<Integer> {
-  private final Console console;
-
+final class MergeCommand extends Subcommand {
   @Parameters(paramLabel = "FILTER", arity = "1..*", description = "Filter files.")
   private List<String> files = new ArrayList<>();
 
@@ -30,14 +26,9 @@ final class MergeCommand implements Callable<Integer> {
       description = "Merge scalable filters even if that breaks their rate.")
   private boolean acceptHigherRate;
 
-  MergeCommand(Console console) {
-    this.console = console;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  void run() throws IOException {
     output.replace(console, this::merge);
-    return ExitCode.OK;
   }
 
   private Filter merge() throws IOException {

@@ -1,6 +1,6 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.cli.internal.tables.Format;
+import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.tables.KeyedTable;
 import io.bloomfold.cli.internal.tables.Table;
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
@@ -58,8 +58,8 @@ final class OutputOptions {
   /** Has a state publish a table's new rows here. */
   DedupRun newRows(DedupState state, KeyedTable table, DedupState.Writer writer, Console console)
       throws IOException {
-    Dataset<Row> rows = table.withKeyNames();
-    String[] key = table.names().toArray(String[]::new);
+    Dataset<Row> rows = table.rows();
+    String[] key = table.key().toArray(String[]::new);
     try {
       return isStandard()
           ? state.printNewRows(rows, console.out(), writer, key)

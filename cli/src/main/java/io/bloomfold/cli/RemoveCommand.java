@@ -6,9 +6,7 @@ import io.bloomfold.internal.Access;
 import io.bloomfold.internal.lines.LineKey;
 import io.bloomfold.internal.lines.LineReader;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 
 @Command(
@@ -17,24 +15,17 @@ import picocli.CommandLine.Mixin;
       "Remove lines from a counting filter, and replace its file atomically.",
       "Remove only lines that were added: removing a false positive can erase other keys."
     })
-final class RemoveCommand implements Callable<Integer> {
-  private final Console console;
-
+final class RemoveCommand extends Subcommand {
   @Mixin private FilterAndLines given = new FilterAndLines();
 
   private long removed;
   private long absent;
 
-  RemoveCommand(Console console) {
-    this.console = console;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  void run() throws IOException {
     Lines lines = given.lines(console);
     FilterFile.replace(given.file(), console, () -> remove(lines));
     console.err().println("removed " + removed + " keys; " + absent + " were certainly absent");
-    return ExitCode.OK;
   }
 
   private Filter remove(Lines lines) throws IOException {

@@ -3,15 +3,11 @@ package io.bloomfold.cli;
 import io.bloomfold.Shape;
 import io.bloomfold.hadoop.internal.options.Numbers;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
 @Command(name = "size", description = "Show the size of a plain filter, without building it.")
-final class SizeCommand implements Callable<Integer> {
-  private final Console console;
-
+final class SizeCommand extends Subcommand {
   @Option(
       names = "--expected",
       paramLabel = "N",
@@ -30,12 +26,8 @@ final class SizeCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print one JSON object.")
   private boolean json;
 
-  SizeCommand(Console console) {
-    this.console = console;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  void run() throws IOException {
     Shape shape = Shape.of(expected, fpp);
     new Facts()
         .put("expectedKeys", "expected keys", expected)
@@ -48,6 +40,5 @@ final class SizeCommand implements Callable<Integer> {
         .put("blocks", "blocks", shape.blocks())
         .put("rounds", "rounds", shape.rounds())
         .print(json, console);
-    return ExitCode.OK;
   }
 }

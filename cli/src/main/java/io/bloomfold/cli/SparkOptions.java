@@ -2,10 +2,10 @@ package io.bloomfold.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bloomfold.cli.internal.tables.Dialect;
-import io.bloomfold.cli.internal.tables.Dialect.Escape;
-import io.bloomfold.cli.internal.tables.DialectChoice;
-import io.bloomfold.cli.internal.tables.Format;
+import io.bloomfold.cli.internal.formats.Dialect;
+import io.bloomfold.cli.internal.formats.Dialect.Escape;
+import io.bloomfold.cli.internal.formats.DialectChoice;
+import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.tables.Table;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import java.io.IOException;
@@ -26,7 +26,7 @@ import picocli.CommandLine.Spec;
 
 /** The options of every command that reads tables on Spark. */
 final class SparkOptions {
-  @Mixin private MasterOption master = new MasterOption();
+  @Mixin private SparkStarter master = new SparkStarter();
 
   @Option(
       names = "--format",
@@ -64,7 +64,7 @@ final class SparkOptions {
   private @Nullable CommandSpec spec;
 
   boolean anyGiven() {
-    return master.isGiven() || format != null || !dialectOptions().isEmpty();
+    return master.hasMaster() || format != null || !dialectOptions().isEmpty();
   }
 
   /**
@@ -161,10 +161,10 @@ final class SparkOptions {
   }
 
   Configuration hadoopConf() {
-    return master.starter().hadoopConf();
+    return master.hadoopConf();
   }
 
   SparkSession start(Console console) {
-    return master.starter().start(console);
+    return master.start(console);
   }
 }

@@ -14,15 +14,24 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.Utils;
 import org.brotli.dec.BrotliInputStream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 
 /** Starts Spark: embedded, unless {@code --master} or {@code spark-submit} says otherwise. */
 final class SparkStarter {
   private static final String LOOPBACK = "127.0.0.1";
 
-  private final SparkConf conf;
+  @Option(
+      names = "--master",
+      paramLabel = "URL",
+      description = "A Spark master (default: embedded).")
+  private @Nullable String master;
 
-  SparkStarter(@Nullable String master) {
-    conf = new SparkConf().setIfMissing("spark.app.name", "bloomfold");
+  boolean hasMaster() {
+    return master != null;
+  }
+
+  private SparkConf conf() {
+    SparkConf conf = new SparkConf().setIfMissing("spark.app.name", "bloomfold");
     String url = master != null ? master : conf.get("spark.master", "local[*]");
     conf.setMaster(url);
     if (url.startsWith("local")) {
@@ -38,7 +47,7 @@ final class SparkStarter {
                   Filter.class,
                   InputFiles.class,
                   Dedup.class,
-                  Main.class,
+                  SparkStarter.class,
                   Hashing.class,
                   CsvReader.class,
                   BrotliInputStream.class)
@@ -50,16 +59,18 @@ final class SparkStarter {
               .distinct()
               .toArray(String[]::new));
     }
+    return conf;
   }
 
   /** Returns the settings that the session will have, so that paths can be checked before it. */
   Configuration hadoopConf() {
-    return SparkHadoopUtil.get().newConfiguration(conf);
+    return SparkHadoopUtil.get().newConfiguration(conf());
   }
 
   SparkSession start(Console console) {
     console.status("starting Spark");
-    conf.setIfMissing("spark.ui.showConsoleProgress", String.valueOf(console.terminal()));
+    SparkConf conf =
+        conf().setIfMissing("spark.ui.showConsoleProgress", String.valueOf(console.terminal()));
     SparkSession spark = SparkSession.builder().config(conf).getOrCreate();
     console.status("");
     return spark;

@@ -11,18 +11,18 @@ import org.apache.spark.sql.SparkSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "state",
     description = "Show, compact or repair a state of dedup, or forget one of its runs.")
-final class StateCommand {
+final class StateCommand extends Subcommand {
   private static final String DIRECTORY = "The directory given to dedup --state.";
 
-  private final Console console;
-
-  StateCommand(Console console) {
-    this.console = console;
+  @Override
+  void run() {
+    throw new ParameterException(spec.commandLine(), "Missing required subcommand");
   }
 
   @Command(description = "Show the settings, the size and the runs.")
@@ -30,7 +30,7 @@ final class StateCommand {
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
       @Option(names = "--json", description = "Print one JSON object.") boolean json)
       throws IOException {
-    State state = open(directory, new MasterOption()).existing().state();
+    State state = open(directory, new SparkStarter()).existing().state();
     Facts facts = facts(state);
     List<Facts> runs = state.runs().stream().map(StateCommand::facts).toList();
     if (json) {
@@ -53,7 +53,7 @@ final class StateCommand {
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
       @Parameters(paramLabel = "RUN", description = "The run's number.") int run)
       throws IOException {
-    Transaction.forget(open(directory, new MasterOption()), run);
+    Transaction.forget(open(directory, new SparkStarter()), run);
   }
 
   @Command(
@@ -61,10 +61,10 @@ final class StateCommand {
           "Merge the runs' key files and the filter's stages, and free what was forgotten.")
   void compact(
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
-      @Mixin MasterOption master)
+      @Mixin SparkStarter master)
       throws IOException {
     open(directory, master).existing();
-    try (SparkSession spark = master.starter().start(console)) {
+    try (SparkSession spark = master.start(console)) {
       DedupState.exact(spark, directory).compact();
     }
   }
@@ -72,17 +72,17 @@ final class StateCommand {
   @Command(description = "Replace a damaged filter with one made from the keys. Exact mode only.")
   void rebuild(
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
-      @Mixin MasterOption master)
+      @Mixin SparkStarter master)
       throws IOException {
     open(directory, master).existing();
-    try (SparkSession spark = master.starter().start(console)) {
+    try (SparkSession spark = master.start(console)) {
       DedupState.exact(spark, directory).rebuild();
     }
   }
 
   /** Needs no Spark, so a wrong name can be refused before Spark starts. */
-  private static DirectoryStore open(String name, MasterOption master) throws IOException {
-    return DirectoryStore.at(name, master.starter().hadoopConf());
+  private static DirectoryStore open(String name, SparkStarter master) throws IOException {
+    return DirectoryStore.at(name, master.hadoopConf());
   }
 
   private static Facts facts(State state) {

@@ -5,9 +5,7 @@ import io.bloomfold.hadoop.internal.options.Numbers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -17,9 +15,7 @@ import picocli.CommandLine.Parameters;
       "Print each line the first time it occurs, in order, as a stream.",
       "Approximate: it never prints a line twice, but drops a new line at the rate P. For an exact result use dedup."
     })
-final class UniqCommand implements Callable<Integer> {
-  private final Console console;
-
+final class UniqCommand extends Subcommand {
   /** Large enough that most inputs need few stages, and each line few probes. */
   private static final long INITIAL_KEYS = 1_500_000;
 
@@ -33,17 +29,10 @@ final class UniqCommand implements Callable<Integer> {
       description = "The share of new lines that may be dropped (default: 1e-6).")
   private double fpp = 1e-6;
 
-  UniqCommand(Console console) {
-    this.console = console;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  void run() throws IOException {
     ScalableBloomFilter seen = ScalableBloomFilter.create(INITIAL_KEYS, fpp);
-    LinePrinter.print(
-        new Lines(inputs, console),
-        line -> seen.add(line.bytes(), line.start(), line.length()),
-        console);
-    return ExitCode.OK;
+    Lines lines = new Lines(inputs, console);
+    lines.print(line -> seen.add(line.bytes(), line.start(), line.length()), console);
   }
 }

@@ -1,8 +1,6 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.spark.UrlRules;
-import io.bloomfold.spark.internal.urls.UrlNormalizer;
-import io.bloomfold.spark.internal.urls.UrlNormalizer.Version;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -20,7 +18,7 @@ final class UrlOptions {
       paramLabel = "VERSION",
       converter = VersionName.class,
       description = "Normalize by the rules v1 or v2 (default: the state's, or v2).")
-  private Version version = Version.STANDARD;
+  private @Nullable UrlRules version;
 
   @Option(
       names = "--strip-tracking",
@@ -37,33 +35,21 @@ final class UrlOptions {
   private boolean keepDoubledSlashes;
 
   /** Returns the rules, or null to compare keys as they are. */
-  @Nullable UrlNormalizer rules() {
-    boolean switched = stripTracking || keepFragments || keepQueryOrder || keepDoubledSlashes;
-    return normalize || switched || version != Version.STANDARD
-        ? new UrlNormalizer(
-            version, stripTracking, keepFragments, keepQueryOrder, keepDoubledSlashes)
-        : null;
+  @Nullable UrlRules rules() {
+    UrlRules rules = version == null ? UrlRules.standard() : version;
+    rules = stripTracking ? rules.strippingTracking() : rules;
+    rules = keepFragments ? rules.keepingFragments() : rules;
+    rules = keepQueryOrder ? rules.keepingQueryOrder() : rules;
+    rules = keepDoubledSlashes ? rules.keepingDoubledSlashes() : rules;
+    return normalize || !rules.equals(UrlRules.standard()) ? rules : null;
   }
 
-  /** Returns the same rules as the public API has them. */
-  @Nullable UrlRules urlRules() {
-    UrlRules named =
-        version == Version.V1
-            ? UrlRules.v1()
-            : version == Version.V2 ? UrlRules.v2() : UrlRules.standard();
-    named = stripTracking ? named.strippingTracking() : named;
-    named = keepFragments ? named.keepingFragments() : named;
-    named = keepQueryOrder ? named.keepingQueryOrder() : named;
-    named = keepDoubledSlashes ? named.keepingDoubledSlashes() : named;
-    return rules() == null ? null : named;
-  }
-
-  static final class VersionName implements ITypeConverter<Version> {
+  static final class VersionName implements ITypeConverter<UrlRules> {
     @Override
-    public Version convert(String name) {
+    public UrlRules convert(String name) {
       return switch (name) {
-        case "v1" -> Version.V1;
-        case "v2" -> Version.V2;
+        case "v1" -> UrlRules.v1();
+        case "v2" -> UrlRules.v2();
         default -> throw new TypeConversionException("expected v1 or v2, but got " + name);
       };
     }

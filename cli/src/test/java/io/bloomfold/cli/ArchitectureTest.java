@@ -4,6 +4,7 @@ import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,6 +23,7 @@ import com.tngtech.archunit.library.dependencies.SliceRule;
 import io.bloomfold.Filter;
 import io.bloomfold.FilterFormatException;
 import io.bloomfold.hadoop.FilterJob;
+import io.bloomfold.internal.Access;
 import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.Kind;
 import java.util.List;
@@ -84,6 +86,9 @@ class ArchitectureTest {
     noCycleOf(JavaClass::getPackageName)
         // The format's readers throw this released exception, which depends on nothing.
         .ignoreDependency(alwaysTrue(), equivalentTo(FilterFormatException.class))
+        // Only a class beside the filters can implement this, and nothing there depends on that
+        // class.
+        .ignoreDependency(name("io.bloomfold.Internals"), equivalentTo(Access.class))
         // Kryo needs the serializer to be public, and beside the filters it would be public API.
         .ignoreDependency(assignableTo(Filter.class), equivalentTo(FilterKryoSerializer.class))
         .ignoreDependency(alwaysTrue(), JOB_COUNTER)

@@ -132,6 +132,19 @@ class TextFilesTest {
   }
 
   @Test
+  void columnsMayShareAName() throws IOException {
+    Path csv = file("twice.csv", "a,a,b\n1,2,x\n1,3,x\n1,2,x\n");
+    assertThat(Run.of("dedup", csv, "-o", "-").succeeded().out().lines())
+        .containsExactlyInAnyOrder("a,a,b", "1,2,x", "1,3,x");
+    assertThat(
+            Run.of("dedup", csv, "--state", folder.resolve("seen"), "-o", "-")
+                .succeeded()
+                .out()
+                .lines())
+        .containsExactlyInAnyOrder("a,a,b", "1,2,x", "1,3,x");
+  }
+
+  @Test
   void aCompressedExportIsImported() throws IOException {
     String filter = Run.withInput("a\n", "build", "-o", "-").out();
     Path json = gzip("filter.json.gz", Run.withInput(filter, "export", "-").out());
@@ -139,7 +152,7 @@ class TextFilesTest {
   }
 
   @Test
-  void anOptionWithNoEffectGivesAWarning() throws IOException {
+  void anOptionWithNoEffectGivesAWarning() throws Exception {
     Path json = file("in.jsonl", "{\"id\": 1}\n");
     Run dedup =
         Run.of(
@@ -164,6 +177,12 @@ class TextFilesTest {
     Run join =
         Run.of("join", file("a.csv", "id\n"), array, "--on=id", "--skip-lines=0,1", "-o", "-");
     assertThat(join.err()).contains("one side's --skip-lines has no effect", "it starts an array");
+    Path bytes = DuckDb.write(folder.resolve("bytes.parquet"), "SELECT 'a'::BLOB AS id");
+    Run build = Run.of("build", bytes, "--column=id", "--integers", "-o", "-");
+    assertThat(build.succeeded().err())
+        .contains("--integers has no effect: it reads text as integers");
+    assertThat(Run.of("build", json, "--column=id", "--integers", "-o", "-").succeeded().err())
+        .isEmpty();
     Path bitmap = folder.resolve("bitmap");
     assertThat(
             Run.withInput(

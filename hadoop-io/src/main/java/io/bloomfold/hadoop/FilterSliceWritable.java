@@ -92,10 +92,8 @@ public final class FilterSliceWritable implements Writable {
                 return -1;
               } else if (slice.index != expected++) {
                 throw new IOException(
-                    "expected slice "
-                        + (expected - 1)
-                        + " of a filter, but got slice "
-                        + slice.index);
+                    "expected slice %s of a filter, but got slice %s"
+                        .formatted(expected - 1, slice.index));
               }
               position = 0;
             }

@@ -49,9 +49,8 @@ public final class FilterWritable implements Writable {
   public void write(DataOutput out) throws IOException {
     if (out instanceof DataOutputBuffer && get().heapBytes() >= Integer.MAX_VALUE) {
       throw new IOException(
-          "a filter of "
-              + get().heapBytes()
-              + " bytes is over a record's limit of 2 GiB; use FilterSliceWritable");
+          "a filter of %s bytes is over a record's limit of 2 GiB; use FilterSliceWritable"
+              .formatted(get().heapBytes()));
     }
     get().writeTo(DataOutputOutputStream.constructOutputStream(out));
   }

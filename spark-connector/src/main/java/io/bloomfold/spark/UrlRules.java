@@ -1,5 +1,6 @@
 package io.bloomfold.spark;
 
+import io.bloomfold.spark.internal.urls.NormalForm;
 import io.bloomfold.spark.internal.urls.NormalizeUrl;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import io.bloomfold.spark.internal.urls.UrlNormalizer.Version;
@@ -17,13 +18,6 @@ public final class UrlRules implements Serializable {
   private static final long serialVersionUID = 1;
 
   private final UrlNormalizer normalizer;
-
-  private enum Switch {
-    STRIP_TRACKING,
-    KEEP_FRAGMENTS,
-    KEEP_QUERY_ORDER,
-    KEEP_DOUBLED_SLASHES
-  }
 
   private UrlRules(UrlNormalizer normalizer) {
     this.normalizer = normalizer;
@@ -53,12 +47,12 @@ public final class UrlRules implements Serializable {
 
   /** Also drops tracking parameters, such as {@code utm_source} and {@code gclid}. */
   public UrlRules strippingTracking() {
-    return with(Switch.STRIP_TRACKING);
+    return with("strip-tracking");
   }
 
   /** Keeps what follows {@code #}. */
   public UrlRules keepingFragments() {
-    return with(Switch.KEEP_FRAGMENTS);
+    return with("keep-fragments");
   }
 
   /**
@@ -67,7 +61,7 @@ public final class UrlRules implements Serializable {
    * @throws IllegalArgumentException if these rules are v1
    */
   public UrlRules keepingQueryOrder() {
-    return with(Switch.KEEP_QUERY_ORDER);
+    return with("keep-query-order");
   }
 
   /**
@@ -76,12 +70,12 @@ public final class UrlRules implements Serializable {
    * @throws IllegalArgumentException if these rules are v1
    */
   public UrlRules keepingDoubledSlashes() {
-    return with(Switch.KEEP_DOUBLED_SLASHES);
+    return with("keep-doubled-slashes");
   }
 
   /** Returns a URL's normal form. */
   public String normalize(String url) {
-    return Objects.requireNonNullElse(normalizer.normalize(url), url);
+    return Objects.requireNonNullElse(NormalForm.of(url, normalizer), url);
   }
 
   /** Returns the normal form of a string column, which is null where that is. */
@@ -97,14 +91,8 @@ public final class UrlRules implements Serializable {
     return new UrlRules(new UrlNormalizer(version, false, false, false, false));
   }
 
-  private UrlRules with(Switch added) {
-    return new UrlRules(
-        new UrlNormalizer(
-            normalizer.version(),
-            normalizer.stripTracking() || added == Switch.STRIP_TRACKING,
-            normalizer.keepFragments() || added == Switch.KEEP_FRAGMENTS,
-            normalizer.keepQueryOrder() || added == Switch.KEEP_QUERY_ORDER,
-            normalizer.keepDoubledSlashes() || added == Switch.KEEP_DOUBLED_SLASHES));
+  private UrlRules with(String added) {
+    return new UrlRules(UrlNormalizer.parse(normalizer.version(), normalizer.id() + "+" + added));
   }
 
   @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomfold.spark.BloomJoin;
 import io.bloomfold.spark.Dedup;
+import io.bloomfold.spark.DedupOptions;
 import io.bloomfold.spark.JoinOptions;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,6 +20,8 @@ import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -163,5 +166,34 @@ class ChangingInputTest {
 
   private static List<String> lines(int count, String format, int period) {
     return IntStream.range(0, count).mapToObj(i -> format.formatted(i % period)).toList();
+  }
+
+  @Test
+  void aV2SourceGivesThePlainRows() {
+    spark.conf().set("spark.sql.sources.useV1SourceList", "");
+    Dataset<Row> a = append(Source.FILES, "a", 20_000, "id % 18000");
+    Dataset<Row> b = append(Source.FILES, "b", 1000, "id");
+    assertThat(a.queryExecution().executedPlan().toString()).contains("BatchScan");
+    assertThat(Dedup.distinct(a, "k").count()).isEqualTo(18_000);
+    assertThat(Dedup.newRows(a, b, "k").count()).isEqualTo(17_000);
+    assertThat(BloomJoin.join(a, b, K, "inner").count()).isEqualTo(2000);
+    Dataset<Row> counted = Dedup.plan(a, DedupOptions.defaults(), "k").rows();
+    append(Source.FILES, "a", 20_000, "id");
+    assertThat(counted.count()).isEqualTo(18_000);
+  }
+
+  @Test
+  void aStreamGivesThePlainRows() throws Exception {
+    Dataset<Row> a = append(Source.FILES, "a", 2000, "id % 1800");
+    Dataset<Row> b = append(Source.FILES, "b", 100, "id");
+    Dataset<Row> stream = spark.readStream().schema(a.schema()).parquet(folder + "/a");
+    StreamingQuery query =
+        BloomJoin.join(Dedup.distinct(stream, "k"), b, K, "left_anti")
+            .writeStream()
+            .option("checkpointLocation", folder + "/checkpoint")
+            .trigger(Trigger.AvailableNow())
+            .start(folder + "/out");
+    query.awaitTermination();
+    assertThat(spark.read().parquet(folder + "/out").count()).isEqualTo(1700);
   }
 }

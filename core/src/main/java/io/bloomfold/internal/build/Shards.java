@@ -41,9 +41,13 @@ public record Shards(Recipe recipe, int slicesPerShard) implements Serializable 
 
   /** Merges the pieces of one shard into its slices. */
   public Iterator<long[]> merge(int shard, Iterator<long[]> pieces) {
+    return merge(shard, new ArrayDeque<>(), pieces);
+  }
+
+  private Iterator<long[]> merge(int shard, Deque<long[]> held, Iterator<long[]> rest) {
     Region region = region(shard * slicesPerShard, slicesPerShard);
-    while (pieces.hasNext()) {
-      long[] piece = pieces.next();
+    while (!held.isEmpty() || rest.hasNext()) {
+      long[] piece = held.isEmpty() ? rest.next() : held.remove();
       if (Piece.isRefusal(piece)) {
         return List.of(piece).iterator();
       } else if (Piece.isSlice(piece)) {
@@ -63,22 +67,7 @@ public record Shards(Recipe recipe, int slicesPerShard) implements Serializable 
       held.add(pieces.next());
       bytes += (held.getLast().length - 1L) * Long.BYTES;
     }
-    if (bytes <= shardBytes()) {
-      return held.iterator();
-    }
-    return merge(
-        shard,
-        new Iterator<>() {
-          @Override
-          public boolean hasNext() {
-            return !held.isEmpty() || pieces.hasNext();
-          }
-
-          @Override
-          public long[] next() {
-            return held.isEmpty() ? pieces.next() : held.remove();
-          }
-        });
+    return bytes <= shardBytes() ? held.iterator() : merge(shard, held, pieces);
   }
 
   Region region(int firstSlice, int slices) {

@@ -6,7 +6,7 @@ import java.nio.ByteOrder;
 import java.util.zip.CRC32C;
 
 /** The format's fixed-size records: little-endian, and closed by a checksum of their own. */
-final class Records {
+public final class Records {
   /** The size of a frame's record, and the alignment of everything in a filter. */
   static final int FRAME_BYTES = 32;
 
@@ -15,7 +15,7 @@ final class Records {
 
   private Records() {}
 
-  static ByteBuffer allocate(int bytes) {
+  public static ByteBuffer allocate(int bytes) {
     return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
@@ -23,7 +23,7 @@ final class Records {
     return (bytes + FRAME_BYTES - 1) & -FRAME_BYTES;
   }
 
-  static int checksum(byte[] bytes, int length) {
+  public static int checksum(byte[] bytes, int length) {
     return checksum(ByteBuffer.wrap(bytes, 0, length));
   }
 

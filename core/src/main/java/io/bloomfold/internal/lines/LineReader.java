@@ -64,11 +64,8 @@ public final class LineReader implements Closeable {
   /** Returns the error for a file with a NUL byte. */
   public static IOException notText(String name, long offset) {
     return new IOException(
-        name
-            + " has a NUL byte at offset "
-            + offset
-            + ", so it is UTF-16, binary or compressed; save it as UTF-8 text, or give a compressed file"
-            + " its extension");
+        "%s has a NUL byte at offset %s, so it is UTF-16, binary or compressed; save it as UTF-8 text, or give a compressed file its extension"
+            .formatted(name, offset));
   }
 
   /** Moves to the next line that is not blank, and returns false if there is none. */

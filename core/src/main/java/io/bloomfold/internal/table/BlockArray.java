@@ -56,9 +56,8 @@ public final class BlockArray {
     long bytes = blocks * Block.BYTES;
     if (blocks > MAX_BLOCKS) {
       throw new IllegalArgumentException(
-          "a filter of "
-              + bytes
-              + " bytes is over the limit of 16 GiB; allow a higher rate, or split the keys");
+          "a filter of %s bytes is over the limit of 16 GiB; allow a higher rate, or split the keys"
+              .formatted(bytes));
     }
     long heap = Runtime.getRuntime().maxMemory();
     if (bytes > heap) {

@@ -5,22 +5,7 @@ import io.bloomfold.internal.kernel.Kernels;
 import io.bloomfold.internal.kernel.Placement;
 
 /** A split-block Bloom filter of 64-bit values: the engine under every kind of filter. */
-public final class BloomTable {
-  private final Placement placement;
-  private final BlockArray array;
-
-  public BloomTable(Placement placement, BlockArray array) {
-    this.placement = placement;
-    this.array = array;
-  }
-
-  public Placement placement() {
-    return placement;
-  }
-
-  public BlockArray array() {
-    return array;
-  }
+public record BloomTable(Placement placement, BlockArray array) {
 
   /** Adds a value, and returns whether any of its bits was clear. */
   public boolean add(long value) {

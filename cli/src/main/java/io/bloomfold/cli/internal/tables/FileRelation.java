@@ -1,9 +1,8 @@
 package io.bloomfold.cli.internal.tables;
 
+import io.bloomfold.cli.internal.formats.RowReader;
 import io.bloomfold.hadoop.internal.files.Compression;
 import io.bloomfold.hadoop.internal.files.LineSplit;
-import io.bloomfold.spark.internal.shim.Plans;
-import io.bloomfold.spark.internal.shim.Shim;
 import io.bloomfold.spark.sources.RepeatableRelation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,8 +11,6 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -24,7 +21,6 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.TableScan;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.util.SerializableConfiguration;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
@@ -34,22 +30,21 @@ final class FileRelation extends BaseRelation implements TableScan, RepeatableRe
   private static final int COMPRESSION_RATIO = 8;
 
   private final SparkSession spark;
-  private final List<List<LineSplit>> tasks;
+  private final Table table;
   private final StructType schema;
   private final RowReader.Opener opener;
 
   private FileRelation(
-      SparkSession spark, List<List<LineSplit>> tasks, StructType schema, RowReader.Opener opener) {
+      SparkSession spark, Table table, StructType schema, RowReader.Opener opener) {
     this.spark = spark;
-    this.tasks = tasks;
+    this.table = table;
     this.schema = schema;
     this.opener = opener;
   }
 
   static Dataset<Row> read(
-      SparkSession spark, List<List<LineSplit>> tasks, StructType schema, RowReader.Opener opener) {
-    return Shim.engine(spark)
-        .baseRelationToDataFrame(new FileRelation(spark, tasks, schema, opener));
+      SparkSession spark, Table table, StructType schema, RowReader.Opener opener) {
+    return spark.baseRelationToDataFrame(new FileRelation(spark, table, schema, opener));
   }
 
   @Override
@@ -64,12 +59,11 @@ final class FileRelation extends BaseRelation implements TableScan, RepeatableRe
 
   @Override
   public long sizeInBytes() {
-    return tasks.stream()
-        .flatMap(List::stream)
+    return table.input().files().stream()
         .mapToLong(
-            split ->
-                (split.to() - split.from())
-                    * (Compression.isCompressed(split.name()) ? COMPRESSION_RATIO : 1))
+            file ->
+                file.getLen()
+                    * (Compression.isCompressed(file.getPath().getName()) ? COMPRESSION_RATIO : 1))
         .sum();
   }
 
@@ -81,15 +75,10 @@ final class FileRelation extends BaseRelation implements TableScan, RepeatableRe
   @Override
   @SuppressWarnings("unchecked") // Without needConversion, Spark casts these back to InternalRow.
   public RDD<Row> buildScan() {
-    Broadcast<SerializableConfiguration> conf =
-        Plans.broadcastConf(spark.sparkContext(), spark.sparkContext().hadoopConfiguration());
+
     RowReader.Opener open = opener;
     int width = schema.size();
-    RDD<?> rows =
-        JavaSparkContext.fromSparkContext(spark.sparkContext())
-            .parallelize(tasks, Math.max(1, tasks.size()))
-            .flatMap(splits -> new Scan(splits, conf.value().value(), open, width))
-            .rdd();
+    RDD<?> rows = table.read(spark, (splits, conf) -> new Scan(splits, conf, open, width)).rdd();
     return (RDD<Row>) rows;
   }
 

@@ -1,20 +1,18 @@
 package io.bloomfold.cli.internal.tables;
 
+import io.bloomfold.cli.internal.formats.Format;
+import io.bloomfold.cli.internal.formats.JsonRows;
 import io.bloomfold.hadoop.internal.files.LineSplit;
-import io.bloomfold.spark.internal.shim.Plans;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.util.SerializableConfiguration;
 
 /** JSON Lines, which have no header, as a table. */
 record JsonTable(SparkSession spark, Table table) {
@@ -27,7 +25,7 @@ record JsonTable(SparkSession spark, Table table) {
   Dataset<Row> read(JsonRows.Fields fields) {
     return FileRelation.read(
         spark,
-        table.tasks(spark),
+        table,
         fields.schema(),
         (split, conf) -> new JsonRows(split, conf, fields, name -> {}));
   }
@@ -41,14 +39,9 @@ record JsonTable(SparkSession spark, Table table) {
 
   /** Also returns the nested fields that lie beside some paths. */
   private List<String> allFields(List<String> paths) throws IOException {
-    Broadcast<SerializableConfiguration> conf =
-        Plans.broadcastConf(spark.sparkContext(), table.input().conf());
-    List<List<LineSplit>> tasks = table.tasks(spark);
     List<String> names =
-        JavaSparkContext.fromSparkContext(spark.sparkContext())
-            .parallelize(tasks, Math.max(1, tasks.size()))
-            .flatMap(
-                splits -> names(splits, conf.value().value(), paths, Long.MAX_VALUE).iterator())
+        table
+            .read(spark, (splits, conf) -> names(splits, conf, paths, Long.MAX_VALUE).iterator())
             .collect()
             .stream()
             .distinct()
@@ -79,7 +72,7 @@ record JsonTable(SparkSession spark, Table table) {
   List<String> nested(List<String> wanted, List<String> topLevel) throws IOException {
     List<String> others =
         wanted.stream()
-            .filter(name -> topLevel.stream().noneMatch(top -> Table.isNamed(top, name)))
+            .filter(name -> topLevel.stream().noneMatch(top -> Format.isNamed(top, name)))
             .toList();
     return others.isEmpty() ? others : find(others);
   }

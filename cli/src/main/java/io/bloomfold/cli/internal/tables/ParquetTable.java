@@ -1,8 +1,8 @@
 package io.bloomfold.cli.internal.tables;
 
-import io.bloomfold.cli.internal.parquet.ParquetFiles;
-import io.bloomfold.cli.internal.parquet.TableColumn;
-import io.bloomfold.cli.internal.parquet.TableSchema;
+import io.bloomfold.cli.internal.formats.parquet.ParquetFiles;
+import io.bloomfold.cli.internal.formats.parquet.TableColumn;
+import io.bloomfold.cli.internal.formats.parquet.TableSchema;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.Locations;
 import java.io.IOException;
@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileStatus;
@@ -26,10 +25,9 @@ import org.apache.spark.sql.catalyst.util.QuotingUtils;
 /**
  * Has Spark read exactly the listed Parquet files. Left to itself, it passes over some in silence.
  */
-final class ParquetTable {
-  private ParquetTable() {}
+record ParquetTable(Dataset<Row> rows, TableSchema schema, long footerRows) {
 
-  static TypedRows read(SparkSession spark, Table table) throws IOException {
+  static ParquetTable read(SparkSession spark, Table table) throws IOException {
     InputFiles input = table.input();
     List<Path> files =
         input.files().stream().filter(file -> file.getLen() > 0).map(FileStatus::getPath).toList();
@@ -73,7 +71,7 @@ final class ParquetTable {
         schema.names().stream()
             .map(name -> rows.col(QuotingUtils.quoteIdentifier(name)))
             .toArray(Column[]::new);
-    return new TypedRows(table, rows.select(inOrder), schema, OptionalLong.of(footers.rows()));
+    return new ParquetTable(rows.select(inOrder), schema, footers.rows());
   }
 
   /**

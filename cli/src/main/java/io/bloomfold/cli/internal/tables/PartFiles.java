@@ -1,11 +1,11 @@
 package io.bloomfold.cli.internal.tables;
 
-import io.bloomfold.cli.internal.parquet.ParquetSink;
-import io.bloomfold.cli.internal.parquet.TableSchema;
+import io.bloomfold.cli.internal.formats.RowSink;
+import io.bloomfold.cli.internal.formats.parquet.ParquetSink;
+import io.bloomfold.cli.internal.formats.parquet.TableSchema;
 import io.bloomfold.hadoop.internal.files.Disk;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Workspace;
-import io.bloomfold.spark.internal.shim.Plans;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -17,11 +17,14 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.util.SerializableConfiguration;
 import scala.Tuple2;
 
@@ -37,15 +40,18 @@ public record PartFiles(Path draft, boolean printed, Table like) {
   public long write(Dataset<Row> rows, TableSchema schema) throws IOException {
     FileSystem system = Locations.fileSystem(draft, like.input().conf());
     system.mkdirs(draft);
-    TextSink sink = sink(rows, schema, !printed);
+    RowSink sink = sink(rows, schema, !printed);
     URI scratch = Workspace.scratch(draft).toUri();
+    SparkSession spark = (SparkSession) rows.sparkSession();
     Broadcast<SerializableConfiguration> conf =
-        Plans.broadcastConf(rows.sparkSession().sparkContext(), like.input().conf());
-    JavaRDD<Tuple2<String, Long>> attempts =
-        Plans.rows(rows)
-            .mapPartitions(part -> attempt(part, sink, new Path(scratch), conf.value().value()));
+        JavaSparkContext.fromSparkContext(spark.sparkContext())
+            .broadcast(new SerializableConfiguration(like.input().conf()));
+    FlatMapFunction<Iterator<InternalRow>, Tuple2<String, Long>> task =
+        part -> attempt(part, sink, new Path(scratch), conf.value().value());
+    // Without this, the tasks of an RDD would not see the session's SQL settings.
     List<Tuple2<String, Long>> parts =
-        Plans.withSqlSettings(rows.sparkSession(), attempts::collect);
+        SQLExecution.withSQLConfPropagated(
+            spark, () -> rows.queryExecution().toRdd().toJavaRDD().mapPartitions(task).collect());
     int index = 0;
     if (parts.isEmpty() || printed) {
       try (OutputStream out = system.create(part(index++))) {
@@ -56,20 +62,20 @@ public record PartFiles(Path draft, boolean printed, Table like) {
       Path file = new Path(Workspace.scratch(draft), part._1());
       if (!system.exists(file)) {
         throw new IOException(
-            "an executor wrote "
-                + file
-                + ", but the driver cannot see it; use a shared file system");
+            "an executor wrote %s, but the driver cannot see it; use a shared file system"
+                .formatted(file));
       }
       Disk.rename(system, file, part(index++));
     }
     return parts.stream().mapToLong(Tuple2::_2).sum();
   }
 
-  private TextSink sink(Dataset<Row> rows, TableSchema schema, boolean header) throws IOException {
-    if (like.format() == Format.PARQUET) {
-      return new ParquetSink(rows.sparkSession(), schema)::write;
-    }
-    return like.sink(rows.schema(), header);
+  private RowSink sink(Dataset<Row> rows, TableSchema schema, boolean header) throws IOException {
+    return switch (like.format()) {
+      case LINES, JSONL -> RowSink::lines;
+      case CSV, TSV -> RowSink.delimited(rows.schema(), like.format(), like.dialect(), header);
+      case PARQUET -> new ParquetSink(rows.sparkSession(), schema)::write;
+    };
   }
 
   private Path part(int index) {
@@ -78,7 +84,7 @@ public record PartFiles(Path draft, boolean printed, Table like) {
   }
 
   private static Iterator<Tuple2<String, Long>> attempt(
-      Iterator<InternalRow> rows, TextSink sink, Path scratch, Configuration conf)
+      Iterator<InternalRow> rows, RowSink sink, Path scratch, Configuration conf)
       throws IOException {
     if (!rows.hasNext()) {
       return Collections.emptyIterator();

@@ -1,18 +1,23 @@
 package io.bloomfold.cli.internal.tables;
 
+import io.bloomfold.cli.internal.formats.CsvRows;
+import io.bloomfold.cli.internal.formats.Dialect;
+import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import java.io.IOException;
+import java.io.Serializable;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.util.CollectionAccumulator;
+import org.apache.spark.util.SerializableConfiguration;
 
 /**
  * Files of one format, as rows.
@@ -38,29 +43,12 @@ public record Table(
     }
   }
 
-  /** Returns what writes rows as these text files have them. */
-  TextSink sink(StructType schema, boolean header) {
-    return format.isDelimited()
-        ? TextSink.delimited(schema, format, dialect, header)
-        : TextSink::lines;
-  }
-
-  /** Returns the rows as the format stores them, in which a line of JSON is one string. */
-  Dataset<Row> columns(SparkSession spark) throws IOException {
-    return switch (format) {
-      case LINES -> FileRelation.read(spark, tasks(spark), LineRows.SCHEMA, LineRows::open);
-      case JSONL -> new JsonTable(spark, this).read(JsonRows.Fields.NONE);
-      case CSV, TSV -> csv(spark);
-      case PARQUET -> ParquetTable.read(spark, this).rows();
-    };
-  }
-
   /**
    * Returns the index of the column that a user means: by its exact name, or in any letter case.
    */
   int find(String wanted, List<String> columns) throws IOException {
     Predicate<String> matches =
-        columns.contains(wanted) ? wanted::equals : column -> isNamed(column, wanted);
+        columns.contains(wanted) ? wanted::equals : column -> Format.isNamed(column, wanted);
     List<String> found = columns.stream().filter(matches).toList();
     if (found.size() == 1) {
       return columns.indexOf(found.get(0));
@@ -79,33 +67,24 @@ public record Table(
                 format.isDelimited() ? CsvRows.delimiterHint(columns, dialect.delimiter()) : ""));
   }
 
-  static boolean isNamed(String column, String wanted) {
-    return column.strip().equalsIgnoreCase(wanted.strip());
-  }
-
   List<List<LineSplit>> tasks(SparkSession spark) {
     // A line break inside quotes looks like any other, so one task reads a whole CSV file.
     return LineSplit.plan(input, spark.sparkContext().defaultParallelism(), !format.isDelimited());
   }
 
-  private Dataset<Row> csv(SparkSession spark) throws IOException {
-    Dialect written = dialect;
-    for (FileStatus file : input.files()) {
-      LineSplit whole = LineSplit.of(file, 0, file.getLen());
-      try (CsvRows first = CsvRows.open(whole, input.conf(), written, warnings)) {
-        List<String> names = first.columns();
-        first.checkHeader();
-        if (!names.isEmpty()) {
-          CollectionAccumulator<String> odd = TaskWarnings.to(warnings, spark);
-          return FileRelation.read(
-              spark,
-              tasks(spark),
-              first.schema(),
-              (split, conf) ->
-                  CsvRows.open(split, conf, written, odd::add).like(names, whole.name()));
-        }
-      }
-    }
-    throw new IOException(name + " is empty, so it has no header");
+  /** Reads the splits of one task. */
+  interface Task<T> extends Serializable {
+    Iterator<T> read(List<LineSplit> splits, Configuration conf) throws IOException;
+  }
+
+  /** Returns what the executors make of all splits. */
+  <T> JavaRDD<T> read(SparkSession spark, Task<T> task) {
+    JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
+    Broadcast<SerializableConfiguration> conf =
+        context.broadcast(new SerializableConfiguration(input.conf()));
+    List<List<LineSplit>> tasks = tasks(spark);
+    return context
+        .parallelize(tasks, Math.max(1, tasks.size()))
+        .flatMap(splits -> task.read(splits, conf.value().value()));
   }
 }

@@ -6,10 +6,12 @@ import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.when;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.bloomfold.cli.internal.parquet.KeyPair;
-import io.bloomfold.cli.internal.parquet.Meanings;
-import io.bloomfold.cli.internal.parquet.TableColumn;
-import io.bloomfold.cli.internal.parquet.TableSchema;
+import io.bloomfold.cli.internal.formats.Format;
+import io.bloomfold.cli.internal.formats.JsonRows;
+import io.bloomfold.cli.internal.formats.parquet.KeyPair;
+import io.bloomfold.cli.internal.formats.parquet.Meanings;
+import io.bloomfold.cli.internal.formats.parquet.TableColumn;
+import io.bloomfold.cli.internal.formats.parquet.TableSchema;
 import io.bloomfold.cli.internal.tables.TypedRows.Key;
 import io.bloomfold.spark.BloomJoin;
 import io.bloomfold.spark.JoinOptions;
@@ -147,6 +149,7 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
     List<List<Column>> compared = new ArrayList<>();
     for (int i = 0; i < on.size(); i++) {
       pairs.add(new KeyPair(on.get(i), one.keys.get(i).type(), other.keys.get(i).type(), zone));
+      pairs.get(i).requireComparable();
       compared.add(pairs.get(i).compared(one.keys.get(i).value(), other.keys.get(i).value()));
     }
     BloomJoin join =

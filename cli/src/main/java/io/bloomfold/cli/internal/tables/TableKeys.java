@@ -1,16 +1,14 @@
 package io.bloomfold.cli.internal.tables;
 
+import io.bloomfold.cli.internal.formats.Format;
+import io.bloomfold.cli.internal.formats.JsonRows;
 import io.bloomfold.spark.SparkKeys;
-import io.bloomfold.spark.internal.shim.Plans;
-import io.bloomfold.spark.internal.shim.Shim;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 
@@ -46,17 +44,17 @@ public final class TableKeys {
       throws IOException {
     List<String> fields =
         names.isEmpty() ? namedOrOnly(json.table(), names, json.allFields()) : json.find(names);
-    Dataset<Row> rows = json.read(new JsonRows.Fields(fields, fields));
-    List<Attribute> columns = Plans.columns(rows);
+    TypedRows rows = TypedRows.ofText(json.table(), json.read(new JsonRows.Fields(fields, fields)));
     Column[] keys = new Column[fields.size()];
     for (int i = 0; i < keys.length; i++) {
-      Attribute text = columns.get(1 + i);
-      Column raw = Shim.column(columns.get(1 + keys.length + i));
-      List<Row> first = rows.where(Shim.column(text).isNotNull()).select(raw).takeAsList(1);
-      keys[i] =
-          key(text, integers || first.stream().anyMatch(row -> row.getString(0).matches("-?\\d+")));
+      Column text = rows.column(1 + i).value();
+      Column raw = rows.column(1 + keys.length + i).value();
+      List<Row> first = rows.rows().where(text.isNotNull()).select(raw).takeAsList(1);
+      boolean parse =
+          integers || first.stream().anyMatch(row -> row.getString(0).matches("-?\\d+"));
+      keys[i] = parse ? text.cast(DataTypes.LongType) : text;
     }
-    return SparkKeys.of(rows, keys);
+    return SparkKeys.of(rows.rows(), keys);
   }
 
   private static List<String> namedOrOnly(Table table, List<String> names, List<String> all)
@@ -66,10 +64,5 @@ public final class TableKeys {
           table.name() + " has the columns " + all + "; name the key with --column");
     }
     return names.isEmpty() ? all : names;
-  }
-
-  private static Column key(Attribute column, boolean integers) {
-    boolean parse = integers && column.dataType() instanceof StringType;
-    return parse ? Shim.column(column).cast(DataTypes.LongType) : Shim.column(column);
   }
 }

@@ -1,18 +1,27 @@
 package io.bloomfold.cli.internal.tables;
 
-import io.bloomfold.cli.internal.parquet.Meanings;
-import io.bloomfold.cli.internal.parquet.TableColumn;
-import io.bloomfold.cli.internal.parquet.TableSchema;
+import io.bloomfold.cli.internal.formats.CsvRows;
+import io.bloomfold.cli.internal.formats.Dialect;
+import io.bloomfold.cli.internal.formats.Format;
+import io.bloomfold.cli.internal.formats.JsonRows;
+import io.bloomfold.cli.internal.formats.LineRows;
+import io.bloomfold.cli.internal.formats.RowReader;
+import io.bloomfold.cli.internal.formats.parquet.Meanings;
+import io.bloomfold.cli.internal.formats.parquet.TableColumn;
+import io.bloomfold.cli.internal.formats.parquet.TableSchema;
+import io.bloomfold.hadoop.internal.files.LineSplit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.CollectionAccumulator;
 
 /**
  * A table's rows, with the types that its files give the columns.
@@ -44,10 +53,37 @@ record TypedRows(Table table, Dataset<Row> rows, TableSchema schema, OptionalLon
     }
   }
 
+  /** Reads the rows as the format stores them, in which a line of JSON is one string. */
   static TypedRows of(SparkSession spark, Table table) throws IOException {
-    return table.format() == Format.PARQUET
-        ? ParquetTable.read(spark, table)
-        : ofText(table, table.columns(spark));
+    return switch (table.format()) {
+      case LINES -> ofText(table, FileRelation.read(spark, table, LineRows.SCHEMA, LineRows::open));
+      case JSONL -> ofText(table, new JsonTable(spark, table).read(JsonRows.Fields.NONE));
+      case CSV, TSV -> ofText(table, csv(spark, table));
+      case PARQUET -> {
+        ParquetTable files = ParquetTable.read(spark, table);
+        yield new TypedRows(
+            table, files.rows(), files.schema(), OptionalLong.of(files.footerRows()));
+      }
+    };
+  }
+
+  private static Dataset<Row> csv(SparkSession spark, Table table) throws IOException {
+    Dialect dialect = table.dialect();
+    for (FileStatus file : table.input().files()) {
+      LineSplit whole = LineSplit.of(file, 0, file.getLen());
+      try (CsvRows first = CsvRows.open(whole, table.input().conf(), dialect, table.warnings())) {
+        List<String> names = first.columns();
+        first.checkHeader();
+        if (!names.isEmpty()) {
+          CollectionAccumulator<String> odd = TaskWarnings.to(table.warnings(), spark);
+          RowReader.Opener opener =
+              (split, conf) ->
+                  CsvRows.open(split, conf, dialect, odd::add).like(names, whole.name());
+          return FileRelation.read(spark, table, first.schema(), opener);
+        }
+      }
+    }
+    throw new IOException(table.name() + " is empty, so it has no header");
   }
 
   static TypedRows ofText(Table table, Dataset<Row> rows) {
@@ -71,7 +107,7 @@ record TypedRows(Table table, Dataset<Row> rows, TableSchema schema, OptionalLon
   /** Returns what a user means by a name. A column wins over a field with the same dotted name. */
   Key find(String wanted) throws IOException {
     List<Key> keys = columns();
-    if (keys.stream().noneMatch(key -> Table.isNamed(key.name, wanted))) {
+    if (keys.stream().noneMatch(key -> Format.isNamed(key.name, wanted))) {
       for (int i = 0; i < keys.size(); i++) {
         keys.addAll(fields(keys.get(i)));
       }

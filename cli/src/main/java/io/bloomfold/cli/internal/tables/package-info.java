@@ -1,4 +1,4 @@
-/** Reads and writes the command line's files: lines, CSV, TSV, JSON Lines and Parquet. */
+/** Makes files into datasets with the key that a user named, and datasets into part files. */
 @NullMarked
 package io.bloomfold.cli.internal.tables;
 

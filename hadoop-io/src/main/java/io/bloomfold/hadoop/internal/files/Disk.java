@@ -38,7 +38,7 @@ public final class Disk {
   }
 
   /** Returns a small file's text, or an empty string if there is no such file. */
-  static String readText(FileSystem system, Path file) throws IOException {
+  public static String readText(FileSystem system, Path file) throws IOException {
     if (!system.exists(file)) {
       return "";
     }
@@ -49,7 +49,7 @@ public final class Disk {
     }
   }
 
-  static void writeText(FileSystem system, Path file, String text) throws IOException {
+  public static void writeText(FileSystem system, Path file, String text) throws IOException {
     try (OutputStream out = system.create(file)) {
       out.write(text.getBytes(UTF_8));
     }
@@ -111,10 +111,8 @@ public final class Disk {
       return false;
     } catch (FileSystemException e) {
       throw new IOException(
-          "cannot commit "
-              + Locations.display(name)
-              + ", which needs a hard link: "
-              + e.getReason(),
+          "cannot commit %s, which needs a hard link: %s"
+              .formatted(Locations.display(name), e.getReason()),
           e);
     }
     force(Locations.toLocal(name.getParent()));

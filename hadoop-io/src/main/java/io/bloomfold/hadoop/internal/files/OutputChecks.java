@@ -42,10 +42,8 @@ public final class OutputChecks {
           && Locations.real(path).equals(path)
           && !path.getName().startsWith("_")) {
         throw new IOException(
-            name
-                + " holds the directory "
-                + path.getName()
-                + ", so it is not an earlier output; delete it yourself if you mean to");
+            "%s holds the directory %s, so it is not an earlier output; delete it yourself if you mean to"
+                .formatted(name, path.getName()));
       }
     }
   }

@@ -1,10 +1,10 @@
 package io.bloomfold.hadoop.internal.jobs;
 
+import io.bloomfold.internal.format.Records;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.apache.hadoop.io.Writable;
 
 /** A piece of a build. Each read makes a new array, so a reducer may keep the last one. */
@@ -22,7 +22,7 @@ public final class PieceWritable implements Writable {
 
   @Override
   public void write(DataOutput out) throws IOException {
-    ByteBuffer bytes = buffer(piece.length);
+    ByteBuffer bytes = Records.allocate(piece.length * Long.BYTES);
     bytes.asLongBuffer().put(piece);
     out.writeInt(piece.length);
     out.write(bytes.array());
@@ -31,12 +31,8 @@ public final class PieceWritable implements Writable {
   @Override
   public void readFields(DataInput in) throws IOException {
     piece = new long[in.readInt()];
-    ByteBuffer bytes = buffer(piece.length);
+    ByteBuffer bytes = Records.allocate(piece.length * Long.BYTES);
     in.readFully(bytes.array());
     bytes.asLongBuffer().get(piece);
-  }
-
-  private static ByteBuffer buffer(int longs) {
-    return ByteBuffer.allocate(longs * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
   }
 }

@@ -1,12 +1,9 @@
 package io.bloomfold.hadoop.internal.jobs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.bloomfold.hadoop.internal.files.Disk;
 import io.bloomfold.hadoop.internal.files.Locations;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
@@ -43,20 +40,19 @@ final class Scratch implements Closeable {
     Path file =
         new Path(
             FileOutputFormat.getOutputPath(task).getParent(), "failure-" + task.getTaskAttemptID());
-    try (OutputStream out = file.getFileSystem(task.getConfiguration()).create(file)) {
-      out.write(String.valueOf(failure.getMessage()).getBytes(UTF_8));
+    try {
+      Disk.writeText(
+          file.getFileSystem(task.getConfiguration()), file, String.valueOf(failure.getMessage()));
     } catch (IOException e) {
       failure.addSuppressed(e);
     }
   }
 
   Optional<String> failure() throws IOException {
-    for (FileStatus file : list(directory, "failure-")) {
-      try (InputStream in = system.open(file.getPath())) {
-        return Optional.of(new String(in.readAllBytes(), UTF_8));
-      }
-    }
-    return Optional.empty();
+    FileStatus[] notes = list(directory, "failure-");
+    return notes.length == 0
+        ? Optional.empty()
+        : Optional.of(Disk.readText(system, notes[0].getPath()));
   }
 
   /**

@@ -1,10 +1,10 @@
 package io.bloomfold.hadoop.internal.state;
 
 import io.bloomfold.hadoop.internal.state.State.ShardFile;
+import io.bloomfold.internal.format.Records;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Set;
 import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4SafeDecompressor;
@@ -24,9 +24,9 @@ public final class KeyFile implements Closeable {
   private final ShardFile shardFile;
   private final Set<Integer> liveRuns;
   private final FSDataInputStream in;
-  private ByteBuffer index = buffer(0);
-  private ByteBuffer stored = buffer(0);
-  private ByteBuffer raw = buffer(0);
+  private ByteBuffer index = Records.allocate(0);
+  private ByteBuffer stored = Records.allocate(0);
+  private ByteBuffer raw = Records.allocate(0);
   private int count;
   private int entry;
   private boolean unpacked;
@@ -37,10 +37,6 @@ public final class KeyFile implements Closeable {
     this.shardFile = shardFile;
     this.liveRuns = liveRuns;
     this.in = files.open(shardFile);
-  }
-
-  static ByteBuffer buffer(int bytes) {
-    return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   /**
@@ -96,7 +92,8 @@ public final class KeyFile implements Closeable {
 
   private int readIndex() throws IOException {
     int blocks =
-        read(buffer(Integer.BYTES), shardFile.bytes() - Integer.BYTES, Integer.BYTES).getInt(0);
+        read(Records.allocate(Integer.BYTES), shardFile.bytes() - Integer.BYTES, Integer.BYTES)
+            .getInt(0);
     long bytes = (long) blocks * ENTRY_BYTES + Integer.BYTES;
     if (blocks < 0 || bytes > Math.min(shardFile.bytes(), Integer.MAX_VALUE)) {
       throw ShardFiles.damaged(files.root(), shardFile, "has no index");
@@ -115,14 +112,14 @@ public final class KeyFile implements Closeable {
   }
 
   private ByteBuffer read(ByteBuffer reusable, long position, int length) throws IOException {
-    ByteBuffer into = reusable.capacity() >= length ? reusable : buffer(length);
+    ByteBuffer into = reusable.capacity() >= length ? reusable : Records.allocate(length);
     in.seek(position);
     in.readFully(into.array(), 0, length);
     return into;
   }
 
   private void verify(ByteBuffer bytes, int length, int checksum) throws IOException {
-    if (ShardFiles.checksum(bytes.array(), length) != checksum) {
+    if (Records.checksum(bytes.array(), length) != checksum) {
       throw ShardFiles.damaged(files.root(), shardFile, "fails its checksum");
     }
   }
@@ -140,7 +137,7 @@ public final class KeyFile implements Closeable {
     if (!unpacked) {
       int rawBytes = index.getInt(entry + 20);
       int packed = count * Long.BYTES;
-      raw = raw.capacity() >= rawBytes ? raw : buffer(rawBytes);
+      raw = raw.capacity() >= rawBytes ? raw : Records.allocate(rawBytes);
       LZ4.decompress(stored.array(), packed, index.getInt(entry + 24) - packed, raw.array(), 0);
       unpacked = true;
     }

@@ -1,6 +1,7 @@
 package io.bloomfold.hadoop.internal.state;
 
 import io.bloomfold.hadoop.internal.state.State.ShardFile;
+import io.bloomfold.internal.format.Records;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -42,23 +43,24 @@ public final class KeyFileWriter {
         ByteBuffer block = block(table, Arrays.copyOfRange(keys, from, to), runOf, rawBytes);
         out.write(block.array(), 0, block.limit());
         ByteBuffer entry =
-            KeyFile.buffer(KeyFile.ENTRY_BYTES).putLong(table.hash(keys[from])).putLong(offset);
+            Records.allocate(KeyFile.ENTRY_BYTES).putLong(table.hash(keys[from])).putLong(offset);
         entry.putInt(to - from).putInt(rawBytes).putInt(block.limit());
-        index.writeBytes(entry.putInt(ShardFiles.checksum(block.array(), block.limit())).array());
+        index.writeBytes(entry.putInt(Records.checksum(block.array(), block.limit())).array());
         offset += block.limit();
       }
       index.writeBytes(
-          KeyFile.buffer(Integer.BYTES).putInt(index.size() / KeyFile.ENTRY_BYTES).array());
+          Records.allocate(Integer.BYTES).putInt(index.size() / KeyFile.ENTRY_BYTES).array());
       index.writeTo(out);
     }
     return new ShardFile(
-        file, offset + index.size(), ShardFiles.checksum(index.toByteArray(), index.size()));
+        file, offset + index.size(), Records.checksum(index.toByteArray(), index.size()));
   }
 
   private static ByteBuffer block(
       KeyTable table, int[] keys, IntUnaryOperator runOf, int rawBytes) {
-    ByteBuffer raw = KeyFile.buffer(rawBytes).position(2 * Integer.BYTES * keys.length);
-    ByteBuffer block = KeyFile.buffer(keys.length * Long.BYTES + LZ4.maxCompressedLength(rawBytes));
+    ByteBuffer raw = Records.allocate(rawBytes).position(2 * Integer.BYTES * keys.length);
+    ByteBuffer block =
+        Records.allocate(keys.length * Long.BYTES + LZ4.maxCompressedLength(rawBytes));
     for (int i = 0; i < keys.length; i++) {
       block.putLong(table.hash(keys[i]));
       table.copyBytes(keys[i], raw);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
+import io.bloomfold.internal.format.Records;
 import java.io.IOException;
 import java.net.URI;
 import java.util.HexFormat;
@@ -106,6 +107,6 @@ final class ManifestFormat1 {
 
   private static String checksum(String text) {
     byte[] bytes = text.getBytes(UTF_8);
-    return HexFormat.of().toHexDigits(ShardFiles.checksum(bytes, bytes.length));
+    return HexFormat.of().toHexDigits(Records.checksum(bytes, bytes.length));
   }
 }

@@ -26,12 +26,6 @@ import org.apache.hadoop.fs.Path;
 public record ShardFiles(Path root, String directory, long attempt, Configuration conf) {
   private static final int BUFFER_BYTES = 1 << 16;
 
-  static int checksum(byte[] bytes, int length) {
-    CRC32C crc = new CRC32C();
-    crc.update(bytes, 0, length);
-    return (int) crc.getValue();
-  }
-
   /** Says what is wrong with a shard file, and what may help. */
   static IOException damaged(Path root, ShardFile shardFile, String fault) {
     String remedy =

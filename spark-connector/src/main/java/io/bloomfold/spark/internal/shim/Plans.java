@@ -5,11 +5,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -20,7 +16,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
-import org.apache.spark.util.SerializableConfiguration;
 
 /** Runs and pins datasets' plans. */
 public final class Plans {
@@ -111,13 +106,6 @@ public final class Plans {
         IntStream.range(0, node.productArity())
             .mapToObj(at -> changed.getOrDefault(at, node.productElement(at)))
             .toArray());
-  }
-
-  /** Sends Hadoop's settings to the executors. */
-  public static Broadcast<SerializableConfiguration> broadcastConf(
-      SparkContext context, Configuration conf) {
-    return JavaSparkContext.fromSparkContext(context)
-        .broadcast(new SerializableConfiguration(conf));
   }
 
   /** Runs RDD jobs whose tasks see the session's SQL settings, as those of a query do. */

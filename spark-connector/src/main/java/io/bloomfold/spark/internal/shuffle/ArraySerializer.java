@@ -8,7 +8,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.apache.spark.serializer.DeserializationStream;
 import org.apache.spark.serializer.SerializationStream;
 import org.apache.spark.serializer.Serializer;
@@ -37,8 +36,16 @@ final class ArraySerializer extends Serializer implements Serializable {
     return new Instance();
   }
 
-  private static ByteBuffer buffer(int bytes) {
-    return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  private static void run(Step step) {
+    try {
+      step.run();
+    } catch (IOException e) {
+      throw ArraySerializer.<RuntimeException>undeclared(e);
+    }
   }
 
   /**
@@ -85,20 +92,20 @@ final class ArraySerializer extends Serializer implements Serializable {
 
     @Override
     public <T> SerializationStream writeObject(T object, ClassTag<T> tag) {
-      try {
-        if (object instanceof long[] longs) {
-          ByteBuffer bytes = buffer(longs.length * Long.BYTES);
-          bytes.asLongBuffer().put(longs);
-          write(LONGS, bytes.array());
-        } else if (object instanceof byte[] bytes) {
-          write(BYTES, bytes);
-        } else {
-          out.write(KEY);
-          out.writeInt((Integer) object);
-        }
-        return this;
-      } catch (IOException e) {
-        throw ArraySerializer.<RuntimeException>undeclared(e);
+      run(() -> write(object));
+      return this;
+    }
+
+    private void write(Object object) throws IOException {
+      if (object instanceof long[] longs) {
+        ByteBuffer bytes = ShuffleBuffers.wrap(new byte[longs.length * Long.BYTES]);
+        bytes.asLongBuffer().put(longs);
+        write(LONGS, bytes.array());
+      } else if (object instanceof byte[] bytes) {
+        write(BYTES, bytes);
+      } else {
+        out.write(KEY);
+        out.writeInt((Integer) object);
       }
     }
 
@@ -110,20 +117,12 @@ final class ArraySerializer extends Serializer implements Serializable {
 
     @Override
     public void flush() {
-      try {
-        out.flush();
-      } catch (IOException e) {
-        throw ArraySerializer.<RuntimeException>undeclared(e);
-      }
+      run(out::flush);
     }
 
     @Override
     public void close() {
-      try {
-        out.close();
-      } catch (IOException e) {
-        throw ArraySerializer.<RuntimeException>undeclared(e);
-      }
+      run(out::close);
     }
   }
 
@@ -154,7 +153,7 @@ final class ArraySerializer extends Serializer implements Serializable {
     }
 
     private Object readArray(int type, int length) throws IOException {
-      ByteBuffer bytes = buffer(length);
+      ByteBuffer bytes = ShuffleBuffers.wrap(new byte[length]);
       in.readFully(bytes.array());
       atRecord = true;
       if (type == BYTES) {
@@ -167,11 +166,7 @@ final class ArraySerializer extends Serializer implements Serializable {
 
     @Override
     public void close() {
-      try {
-        in.close();
-      } catch (IOException e) {
-        throw ArraySerializer.<RuntimeException>undeclared(e);
-      }
+      run(in::close);
     }
   }
 }

@@ -19,7 +19,7 @@ public final class KeyBuffer {
   private static final long MOST_BYTES = 1 << 30;
 
   /** Values that wait for a filter that exists, so that they are added as a batch. */
-  private static final int STAGED = 4096;
+  private static final int WAITING = 4096;
 
   private final Size size;
   private final KeyType keyType;
@@ -27,18 +27,14 @@ public final class KeyBuffer {
   private int count;
   private @Nullable BloomFilter filter;
 
-  /**
-   * The filter to build.
-   *
-   * @param shape null to fit the filter to the keys
-   */
-  public record Size(@Nullable Shape shape, double fpp) implements Serializable {
-    static Size of(@Nullable Long expectedKeys, double fpp) {
-      Shape shape = Shape.of(expectedKeys == null ? 0 : expectedKeys, fpp);
-      requireRoom(shape.sizeInBytes());
-      return new Size(expectedKeys == null ? null : shape, fpp);
-    }
-  }
+  /** The filter to build. */
+  public sealed interface Size extends Serializable {}
+
+  /** A filter of a shape that the query gave. */
+  record Fixed(Shape shape) implements Size {}
+
+  /** A filter that fits the keys. */
+  record Fitted(double fpp) implements Size {}
 
   KeyBuffer(Size size, KeyType keyType) {
     this.size = size;
@@ -64,11 +60,11 @@ public final class KeyBuffer {
 
   /** Returns a filter of the keys so far. A window function goes on adding afterwards. */
   BloomFilter toFilter() {
-    if (size.shape != null) {
-      return flush(size.shape);
+    if (size instanceof Fixed fixed) {
+      return flush(fixed.shape);
     }
     dropRepeats();
-    Shape fitted = Shape.of(count, size.fpp);
+    Shape fitted = Shape.of(count, ((Fitted) size).fpp);
     requireRoom(fitted.sizeInBytes());
     return addValues(BloomFilter.create(fitted));
   }
@@ -95,12 +91,12 @@ public final class KeyBuffer {
   }
 
   private void makeRoom() {
-    if (size.shape == null) {
+    if (!(size instanceof Fixed fixed)) {
       dropRepeats();
-    } else if (filter != null || 2L * count * Long.BYTES > size.shape.sizeInBytes()) {
-      flush(size.shape);
-      int staged = (int) Math.min(STAGED, size.shape.sizeInBytes() / Long.BYTES);
-      values = values.length == staged ? values : new long[staged];
+    } else if (filter != null || 2L * count * Long.BYTES > fixed.shape.sizeInBytes()) {
+      flush(fixed.shape);
+      int waiting = (int) Math.min(WAITING, fixed.shape.sizeInBytes() / Long.BYTES);
+      values = values.length == waiting ? values : new long[waiting];
     }
     if (count > values.length / 2) {
       requireRoom(2L * values.length * Long.BYTES);
@@ -130,7 +126,7 @@ public final class KeyBuffer {
     count = kept;
   }
 
-  private static void requireRoom(long bytes) {
+  static void requireRoom(long bytes) {
     if (bytes > MOST_BYTES) {
       throw new IllegalArgumentException(
           "bloomfold_build would take "

@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.sql;
 
+import io.bloomfold.Shape;
 import io.bloomfold.spark.internal.probe.KeyForm;
 import io.bloomfold.spark.internal.probe.MightContain;
 import io.bloomfold.spark.internal.shim.Seqs;
@@ -33,8 +34,10 @@ public enum SqlFunction {
             "expected_keys is " + expected + ", which looks like a rate; put NULL before it");
       }
       double fpp = Objects.requireNonNullElse(number(arguments, 2, "fpp"), DEFAULT_FPP);
+      Shape shape = Shape.of(expected == null ? 0 : (long) Math.ceil(expected), fpp);
+      KeyBuffer.requireRoom(shape.sizeInBytes());
       KeyBuffer.Size size =
-          KeyBuffer.Size.of(expected == null ? null : (long) Math.ceil(expected), fpp);
+          expected == null ? new KeyBuffer.Fitted(fpp) : new KeyBuffer.Fixed(shape);
       return new BuildAggregate(arguments.get(0), size, 0, 0);
     }
   },

@@ -86,7 +86,7 @@ final class Batch implements AutoCloseable {
   /** Sends the keys to 2^bits shards. */
   JavaRDD<byte[]> toShards(int bits) {
     // Each shard should get about 4 KiB at a time, so that the shuffle's framing costs little.
-    int burst =
+    int portionBytes =
         (int)
             Math.min(Math.max(1 << 20, 4096L << bits), MemoryLimits.shardTaskBytes(rows.context()));
     return Shuffles.send(
@@ -94,7 +94,8 @@ final class Batch implements AutoCloseable {
             .keys()
             .mapPartitionsToPair(
                 chunks ->
-                    new PortionIterator<>(chunks, rest -> Entries.byShard(rest, bits, burst))),
+                    new PortionIterator<>(
+                        chunks, rest -> Entries.byShard(rest, bits, portionBytes))),
         1 << bits);
   }
 

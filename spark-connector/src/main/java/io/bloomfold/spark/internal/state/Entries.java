@@ -19,25 +19,24 @@ final class Entries {
   private static final int ROW = Long.BYTES;
   private static final int LENGTH = ROW + Integer.BYTES;
 
-  private final int partition;
-  private ByteBuffer bytes;
+  private final ShuffleBuffers buffer;
 
   Entries(int partition, int capacity) {
-    this.partition = partition;
-    this.bytes = ShuffleBuffers.wrap(new byte[Integer.BYTES + capacity]).putInt(partition);
+    buffer = new ShuffleBuffers(1, capacity);
+    buffer.withRoom(0, Integer.BYTES).putInt(partition);
   }
 
   int size() {
-    return bytes.position() - Integer.BYTES;
+    return buffer.withRoom(0, 0).position() - Integer.BYTES;
   }
 
   void add(long hash, int row, UTF8String key) {
-    makeRoom(HEADER_BYTES + key.numBytes());
+    ByteBuffer bytes = buffer.withRoom(0, HEADER_BYTES + key.numBytes());
     key.writeTo(bytes.putLong(hash).putInt(row).putInt(key.numBytes()));
   }
 
   byte[] toBytes() {
-    return Arrays.copyOf(bytes.array(), bytes.position());
+    return buffer.records().next()._2();
   }
 
   static long[] hashes(byte[] chunk) {
@@ -88,12 +87,5 @@ final class Entries {
 
   private static int next(ByteBuffer entries, int at) {
     return at + HEADER_BYTES + entries.getInt(at + LENGTH);
-  }
-
-  private void makeRoom(int more) {
-    if (bytes.remaining() < more) {
-      Entries larger = new Entries(partition, 2 * size() + more);
-      bytes = larger.bytes.put(bytes.array(), Integer.BYTES, size());
-    }
   }
 }

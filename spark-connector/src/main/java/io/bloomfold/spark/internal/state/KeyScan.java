@@ -2,8 +2,8 @@ package io.bloomfold.spark.internal.state;
 
 import io.bloomfold.internal.kernel.Placement;
 import io.bloomfold.spark.internal.probe.Utf8Hash;
+import io.bloomfold.spark.internal.urls.NormalForm;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
-import io.bloomfold.spark.internal.urls.Utf8Urls;
 import java.util.Iterator;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -78,7 +78,7 @@ final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
       keyless++;
       return;
     }
-    UTF8String normal = rules == null ? raw : Utf8Urls.normalize(raw, rules);
+    UTF8String normal = rules == null ? raw : NormalForm.of(raw, rules);
     unparsed += normal == null ? 1 : 0;
     UTF8String stored = normal == null ? raw : normal;
     content += hash;

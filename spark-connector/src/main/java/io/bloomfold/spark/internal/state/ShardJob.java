@@ -6,22 +6,17 @@ import io.bloomfold.hadoop.internal.state.KeyTable;
 import io.bloomfold.hadoop.internal.state.ShardFiles;
 import io.bloomfold.hadoop.internal.state.State;
 import io.bloomfold.hadoop.internal.state.StateStore;
-import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntUnaryOperator;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.util.SerializableConfiguration;
 import scala.Tuple2;
@@ -36,8 +31,10 @@ record ShardJob(
     implements Serializable {
   static ShardJob of(
       SparkContext context, StateStore store, String directory, State state, Layout layout) {
-    return new ShardJob(
-        store.root().toUri(), directory, state, layout, Plans.broadcastConf(context, store.conf()));
+    Broadcast<SerializableConfiguration> conf =
+        JavaSparkContext.fromSparkContext(context)
+            .broadcast(new SerializableConfiguration(store.conf()));
+    return new ShardJob(store.root().toUri(), directory, state, layout, conf);
   }
 
   /**
@@ -58,9 +55,14 @@ record ShardJob(
     if (state.settings().exact()) {
       task.writeKeys(newKeys, key -> state.nextRun());
     }
-    List<Tuple2<Integer, byte[]>> answers = answers(keys, newKeys);
-    answers.add(new Tuple2<>(partitions, Json.write(task.report(newKeys))));
-    return answers.iterator();
+    ShuffleBuffers answers = new ShuffleBuffers(partitions + 1, newKeys.length * Integer.BYTES);
+    for (int key : newKeys) {
+      long origin = keys.origin(key);
+      answers.withRoom((int) (origin >>> Integer.SIZE), Integer.BYTES).putInt((int) origin);
+    }
+    byte[] report = Json.write(task.report(newKeys));
+    answers.withRoom(partitions, report.length).put(report);
+    return answers.records();
   }
 
   /** Makes a new filter, and perhaps a new key file, from the stored keys in one range. */
@@ -85,22 +87,5 @@ record ShardJob(
   private ShardFiles files() {
     return new ShardFiles(
         new Path(root), directory, TaskContext.get().taskAttemptId(), conf.value().value());
-  }
-
-  private static List<Tuple2<Integer, byte[]>> answers(KeyTable keys, int[] newKeys) {
-    IntUnaryOperator partitionOf = key -> (int) (keys.origin(key) >>> Integer.SIZE);
-    int[] counts = new int[Arrays.stream(newKeys).map(partitionOf).max().orElse(0) + 1];
-    Arrays.stream(newKeys).forEach(key -> counts[partitionOf.applyAsInt(key)]++);
-    ByteBuffer[] numbers = new ByteBuffer[counts.length];
-    List<Tuple2<Integer, byte[]>> answers = new ArrayList<>();
-    for (int key : newKeys) {
-      int partition = partitionOf.applyAsInt(key);
-      if (numbers[partition] == null) {
-        numbers[partition] = ShuffleBuffers.wrap(new byte[counts[partition] * Integer.BYTES]);
-        answers.add(new Tuple2<>(partition, numbers[partition].array()));
-      }
-      numbers[partition].putInt((int) keys.origin(key));
-    }
-    return answers;
   }
 }

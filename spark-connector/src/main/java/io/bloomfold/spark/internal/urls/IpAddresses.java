@@ -44,13 +44,8 @@ final class IpAddresses {
       }
       address = (address << bits) | number;
     }
-    return (address >> 24)
-        + "."
-        + ((address >> 16) & 0xff)
-        + "."
-        + ((address >> 8) & 0xff)
-        + "."
-        + (address & 0xff);
+    return "%s.%s.%s.%s"
+        .formatted(address >> 24, (address >> 16) & 0xff, (address >> 8) & 0xff, address & 0xff);
   }
 
   /** Takes the text between the brackets, and returns the address with them. */

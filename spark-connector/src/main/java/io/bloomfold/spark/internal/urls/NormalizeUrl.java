@@ -33,7 +33,7 @@ public final class NormalizeUrl extends JavaExpression {
   public record Rules(UrlNormalizer normalizer, @Nullable LongAccumulator unparsed)
       implements Serializable {
     public UTF8String apply(UTF8String url) {
-      UTF8String normal = Utf8Urls.normalize(url, normalizer);
+      UTF8String normal = NormalForm.of(url, normalizer);
       if (normal == null && unparsed != null && url.numBytes() > 0) {
         unparsed.add(1);
       }

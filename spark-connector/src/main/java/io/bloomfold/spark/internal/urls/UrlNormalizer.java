@@ -3,7 +3,6 @@ package io.bloomfold.spark.internal.urls;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A version of the URL rules, and its switches. Dedup states store keys in the normal form, so a
@@ -46,10 +45,15 @@ public record UrlNormalizer(
 
   /** Returns the rules with an {@link #id()}, whose switches may be in any order. */
   public static UrlNormalizer parse(String id) {
+    return parse(id.startsWith("v1") ? Version.V1 : Version.V2, id);
+  }
+
+  /** Takes the version apart from the id, which calls {@link Version#STANDARD} v2. */
+  public static UrlNormalizer parse(Version version, String id) {
     List<String> parts = List.of(id.split("\\+", -1));
     UrlNormalizer rules =
         new UrlNormalizer(
-            parts.get(0).equals("v1") ? Version.V1 : Version.V2,
+            version,
             parts.contains("strip-tracking"),
             parts.contains("keep-fragments"),
             parts.contains("keep-query-order"),
@@ -70,15 +74,5 @@ public record UrlNormalizer(
         + (keepFragments ? "+keep-fragments" : "")
         + (keepQueryOrder ? "+keep-query-order" : "")
         + (keepDoubledSlashes ? "+keep-doubled-slashes" : "");
-  }
-
-  /** Returns the normal form, or null for text that is not a URL. */
-  public @Nullable String normalize(String url) {
-    return PlainUrl.matches(version, url::charAt, url.length()) ? url : rewrite(url);
-  }
-
-  /** Returns what {@link #normalize} does, without the shortcut. */
-  @Nullable String rewrite(String url) {
-    return version == Version.V1 ? RulesV1.normalize(url, this) : RulesV2.normalize(url, this);
   }
 }

@@ -1,4 +1,4 @@
-/** The normal form of a URL. Only {@code NormalizeUrl} and {@code Utf8Urls} need Spark. */
+/** The normal form of a URL. Only {@code NormalizeUrl} and {@code NormalForm} need Spark. */
 @NullMarked
 package io.bloomfold.spark.internal.urls;
 

@@ -1,4 +1,4 @@
-package io.bloomfold.cli.internal.tables;
+package io.bloomfold.cli.internal.formats;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
-import io.bloomfold.cli.internal.tables.Dialect.Escape;
+import io.bloomfold.cli.internal.formats.Dialect.Escape;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -25,8 +25,8 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** Writes rows of strings as text: a line each, or as CSV or TSV. */
-interface TextSink extends Serializable {
+/** Writes rows as one file. The sinks here write strings: a line each, or as CSV or TSV. */
+public interface RowSink extends Serializable {
   /** Writes the rows, and returns their number. */
   long write(Iterator<InternalRow> rows, OutputStream out) throws IOException;
 
@@ -51,7 +51,7 @@ interface TextSink extends Serializable {
   }
 
   /** Returns a sink that writes bytes as {@link CsvRows} reads them. No line is to be skipped. */
-  static TextSink delimited(StructType schema, Format format, Dialect dialect, boolean header) {
+  static RowSink delimited(StructType schema, Format format, Dialect dialect, boolean header) {
     List<String> names = rawNames(schema);
     char delimiter = dialect.delimiter();
     if (dialect.escape() == Escape.QUOTE) {
@@ -125,7 +125,7 @@ interface TextSink extends Serializable {
     return Arrays.asList(fields);
   }
 
-  private static TextSink csv(
+  private static RowSink csv(
       List<String> names, char delimiter, boolean header, boolean quotedHeader) {
     return (rows, out) -> {
       QuoteStrategy quotes =
@@ -154,7 +154,7 @@ interface TextSink extends Serializable {
   }
 
   private static List<String> rawNames(StructType schema) {
-    return Stream.of(schema.fields()).map(TextSink::rawName).toList();
+    return Stream.of(schema.fields()).map(RowSink::rawName).toList();
   }
 
   private static String rawName(StructField column) {

@@ -1,10 +1,10 @@
-package io.bloomfold.cli.internal.parquet;
+package io.bloomfold.cli.internal.formats.parquet;
 
 import static java.time.ZoneOffset.UTC;
 import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.when;
 
-import io.bloomfold.cli.internal.parquet.Scalar.Kind;
+import io.bloomfold.cli.internal.formats.parquet.Scalar.Kind;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -15,6 +15,7 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.api.java.UDF1;

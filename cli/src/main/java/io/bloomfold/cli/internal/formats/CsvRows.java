@@ -1,4 +1,4 @@
-package io.bloomfold.cli.internal.tables;
+package io.bloomfold.cli.internal.formats;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -7,7 +7,7 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
-import io.bloomfold.cli.internal.tables.Dialect.Escape;
+import io.bloomfold.cli.internal.formats.Dialect.Escape;
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import io.bloomfold.internal.lines.LineReader;
 import java.io.ByteArrayInputStream;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * does not fit the header fails the read. Spark's CSV source would replace such bytes, and takes an
  * unclosed quote for a long field.
  */
-final class CsvRows implements RowReader {
+public final class CsvRows implements RowReader {
   /** The key of a column's metadata that holds its name's bytes. */
   static final String RAW_NAME = "bloomfold.rawName";
 
@@ -83,7 +83,7 @@ final class CsvRows implements RowReader {
     }
   }
 
-  static CsvRows open(
+  public static CsvRows open(
       LineSplit split, Configuration conf, Dialect dialect, Consumer<String> warnings)
       throws IOException {
     return new CsvRows(CsvInput.open(split, conf), split.name(), dialect, warnings);
@@ -94,7 +94,7 @@ final class CsvRows implements RowReader {
   }
 
   /** Says what to do about names that hold another usual delimiter, or returns "". */
-  static String delimiterHint(List<String> names, char delimiter) {
+  public static String delimiterHint(List<String> names, char delimiter) {
     String all = String.join("", names);
     if (delimiter != ';' && all.contains(";")) {
       return "; the header has semicolons, so add --delimiter ';'";
@@ -115,12 +115,12 @@ final class CsvRows implements RowReader {
   }
 
   /** Returns the header's names, or none for an empty file. */
-  List<String> columns() {
+  public List<String> columns() {
     return decode(header);
   }
 
   /** Returns the header's columns, or none for an empty file. */
-  StructType schema() {
+  public StructType schema() {
     return new StructType(
         header.stream()
             .map(
@@ -134,7 +134,7 @@ final class CsvRows implements RowReader {
   }
 
   /** Warns of a header which shows that the rows are probably not read as the user means. */
-  void checkHeader() {
+  public void checkHeader() {
     List<String> later = header.subList(Math.min(1, header.size()), header.size());
     if (!later.isEmpty() && later.stream().allMatch(String::isBlank)) {
       warnings.accept(
@@ -148,7 +148,7 @@ final class CsvRows implements RowReader {
   }
 
   /** Checks that this file has another's columns, in any letter case. */
-  CsvRows like(List<String> columns, String other) throws IOException {
+  public CsvRows like(List<String> columns, String other) throws IOException {
     List<String> own = columns();
     if (!own.isEmpty() && !areAlike(own, columns)) {
       close();

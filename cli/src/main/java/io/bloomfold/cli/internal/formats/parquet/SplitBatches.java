@@ -1,4 +1,4 @@
-package io.bloomfold.cli.internal.parquet;
+package io.bloomfold.cli.internal.formats.parquet;
 
 import io.bloomfold.hadoop.internal.files.Locations;
 import java.io.IOException;

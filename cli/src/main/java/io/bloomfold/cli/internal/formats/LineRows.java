@@ -1,4 +1,4 @@
-package io.bloomfold.cli.internal.tables;
+package io.bloomfold.cli.internal.formats;
 
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import io.bloomfold.internal.lines.LineReader;
@@ -13,10 +13,10 @@ import org.apache.spark.unsafe.types.UTF8String;
  * Lines as rows, under the rules of {@link LineReader}. Spark's text source has other rules: it
  * breaks lines at a lone CR, skips files by name and takes UTF-16 without a word.
  */
-record LineRows(LineReader lines) implements RowReader {
-  static final StructType SCHEMA = new StructType().add("line", DataTypes.StringType, false);
+public record LineRows(LineReader lines) implements RowReader {
+  public static final StructType SCHEMA = new StructType().add("line", DataTypes.StringType, false);
 
-  static LineRows open(LineSplit split, Configuration conf) throws IOException {
+  public static LineRows open(LineSplit split, Configuration conf) throws IOException {
     return new LineRows(split.open(conf));
   }
 

@@ -1,4 +1,4 @@
-package io.bloomfold.cli.internal.parquet;
+package io.bloomfold.cli.internal.formats.parquet;
 
 import java.io.IOException;
 import java.io.Serializable;

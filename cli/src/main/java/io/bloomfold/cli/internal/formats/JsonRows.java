@@ -1,4 +1,4 @@
-package io.bloomfold.cli.internal.tables;
+package io.bloomfold.cli.internal.formats;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -27,7 +27,7 @@ import org.apache.spark.unsafe.types.UTF8String;
  * JSON Lines as rows: each line as it came, then some of its fields. No type is inferred, so no
  * value changes. A line that is not one object fails the read.
  */
-final class JsonRows implements RowReader {
+public final class JsonRows implements RowReader {
   /** Python writes NaN. */
   private static final JsonFactory JSON =
       JsonFactory.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
@@ -56,15 +56,16 @@ final class JsonRows implements RowReader {
    * @param paths those of them that may be nested, as {@code a.b} is in {@code {"a": {"b": 1}}}. A
    *     field that has the dot in its own name comes first.
    */
-  record Fields(List<String> texts, List<String> raws, List<String> paths) implements Serializable {
-    static final Fields NONE = new Fields(List.of(), List.of());
+  public record Fields(List<String> texts, List<String> raws, List<String> paths)
+      implements Serializable {
+    public static final Fields NONE = new Fields(List.of(), List.of());
 
     /** Reads keys, each of which may be nested. */
-    Fields(List<String> texts, List<String> raws) {
+    public Fields(List<String> texts, List<String> raws) {
       this(texts, raws, texts);
     }
 
-    StructType schema() {
+    public StructType schema() {
       StructType schema = LineRows.SCHEMA;
       for (int i = 0; i < texts.size() + raws.size(); i++) {
         schema = schema.add("field" + i, DataTypes.StringType);
@@ -74,7 +75,7 @@ final class JsonRows implements RowReader {
   }
 
   /** Reads a split, and tells a listener the name of every field at the top or beside a path. */
-  JsonRows(LineSplit split, Configuration conf, Fields fields, Consumer<String> names)
+  public JsonRows(LineSplit split, Configuration conf, Fields fields, Consumer<String> names)
       throws IOException {
     this.rows = LineRows.open(split, conf);
     this.names = names;

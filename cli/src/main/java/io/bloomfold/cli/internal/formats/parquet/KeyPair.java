@@ -1,10 +1,10 @@
-package io.bloomfold.cli.internal.parquet;
+package io.bloomfold.cli.internal.formats.parquet;
 
 import static java.time.ZoneOffset.UTC;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
-import io.bloomfold.cli.internal.parquet.Scalar.Kind;
+import io.bloomfold.cli.internal.formats.parquet.Scalar.Kind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -23,6 +23,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
@@ -37,8 +38,10 @@ import org.jspecify.annotations.Nullable;
  * A join's key on its two sides, which are compared by value. Where the types differ, one side is
  * converted to the other's, and a value that has no equal there becomes null, so it matches
  * nothing.
+ *
+ * @param zone that of a text that is compared with an instant and gives no offset
  */
-public final class KeyPair {
+public record KeyPair(String name, TableColumn left, TableColumn right, ZoneId zone) {
   private static final List<Set<Kind>> COMPARABLE =
       List.of(
           Set.of(Kind.EXACT, Kind.FLOATING, Kind.HALF),
@@ -65,21 +68,8 @@ public final class KeyPair {
           .toFormatter(Locale.ROOT)
           .withResolverStyle(ResolverStyle.STRICT);
 
-  private final String name;
-  private final TableColumn left;
-  private final TableColumn right;
-  private final ZoneId zone;
-
-  /**
-   * Refuses types whose values cannot be compared.
-   *
-   * @param zone that of a text that is compared with an instant and gives no offset
-   */
-  public KeyPair(String name, TableColumn left, TableColumn right, ZoneId zone) throws IOException {
-    this.name = name;
-    this.left = left;
-    this.right = right;
-    this.zone = zone;
+  /** Refuses types whose values cannot be compared. */
+  public void requireComparable() throws IOException {
     Kind one = kind(left);
     Kind other = kind(right);
     boolean textual =

@@ -1,17 +1,13 @@
-package io.bloomfold.cli.internal.parquet;
+package io.bloomfold.cli.internal.formats.parquet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.parquet.schema.Type;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +19,7 @@ public record WriterNotes(@Nullable Field arrow, @Nullable JsonNode spark) {
   static final WriterNotes NONE = new WriterNotes(null, null);
   static final String SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata";
 
-  private static final ObjectMapper JSON = new ObjectMapper();
+  static final ObjectMapper JSON = new ObjectMapper();
 
   /** Returns a footer's notes by column. */
   static Map<String, WriterNotes> read(Map<String, String> footer) {
@@ -40,28 +36,6 @@ public record WriterNotes(@Nullable Field arrow, @Nullable JsonNode spark) {
       return notes;
     }
     return notes;
-  }
-
-  /** Adds the notes on an output's columns to its footer. */
-  static void write(List<TableColumn> columns, Map<String, String> footer) throws IOException {
-    if (columns.stream().anyMatch(column -> column.notes().arrow != null)) {
-      footer.put(ArrowSchemas.KEY, ArrowSchemas.write(columns, footer));
-    }
-    if (columns.stream().allMatch(TableColumn::isKnownToSpark)) {
-      ObjectNode schema = JSON.createObjectNode().put("type", "struct");
-      ArrayNode fields = schema.putArray("fields");
-      for (TableColumn column : columns) {
-        ObjectNode field = fields.addObject();
-        field.set("type", JSON.readTree(column.carrier().json()));
-        field.putObject("metadata");
-        if (column.notes().spark instanceof ObjectNode noted) {
-          field.setAll(noted);
-        }
-        field.put("name", column.name());
-        field.put("nullable", column.type().isRepetition(Type.Repetition.OPTIONAL));
-      }
-      footer.put(SPARK_SCHEMA, schema.toString());
-    }
   }
 
   /** Returns the notes that hold for two files. */

@@ -1,4 +1,4 @@
-package io.bloomfold.cli.internal.tables;
+package io.bloomfold.cli.internal.formats;
 
 import io.bloomfold.hadoop.internal.files.Compression;
 import io.bloomfold.hadoop.internal.files.InputFiles;
@@ -53,8 +53,15 @@ public enum Format {
         .orElse(LINES);
   }
 
-  String extension() {
+  public String extension() {
     return extensions.get(0);
+  }
+
+  /**
+   * Returns whether a user may mean a column by a name. Letter case and outer spaces do not count.
+   */
+  public static boolean isNamed(String column, String wanted) {
+    return column.strip().equalsIgnoreCase(wanted.strip());
   }
 
   public boolean isDelimited() {

@@ -1,10 +1,12 @@
-package io.bloomfold.cli.internal.parquet;
+package io.bloomfold.cli.internal.formats.parquet;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -21,6 +23,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnot
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.apache.spark.sql.types.StringType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The Arrow schema in a footer, which is where pandas keeps a time zone. Readers ignore one that
@@ -44,18 +47,16 @@ final class ArrowSchemas {
     }
   }
 
-  static String write(List<TableColumn> columns, Map<String, String> metadata) {
+  /** Describes columns, each by what its writer noted or else by its type. */
+  static String write(
+      List<Type> columns, IntFunction<@Nullable Field> notes, Map<String, String> metadata) {
     AtomicLong ids = new AtomicLong();
-    List<Field> fields =
-        columns.stream()
-            .map(
-                column -> {
-                  Field noted = column.notes().arrow();
-                  return noted == null
-                      ? field(column.type())
-                      : copy(noted, column.name(), isOptional(column.type()), ids);
-                })
-            .toList();
+    List<Field> fields = new ArrayList<>();
+    for (Type column : columns) {
+      Field noted = notes.apply(fields.size());
+      fields.add(
+          noted == null ? field(column) : copy(noted, column.getName(), isOptional(column), ids));
+    }
     return Base64.getEncoder().encodeToString(new Schema(fields, metadata).serializeAsMessage());
   }
 

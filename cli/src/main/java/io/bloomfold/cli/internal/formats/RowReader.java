@@ -1,4 +1,4 @@
-package io.bloomfold.cli.internal.tables;
+package io.bloomfold.cli.internal.formats;
 
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import java.io.Closeable;
@@ -8,7 +8,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 
 /** The rows of one split of a file. */
-interface RowReader extends Closeable {
+public interface RowReader extends Closeable {
   /** Opens splits, on executors. */
   interface Opener extends Serializable {
     RowReader open(LineSplit split, Configuration conf) throws IOException;

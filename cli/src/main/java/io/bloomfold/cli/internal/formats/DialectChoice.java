@@ -1,6 +1,6 @@
-package io.bloomfold.cli.internal.tables;
+package io.bloomfold.cli.internal.formats;
 
-import io.bloomfold.cli.internal.tables.Dialect.Escape;
+import io.bloomfold.cli.internal.formats.Dialect.Escape;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import java.io.ByteArrayInputStream;
@@ -124,7 +124,7 @@ public record DialectChoice(
 
   private boolean hasWanted(List<String> header) {
     return wanted.stream()
-        .allMatch(name -> header.stream().anyMatch(column -> Table.isNamed(column, name)));
+        .allMatch(name -> header.stream().anyMatch(column -> Format.isNamed(column, name)));
   }
 
   /** A reading that fails has no columns. If it is the one chosen, the real read says why. */

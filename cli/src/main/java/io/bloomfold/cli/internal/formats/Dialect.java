@@ -1,4 +1,4 @@
-package io.bloomfold.cli.internal.tables;
+package io.bloomfold.cli.internal.formats;
 
 import java.io.Serializable;
 

@@ -1,5 +1,7 @@
-package io.bloomfold.cli.internal.parquet;
+package io.bloomfold.cli.internal.formats.parquet;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
@@ -16,6 +18,7 @@ import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
@@ -34,7 +37,7 @@ public final class ParquetSink implements Serializable {
   public ParquetSink(SparkSession spark, TableSchema schema) throws IOException {
     List<TableColumn> columns = schema.columns();
     Map<String, String> notes = new TreeMap<>(schema.notes());
-    WriterNotes.write(columns, notes);
+    describe(columns, notes);
     // This tells Spark that old dates are in today's calendar.
     notes.put("org.apache.spark.version", spark.version());
     footer =
@@ -67,6 +70,31 @@ public final class ParquetSink implements Serializable {
     }
     Footers.correct(writer.getFooter(), out);
     return count;
+  }
+
+  /** Adds the notes on an output's columns to its footer. */
+  private static void describe(List<TableColumn> columns, Map<String, String> footer)
+      throws IOException {
+    if (columns.stream().anyMatch(column -> column.notes().arrow() != null)) {
+      List<Type> types = columns.stream().map(TableColumn::type).toList();
+      footer.put(
+          ArrowSchemas.KEY, ArrowSchemas.write(types, i -> columns.get(i).notes().arrow(), footer));
+    }
+    if (columns.stream().allMatch(TableColumn::isKnownToSpark)) {
+      ObjectNode schema = WriterNotes.JSON.createObjectNode().put("type", "struct");
+      ArrayNode fields = schema.putArray("fields");
+      for (TableColumn column : columns) {
+        ObjectNode field = fields.addObject();
+        field.set("type", WriterNotes.JSON.readTree(column.carrier().json()));
+        field.putObject("metadata");
+        if (column.notes().spark() instanceof ObjectNode noted) {
+          field.setAll(noted);
+        }
+        field.put("name", column.name());
+        field.put("nullable", column.type().isRepetition(Type.Repetition.OPTIONAL));
+      }
+      footer.put(WriterNotes.SPARK_SCHEMA, schema.toString());
+    }
   }
 
   private static final class Builder extends ParquetWriter.Builder<InternalRow, Builder> {

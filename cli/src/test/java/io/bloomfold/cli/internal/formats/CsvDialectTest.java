@@ -1,10 +1,10 @@
-package io.bloomfold.cli.internal.tables;
+package io.bloomfold.cli.internal.formats;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import io.bloomfold.cli.internal.tables.Dialect.Escape;
+import io.bloomfold.cli.internal.formats.Dialect.Escape;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import java.io.ByteArrayInputStream;
@@ -115,8 +115,8 @@ class CsvDialectTest {
 
   @Test
   void quotedTsvIsWrittenSoThatItReadsBack() throws IOException {
-    TextSink sink =
-        TextSink.delimited(
+    RowSink sink =
+        RowSink.delimited(
             StructType.fromDDL("url STRING"), Format.TSV, new Dialect('\t', Escape.QUOTE, 0), true);
     Stream<InternalRow> rows =
         Stream.of("a", "\"b\"", "")

@@ -1,4 +1,4 @@
-package io.bloomfold.cli.internal.parquet;
+package io.bloomfold.cli.internal.formats.parquet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

@@ -1,4 +1,5 @@
-package io.bloomfold.cli.internal.parquet;
+package io.bloomfold.cli.internal.formats.parquet;
+
 
 import static java.time.ZoneOffset.UTC;
 
