@@ -46,6 +46,8 @@ class ArchitectureTest {
     ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
     return new ClassFileImporter()
         .withImportOption(new ImportOption.DoNotIncludeTests())
+        // The packaged connector holds these libraries under its own name.
+        .withImportOption(at -> !at.contains("/internal/icu/") && !at.contains("/crawlercommons/"))
         .importPackages("io.bloomfold");
   }
 

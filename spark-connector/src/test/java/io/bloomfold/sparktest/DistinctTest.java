@@ -231,6 +231,8 @@ class DistinctTest {
             "http://a.example/x",
             "HTTP://A.example:80/x",
             "http://b.example/",
+            "http://c.example/",
+            "http://d.example/",
             "no url",
             "no url",
             "",
@@ -241,7 +243,7 @@ class DistinctTest {
     DedupOptions options = DedupOptions.defaults().withUrlRules(UrlRules.v2());
     DedupResult<String> result = Dedup.plan(input, options.keepingEmptyKeys());
     assertThat(result.rows().collectAsList())
-        .hasSize(6)
+        .hasSize(8)
         .isSubsetOf(urls)
         .contains("", null, "no url");
     assertThat(
@@ -251,8 +253,8 @@ class DistinctTest {
                 result.keylessRows(),
                 result.unparsedUrls(),
                 result.skippedRows()))
-        .containsExactly(8L, 2L, 3L, 2L, 1L);
-    assertThat(Dedup.plan(input, options).rows().count()).isEqualTo(5);
+        .containsExactly(10L, 2L, 3L, 2L, 3L);
+    assertThat(Dedup.plan(input, options).rows().count()).isEqualTo(7);
     assertThatThrownBy(() -> Dedup.plan(numbers(spark, 1), options, "n"))
         .hasMessageContaining("one key column of strings");
   }
