@@ -48,7 +48,7 @@ public record KeyedTable(
       return new KeyedTable(rows, key, TableSchema.ofText(List.of("line")), OptionalLong.empty());
     }
     TypedRows typed = TypedRows.of(spark, table);
-    List<TypedRows.Key> keys = names.isEmpty() ? typed.columns() : new ArrayList<>();
+    List<TypedRows.Field> keys = names.isEmpty() ? typed.columns() : new ArrayList<>();
     for (String name : names) {
       keys.add(typed.find(name));
     }
@@ -58,7 +58,7 @@ public record KeyedTable(
         .columns()
         .forEach(column -> values.add(column.value().as(addDistinct(all, column.name()))));
     List<String> keyNames = new ArrayList<>();
-    for (TypedRows.Key key : keys) {
+    for (TypedRows.Field key : keys) {
       Column value = forState ? key.toStore(table) : Meanings.comparable(key.value(), key.type());
       // Spark writes what it groups by in one spelling, so -0.0 would come out as 0.0.
       boolean extra =

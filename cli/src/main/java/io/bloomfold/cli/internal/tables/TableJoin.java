@@ -12,7 +12,7 @@ import io.bloomfold.cli.internal.formats.parquet.KeyPair;
 import io.bloomfold.cli.internal.formats.parquet.Meanings;
 import io.bloomfold.cli.internal.formats.parquet.TableColumn;
 import io.bloomfold.cli.internal.formats.parquet.TableSchema;
-import io.bloomfold.cli.internal.tables.TypedRows.Key;
+import io.bloomfold.cli.internal.tables.TypedRows.Field;
 import io.bloomfold.spark.BloomJoin;
 import io.bloomfold.spark.JoinOptions;
 import java.io.IOException;
@@ -48,9 +48,9 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
   private record Side(
       String prefix,
       TypedRows table,
-      List<Key> values,
-      List<Key> keys,
-      List<Key> writtenKeys,
+      List<Field> values,
+      List<Field> keys,
+      List<Field> writtenKeys,
       boolean isJson) {
     static Side of(SparkSession spark, Table table, List<String> on, String prefix, Format output)
         throws IOException {
@@ -58,7 +58,7 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
         return ofJson(new JsonTable(spark, table), on, prefix, output == Format.JSONL);
       }
       TypedRows rows = TypedRows.of(spark, table);
-      List<Key> keys = new ArrayList<>();
+      List<Field> keys = new ArrayList<>();
       for (String name : on) {
         keys.add(rows.find(name));
       }
@@ -74,22 +74,22 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
       List<String> fields = Stream.concat(names.stream(), nested.stream()).toList();
       JsonRows.Fields read = new JsonRows.Fields(fields, raw ? fields : List.of(), nested);
       TypedRows rows = TypedRows.ofText(json.table(), json.read(read));
-      BiFunction<Integer, Integer, Key> field =
+      BiFunction<Integer, Integer, Field> field =
           (i, first) ->
-              new Key(
+              new Field(
                   fields.get(i),
                   i < names.size() ? i : -1,
                   rows.column(first + i).value(),
                   TableColumn.text(fields.get(i)));
       int first = raw ? 1 + fields.size() : 1;
-      List<Key> keys = new ArrayList<>();
-      List<Key> written = new ArrayList<>();
+      List<Field> keys = new ArrayList<>();
+      List<Field> written = new ArrayList<>();
       for (String name : on) {
         int at = json.table().find(name, fields);
         keys.add(field.apply(at, 1));
         written.add(field.apply(at, first));
       }
-      List<Key> values =
+      List<Field> values =
           IntStream.range(0, names.size()).mapToObj(i -> field.apply(i, first)).toList();
       return new Side(prefix, rows, values, keys, written, raw);
     }
@@ -106,7 +106,7 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
       return table.rows().select(all.toArray(Column[]::new));
     }
 
-    Column joined(Key value) {
+    Column joined(Field value) {
       return col(prefix + value.index());
     }
 
@@ -163,12 +163,12 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
     List<TableColumn> columns = new ArrayList<>();
     List<Column> values = new ArrayList<>();
     boolean mayLackLeft = type.matches("(right|full|outer).*");
-    for (Key column : one.values) {
-      int key = one.keys.stream().map(Key::index).toList().indexOf(column.index());
+    for (Field column : one.values) {
+      int key = one.keys.stream().map(Field::index).toList().indexOf(column.index());
       Column value = one.stored(one.joined(column), column.type(), output, zone);
       TableColumn stored = column.type();
       if (key >= 0 && mayLackLeft) {
-        Key theirs = other.keys.get(key);
+        Field theirs = other.keys.get(key);
         if (output == Format.PARQUET) {
           stored = pairs.get(key).shared();
           value = pairs.get(key).either(value, other.joinedKey(key));
@@ -182,8 +182,8 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
       values.add(value);
     }
     boolean hasRight = !type.endsWith("semi") && !type.endsWith("anti");
-    for (Key column : hasRight ? other.values : List.<Key>of()) {
-      int key = other.keys.stream().map(Key::index).toList().indexOf(column.index());
+    for (Field column : hasRight ? other.values : List.<Field>of()) {
+      int key = other.keys.stream().map(Field::index).toList().indexOf(column.index());
       if (key < 0 || one.keys.get(key).isNested()) {
         String name = column.name();
         while (columns.stream().map(TableColumn::name).anyMatch(name::equalsIgnoreCase)) {
@@ -216,7 +216,8 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
     return refusing(
         value,
         value.isNull().or(value.contains("\n")),
-        "a key is empty or has a line break, which a line cannot hold; use another format on the left");
+        "a key is empty or has a line break, which a line cannot hold; use another format on the"
+            + " left");
   }
 
   private static Column refusing(Column value, Column condition, String message) {

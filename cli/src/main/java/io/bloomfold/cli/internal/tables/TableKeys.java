@@ -32,7 +32,7 @@ public final class TableKeys {
     TypedRows rows = TypedRows.of(spark, table);
     List<Column> keys = new ArrayList<>();
     for (String name : namedOrOnly(table, names, rows.schema().names())) {
-      TypedRows.Key key = rows.find(name);
+      TypedRows.Field key = rows.find(name);
       boolean parse = integers && key.type().carrier() instanceof StringType;
       keys.add(parse ? key.value().cast(DataTypes.LongType) : key.toStore(table));
     }

@@ -35,7 +35,7 @@ record TypedRows(Table table, Dataset<Row> rows, TableSchema schema, OptionalLon
    * @param name with dots between the steps to a field
    * @param index the column's place, or -1 for a field
    */
-  record Key(String name, int index, Column value, TableColumn type) {
+  record Field(String name, int index, Column value, TableColumn type) {
     boolean isNested() {
       return index < 0;
     }
@@ -92,36 +92,36 @@ record TypedRows(Table table, Dataset<Row> rows, TableSchema schema, OptionalLon
   }
 
   /** Takes a column by its place, since names may repeat. */
-  Key column(int index) {
+  Field column(int index) {
     TableColumn type = schema.columns().get(index);
     Column value = ExpressionUtils.column(rows.queryExecution().analyzed().output().apply(index));
-    return new Key(type.name(), index, value, type);
+    return new Field(type.name(), index, value, type);
   }
 
-  List<Key> columns() {
-    List<Key> columns = new ArrayList<>();
+  List<Field> columns() {
+    List<Field> columns = new ArrayList<>();
     schema.columns().forEach(type -> columns.add(column(columns.size())));
     return columns;
   }
 
   /** Returns what a user means by a name. A column wins over a field with the same dotted name. */
-  Key find(String wanted) throws IOException {
-    List<Key> keys = columns();
+  Field find(String wanted) throws IOException {
+    List<Field> keys = columns();
     if (keys.stream().noneMatch(key -> Format.isNamed(key.name, wanted))) {
       for (int i = 0; i < keys.size(); i++) {
         keys.addAll(fields(keys.get(i)));
       }
     }
-    return keys.get(table.find(wanted, keys.stream().map(Key::name).toList()));
+    return keys.get(table.find(wanted, keys.stream().map(Field::name).toList()));
   }
 
-  private static List<Key> fields(Key parent) {
+  private static List<Field> fields(Field parent) {
     return !(parent.type.carrier() instanceof StructType)
         ? List.of()
         : parent.type.parts().stream()
             .map(
                 field ->
-                    new Key(
+                    new Field(
                         parent.name + "." + field.name(),
                         -1,
                         parent.value.getField(field.name()),

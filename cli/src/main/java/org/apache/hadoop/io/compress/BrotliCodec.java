@@ -1,6 +1,5 @@
 package org.apache.hadoop.io.compress;
 
-
 import java.io.IOException;
 import java.io.InputStream;
 import org.brotli.dec.BrotliInputStream;

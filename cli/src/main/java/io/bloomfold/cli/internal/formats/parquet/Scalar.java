@@ -1,6 +1,5 @@
 package io.bloomfold.cli.internal.formats.parquet;
 
-
 import static java.time.ZoneOffset.UTC;
 
 import java.io.Serializable;
