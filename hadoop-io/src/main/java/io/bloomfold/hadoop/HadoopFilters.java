@@ -2,9 +2,7 @@ package io.bloomfold.hadoop;
 
 import io.bloomfold.Filter;
 import io.bloomfold.FilterFormatException;
-import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.WholeFile;
-import io.bloomfold.internal.Access;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -30,6 +28,6 @@ public final class HadoopFilters {
    * @throws FilterFormatException if it is not a whole, undamaged filter that fits this JVM
    */
   public static Filter load(Path file, Configuration conf) throws IOException {
-    return WholeFile.read(file, conf, in -> Access.get().readWhole(in, Locations.display(file)));
+    return WholeFile.load(file, conf);
   }
 }

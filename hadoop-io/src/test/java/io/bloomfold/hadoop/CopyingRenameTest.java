@@ -128,15 +128,25 @@ class CopyingRenameTest {
   }
 
   @Test
-  void aFilterWhoseCopyWasCutShortGivesWayToTheOldOne() throws IOException {
+  void aFilterWhoseCopyWasCutShortGivesWayToTheOldOneUntilASaveSucceeds() throws IOException {
     List<Filter> filters = WritableTest.everyKind(10);
-    Path file = folder.resolve("filter");
-    HadoopFilters.save(filters.get(0), path(file), conf);
-    byte[] cut = Arrays.copyOf(Files.readAllBytes(file), 20);
-    for (int step = 0; Files.exists(file); step++) {
-      fail(step, Order.ASCENDING, true, () -> HadoopFilters.save(filters.get(1), path(file), conf));
+    boolean failed = true;
+    for (int later = 0; failed; later++) {
+      Path file = folder.resolve(later + "/filter");
+      HadoopFilters.save(filters.get(0), path(file), conf);
+      byte[] cut = Arrays.copyOf(Files.readAllBytes(file), 20);
+      for (int step = 0; Files.exists(file); step++) {
+        haltSave(step, filters.get(1), file);
+      }
+      Files.write(file, cut);
+      assertThat(HadoopFilters.load(path(file), conf)).isEqualTo(filters.get(0));
+      failed = haltSave(later, filters.get(2), file);
+      assertThat(HadoopFilters.load(path(file), conf))
+          .isIn(filters.get(failed ? 0 : 2), filters.get(2));
     }
-    Files.write(file, cut);
-    assertThat(HadoopFilters.load(path(file), conf)).isEqualTo(filters.get(0));
+  }
+
+  private boolean haltSave(int step, Filter filter, Path file) throws IOException {
+    return fail(step, Order.ASCENDING, true, () -> HadoopFilters.save(filter, path(file), conf));
   }
 }

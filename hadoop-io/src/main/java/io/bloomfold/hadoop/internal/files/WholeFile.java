@@ -1,5 +1,8 @@
 package io.bloomfold.hadoop.internal.files;
 
+import io.bloomfold.Filter;
+import io.bloomfold.FilterFormatException;
+import io.bloomfold.internal.Access;
 import io.bloomfold.internal.format.AtomicFile;
 import java.io.BufferedInputStream;
 import java.io.FileNotFoundException;
@@ -18,28 +21,23 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.io.IOUtils;
 
-/** Files that a reader sees whole or not at all. */
+/** Files of filters, which a reader sees whole or not at all. */
 public final class WholeFile {
   private static final int BUFFER_BYTES = 1 << 16;
 
   private WholeFile() {}
 
-  /** Makes something of a file's bytes. */
-  public interface Parser<T> {
-    T parse(InputStream in) throws IOException;
-  }
-
-  /** Reads a file, and starts again whenever a failure coincides with its being replaced. */
-  public static <T> T read(Path file, Configuration conf, Parser<T> parser) throws IOException {
+  /** Reads a filter, and starts again whenever a failure coincides with its being replaced. */
+  public static Filter load(Path file, Configuration conf) throws IOException {
     while (true) {
       List<Long> version = version(file, conf);
-      try (InputStream in = open(file, conf)) {
-        return parser.parse(in);
+      try {
+        return read(file, conf);
       } catch (IOException e) {
         // A rename that copies may have left the new file cut short.
         if (hasBackup(file, Locations.fileSystem(file, conf))) {
-          try (InputStream in = open(backup(file), conf)) {
-            return parser.parse(in);
+          try {
+            return read(backup(file), conf);
           } catch (IOException alsoFailed) {
             e.addSuppressed(alsoFailed);
           }
@@ -48,6 +46,12 @@ public final class WholeFile {
           throw e;
         }
       }
+    }
+  }
+
+  private static Filter read(Path file, Configuration conf) throws IOException {
+    try (InputStream in = open(file, conf)) {
+      return Access.get().readWhole(in, Locations.display(file));
     }
   }
 
@@ -133,6 +137,14 @@ public final class WholeFile {
   private static void replaceWithBackup(Path draft, Path target, FileSystem system)
       throws IOException {
     Path backup = backup(target);
+    if (system.exists(target) && system.exists(backup)) {
+      try {
+        read(target, system.getConf());
+      } catch (FilterFormatException cutShort) {
+        // An earlier replacement stopped in its copy, so the backup is the only whole filter.
+        Disk.delete(system, target);
+      }
+    }
     if (system.exists(target)) {
       Disk.delete(system, backup);
       Disk.rename(system, target, backup);
