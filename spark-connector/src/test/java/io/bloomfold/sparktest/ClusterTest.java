@@ -88,7 +88,7 @@ class ClusterTest {
   }
 
   /**
-   * The small result limit also sends the build in waves, and the dedup's runs to the executors.
+   * The small result limit also splits the build's result, and leaves the gap lists on executors.
    */
   @Tag("slow")
   @Test

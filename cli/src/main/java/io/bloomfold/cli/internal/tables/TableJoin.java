@@ -207,7 +207,8 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
     return switch (left.format()) {
       case JSONL -> joined.select(object(names, values));
       case LINES -> joined.select(line(values.get(0)).as(names.get(0)));
-      default -> joined.select(values.toArray(Column[]::new)).toDF(names.toArray(String[]::new));
+      case CSV, TSV, PARQUET ->
+          joined.select(values.toArray(Column[]::new)).toDF(names.toArray(String[]::new));
     };
   }
 

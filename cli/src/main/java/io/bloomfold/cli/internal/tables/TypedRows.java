@@ -30,10 +30,10 @@ import org.apache.spark.util.CollectionAccumulator;
  */
 record TypedRows(Table table, Dataset<Row> rows, TableSchema schema, OptionalLong footerRows) {
   /**
-   * A column, or a field inside one.
+   * A column, or a nested field of one.
    *
    * @param name with dots between the steps to a field
-   * @param index the column's place, or -1 for a field
+   * @param index the column's place, or -1 for a nested field
    */
   record Field(String name, int index, Column value, TableColumn type) {
     boolean isNested() {
