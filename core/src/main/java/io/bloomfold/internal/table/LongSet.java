@@ -102,12 +102,16 @@ public final class LongSet {
     }
     long first = slice << SLICE_SHIFT;
     RoaringBitmap bits = Objects.requireNonNull(byHighHalf.get(high(first)));
-    long low = Integer.toUnsignedLong((int) first);
-    // An iterator would reach the slice by walking through every container before it, and Spark
-    // 3.5's RoaringBitmap has no selectRange. An intersection finds the containers by search.
-    RoaringBitmap range = new RoaringBitmap();
-    range.add(low, low + Slice.BITS);
-    int[] positions = RoaringBitmap.and(bits, range).toArray();
+    // Keys that are far apart each have a bitmap of their own, which need not be cut.
+    if (bits.first() >>> SLICE_SHIFT != bits.last() >>> SLICE_SHIFT) {
+      // An iterator would reach the slice by walking through every container before it, and Spark
+      // 3.5's RoaringBitmap has no selectRange. An intersection finds the containers by search.
+      long low = Integer.toUnsignedLong((int) first);
+      RoaringBitmap range = new RoaringBitmap();
+      range.add(low, low + Slice.BITS);
+      bits = RoaringBitmap.and(bits, range);
+    }
+    int[] positions = bits.toArray();
     Arrays.setAll(positions, i -> positions[i] - (int) first);
     return positions;
   }
