@@ -29,7 +29,7 @@
     <jmh.version>1.37</jmh.version>
     <!-- JVM flags for a module's tests. -->
     <test.jvm.flags></test.jvm.flags>
-    <!-- Tests on Spark mostly plan small queries, which the optimizing compiler only slows down. -->
+    <!-- Tests on Spark and Hadoop mostly run small jobs, which the optimizing compiler only slows down. -->
     <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC</test.jit>
     <spark.jvm.flags>"@${project.basedir}/../jvm.options" ${test.jit}</spark.jvm.flags>
     <test.heap>2g</test.heap>

@@ -14,6 +14,7 @@
 
   <properties>
     <module.name>io.bloomfold.hadoop</module.name>
+    <test.jvm.flags>${test.jit}</test.jvm.flags>
   </properties>
 
   <dependencies>
