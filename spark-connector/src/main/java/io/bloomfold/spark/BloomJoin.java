@@ -3,12 +3,12 @@ package io.bloomfold.spark;
 import io.bloomfold.spark.internal.join.JoinPlan;
 import io.bloomfold.spark.internal.join.JoinPlanner;
 import io.bloomfold.spark.internal.join.StepAside;
+import io.bloomfold.spark.internal.probe.ProbeMetrics;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.util.LongAccumulator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,13 +23,13 @@ import org.slf4j.LoggerFactory;
 public final class BloomJoin {
   private static final Logger LOG = LoggerFactory.getLogger(BloomJoin.class);
 
-  private final LongAccumulator probes;
+  private final ProbeMetrics probes;
   private Dataset<Row> result;
   private Optional<JoinOptions.Side> filteredSide = Optional.empty();
   private String decision;
 
   private BloomJoin(Dataset<Row> plain, JoinOptions options) {
-    probes = plain.sparkSession().sparkContext().longAccumulator("bloomfold: rows that may match");
+    probes = ProbeMetrics.of(plain.sparkSession().sparkContext());
     try {
       JoinPlan plan = JoinPlanner.plan(plain, options.settings());
       result = plan.rewrite(plain, probes);
@@ -87,16 +87,17 @@ public final class BloomJoin {
    * Spark's metrics, it counts a stage that runs again twice.
    */
   public long rowsProbed() {
-    return probes.count();
+    return probes.rowsIn().value();
   }
 
   /** Returns how many of the tested rows went on to the join, over all actions. */
   public long rowsPassed() {
-    return probes.sum();
+    return probes.rowsOut().value();
   }
 
   /** Sets both counts to zero, so that they are those of the next action alone. */
   public void resetCounts() {
-    probes.reset();
+    probes.rowsIn().reset();
+    probes.rowsOut().reset();
   }
 }

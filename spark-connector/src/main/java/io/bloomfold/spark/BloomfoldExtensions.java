@@ -1,5 +1,8 @@
 package io.bloomfold.spark;
 
+import io.bloomfold.spark.internal.plan.RemoveMarkers;
+import io.bloomfold.spark.internal.plan.ShowProbes;
+import io.bloomfold.spark.internal.plan.TransferFilters;
 import io.bloomfold.spark.internal.shim.Shim;
 import io.bloomfold.spark.internal.sql.SqlFunction;
 import org.apache.spark.sql.SparkSession;
@@ -9,9 +12,10 @@ import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import scala.Tuple3;
 
 /**
- * Adds the SQL functions {@code bloomfold_build}, {@code bloomfold_merge}, {@code
- * bloomfold_might_contain} and {@code bloomfold_normalize_url}. Name this class in {@code
- * spark.sql.extensions}, or call {@link #register} on a live session.
+ * Adds the filters of {@code spark.bloomfold.auto}, and the SQL functions {@code bloomfold_build},
+ * {@code bloomfold_merge}, {@code bloomfold_might_contain} and {@code bloomfold_normalize_url}.
+ * Name this class in {@code spark.sql.extensions}. A live session can get only the functions, by
+ * {@link #register}.
  */
 public final class BloomfoldExtensions implements SparkSessionExtensionsProvider {
   /** Spark calls this by reflection. */
@@ -34,6 +38,9 @@ public final class BloomfoldExtensions implements SparkSessionExtensionsProvider
           new Tuple3<>(
               new FunctionIdentifier(function.sqlName()), function.info(), function::call));
     }
+    extensions.injectQueryStagePrepRule(TransferFilters::new);
+    extensions.injectQueryStageOptimizerRule(spark -> new RemoveMarkers());
+    extensions.injectQueryStageOptimizerRule(spark -> new ShowProbes());
     return scala.runtime.BoxedUnit.UNIT;
   }
 }

@@ -107,6 +107,19 @@ class ChangingInputTest {
   }
 
   @Test
+  void eachUseOfACommonTableExpressionKeepsItsOwnPartitions() {
+    append(Source.PARTITIONED_TABLE, "a", 20_000, "id");
+    Dataset<Row> b = append(Source.TABLE, "b", 1000, "id * 3").select("k");
+    Dataset<Row> both =
+        spark.sql(
+            "WITH t AS (SELECT * FROM a) SELECT k FROM t WHERE day = 0 UNION ALL SELECT k FROM t"
+                + " WHERE day = 1");
+    Dataset<Row> result = BloomJoin.join(both, b, K, "inner");
+    assertThat(DistinctTest.usesFilter(result)).isTrue();
+    assertThat(result.count()).isEqualTo(1000);
+  }
+
+  @Test
   void aFileThatIsRewrittenAfterTheCallFailsTheResult() throws IOException {
     Path file = Files.write(folder.resolve("keys.txt"), lines(20_000, "%05d", 20_000));
     Files.setLastModifiedTime(file, FileTime.fromMillis(1_000_000));

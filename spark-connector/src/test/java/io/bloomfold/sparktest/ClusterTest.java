@@ -14,6 +14,7 @@ import io.bloomfold.Filter;
 import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
 import io.bloomfold.spark.BloomJoin;
+import io.bloomfold.spark.BloomfoldExtensions;
 import io.bloomfold.spark.BloomfoldKryoRegistrator;
 import io.bloomfold.spark.BroadcastFilter;
 import io.bloomfold.spark.Dedup;
@@ -104,9 +105,17 @@ class ClusterTest {
 
   @Test
   void kryoCarriesAHundredMegabytesWithNoRegistratorAndDefaultBuffers() {
-    SparkSession spark = TestSpark.cluster(1024, Map.of(SERIALIZER, KRYO));
+    SparkSession spark =
+        TestSpark.cluster(
+            1024,
+            Map.of(SERIALIZER, KRYO, "spark.sql.extensions", BloomfoldExtensions.class.getName()));
     assertBuildAndBroadcast(spark, Shape.ofBlocks(80_000_000, 3_200_000, 1), 2_000_000);
     assertOtherKindsArrive(spark);
+    AutoQuery.run(
+            Shop.open(AutoQuery.forSmallTables(spark)),
+            "SELECT * FROM sales JOIN orders ON string(s_order) = string(o_id) JOIN customers ON"
+                + " o_customer = c_id WHERE c_city = 1")
+        .filters("s_order", "o_customer");
   }
 
   @Tag("slow")

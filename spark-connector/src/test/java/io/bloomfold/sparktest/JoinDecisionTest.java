@@ -175,6 +175,26 @@ class JoinDecisionTest {
     assertThat(plan(sparse.withColumn("noise", functions.rand()), left).filteredSide()).isPresent();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"inner", "left"})
+  void sidesWithCommonTableExpressionsAreFiltered(String type) {
+    Dataset<Row> left =
+        spark.sql(
+            "WITH t AS (SELECT id FROM range(50000)) SELECT * FROM t UNION ALL SELECT -id FROM t");
+    Dataset<Row> right =
+        spark.sql(
+            "WITH t AS (SELECT id * 50 AS id FROM range(900)) SELECT t.id FROM t JOIN t u ON t.id ="
+                + " u.id");
+    BloomJoin join = BloomJoin.plan(left, right, ID, type, DEFAULTS.withFilteredSide(Side.LEFT));
+    JoinDifferentialTest.assertSame(join.result(), left.join(right, "id", type));
+    assertThat(join.rowsPassed()).isBetween(900L, 3000L);
+    assertPlain(
+        plan(
+            spark.sql("WITH t AS (SELECT bigint(rand() * 99) AS id FROM range(9)) SELECT * FROM t"),
+            DEFAULTS.withFilteredSide(Side.LEFT)),
+        "rand");
+  }
+
   /** Each read gives 300 other ids, so a filter of one read would drop every row of the next. */
   @ParameterizedTest
   @ValueSource(booleans = {false, true})

@@ -103,13 +103,14 @@ public final class Distinct<T> {
       Function<Probe, Column> suspect =
           handle -> not(keyless).and(MightContain.of(fingerprint, handle));
       return new Halves<>(
-          dataset.where(not(suspect.apply(probe.counting(probes, List.of())))),
+          dataset.where(not(suspect.apply(probe.counting(probes)))),
           dataset.where(suspect.apply(probe)));
     } else if (first.repeats() == FirstPass.NoFilter.TOO_LARGE) {
       return ShardedRepeats.split(dataset, when(not(keyless), hash()), first.prints(), probes);
     }
     LOG.info(
-        "Shuffling every row: too many repeat, or the partitions are too small, for a filter to pay");
+        "Shuffling every row: too many repeat, or the partitions are too small, for a filter to"
+            + " pay");
     return new Halves<>(dataset.where(keyless), dataset.where(not(keyless)));
   }
 

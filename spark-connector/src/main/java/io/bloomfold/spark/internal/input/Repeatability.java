@@ -15,6 +15,8 @@ import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.optimizer.ColumnPruning;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.CTERelationDef;
+import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
 import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
 import org.apache.spark.sql.catalyst.plans.logical.Distinct;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -32,12 +34,14 @@ import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.View;
+import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.sources.DataSourceRegister;
 import org.apache.spark.sql.types.StringType;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +55,8 @@ public final class Repeatability {
   /** Steps whose rows depend on nothing but their input's rows. */
   private static final Set<Class<? extends LogicalPlan>> ROW_BY_ROW =
       Set.of(
+          CTERelationDef.class,
+          CTERelationRef.class,
           Filter.class,
           Generate.class,
           LocalRelation.class,
@@ -60,7 +66,8 @@ public final class Repeatability {
           ResolvedHint.class,
           SubqueryAlias.class,
           Union.class,
-          View.class);
+          View.class,
+          WithCTE.class);
 
   /** Steps that may give other rows when they run again. */
   private final List<String> obstacles = new ArrayList<>();
@@ -107,7 +114,8 @@ public final class Repeatability {
         ? null
         : "reads "
             + lenientFormat
-            + ", where the columns that a query needs decide which records are malformed; cache it, or read it with mode FAILFAST, to use a filter";
+            + ", where the columns that a query needs decide which records are malformed; cache it,"
+            + " or read it with mode FAILFAST, to use a filter";
   }
 
   /** Says why the dataset should not be read twice, whether that is unsafe or only slow. */
@@ -129,13 +137,13 @@ public final class Repeatability {
 
   /**
    * Fixes what Spark decides anew for each query and a {@link Snapshot} cannot hold: the time, and
-   * the version of a Delta table. Later reads also reuse the shuffles of the first.
+   * the version of some tables. Later reads also reuse the shuffles of the first.
    */
   public <T> Dataset<T> pin(Dataset<T> dataset) {
     return dependsOnPlanningTime || !costlySteps.isEmpty() ? Plans.planOnce(dataset) : dataset;
   }
 
-  /** Fixes only the version of a Delta table, for a dataset that is read once. */
+  /** Fixes only the tables' versions, for a dataset that is read once. */
   public <T> Dataset<T> atOneVersion(Dataset<T> dataset) {
     return versioned ? Plans.planOnce(dataset) : dataset;
   }
@@ -150,7 +158,7 @@ public final class Repeatability {
       visit(Shim.source(cache), true);
       return;
     }
-    if (plan.children().isEmpty()) {
+    if (plan.children().isEmpty() && !(plan instanceof CTERelationRef)) {
       columnar &=
           plan instanceof LogicalRelation scan
               && scan.relation() instanceof HadoopFsRelation files
@@ -158,11 +166,14 @@ public final class Repeatability {
               && Set.of("parquet", "orc").contains(format.shortName());
     }
     if (plan instanceof LogicalRelation scan && scan.relation() instanceof HadoopFsRelation files) {
-      versioned |= !Snapshot.canHold(files.location());
+      versioned |= !Snapshot.isHeld(files.location());
       dependsOnPlanningTime |= versioned;
       if (!cached && parsesLeniently(files)) {
         lenientFormat = files.toString();
       }
+    } else if (plan instanceof DataSourceV2Relation scan && Snapshot.hasVersions(scan)) {
+      versioned |= !Snapshot.canHold(scan);
+      dependsOnPlanningTime |= versioned;
     } else if (plan instanceof Repartition || plan instanceof RepartitionByExpression) {
       repartitions = true;
     } else if (plan instanceof Join || plan instanceof Sort || groupsRepeatably(plan)) {

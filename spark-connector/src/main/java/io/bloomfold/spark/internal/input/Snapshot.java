@@ -12,6 +12,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
@@ -20,6 +21,8 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import scala.Option;
 
 /**
  * Holds a call's inputs as they were at the call, so that its first pass and its result see the
@@ -56,8 +59,28 @@ public final class Snapshot {
         new FilesUnchanged(Set.copyOf(files), Shim.engine(spark).sessionState().newHadoopConf()));
   }
 
+  /** Returns whether a V2 table is one whose planned scan reads the same rows each time. */
+  static boolean hasVersions(DataSourceV2Relation scan) {
+    return canHold(scan) || scan.table().getClass().getName().startsWith("org.apache.iceberg.");
+  }
+
+  /** From Spark 4.1 on, a table object that names a version always reads that one. */
+  static boolean canHold(DataSourceV2Relation scan) {
+    return Shim.isVersioned(scan);
+  }
+
+  /** Returns whether an index of a snapshot gives the same rows in every query. */
+  static boolean isHeld(FileIndex index) {
+    return canHold(index) || isPrepared(index);
+  }
+
+  /** Delta's optimizer rule replaces the index of a table by that of its current version. */
+  private static boolean isPrepared(FileIndex index) {
+    return index.getClass().getName().endsWith(".PreparedDeltaFileIndex");
+  }
+
   /** Returns whether an index only lists files. Others, such as Delta's, also decide about rows. */
-  static boolean canHold(FileIndex index) {
+  private static boolean canHold(FileIndex index) {
     return index instanceof ListedFiles
         || index instanceof CatalogFileIndex
         || (index instanceof PartitioningAwareFileIndex
@@ -74,21 +97,27 @@ public final class Snapshot {
           list(index);
         }
       }
+    } else if (plan instanceof DataSourceV2Relation scan && canHold(scan)) {
+      // Spark moves a table to its latest version for each query, if it knows the table's name.
+      return Plans.copy(scan, Map.of(3, Option.empty()));
     } else if (plan instanceof LogicalRelation scan
-        && scan.relation() instanceof HadoopFsRelation table
-        && canHold(table.location())) {
+        && scan.relation() instanceof HadoopFsRelation table) {
+      boolean lists = canHold(table.location());
       LogicalRelation pruned =
-          table.location() instanceof CatalogFileIndex ? pruned(scan, whole) : scan;
-      HadoopFsRelation listed =
-          table.copy(
-              list(((HadoopFsRelation) pruned.relation()).location()),
-              table.partitionSchema(),
-              table.dataSchema(),
-              table.bucketSpec(),
-              table.fileFormat(),
-              table.options(),
-              table.sparkSession());
-      return Plans.copy(scan, Map.of(0, listed, 2, pruned.catalogTable()));
+          lists && !(table.location() instanceof CatalogFileIndex) ? scan : pruned(scan, whole);
+      FileIndex index = ((HadoopFsRelation) pruned.relation()).location();
+      if (lists || isPrepared(index)) {
+        HadoopFsRelation held =
+            table.copy(
+                lists ? list(index) : index,
+                table.partitionSchema(),
+                table.dataSchema(),
+                table.bucketSpec(),
+                table.fileFormat(),
+                table.options(),
+                table.sparkSession());
+        return Plans.copy(scan, Map.of(0, held, 2, pruned.catalogTable()));
+      }
     }
     return plan.mapChildren(child -> withListedFiles(child, whole));
   }
@@ -100,9 +129,14 @@ public final class Snapshot {
   }
 
   /** Returns a scan as the optimizer leaves it: with only the partitions that the dataset needs. */
-  private static LogicalRelation pruned(LogicalRelation scan, QueryExecution whole) {
+  private LogicalRelation pruned(LogicalRelation scan, QueryExecution whole) {
+    // The one scan of a CTE serves all its uses, each of which may need other partitions.
+    QueryExecution query =
+        whole.analyzed().containsPattern(TreePattern.CTE())
+            ? Shim.dataFrame(spark, scan).queryExecution()
+            : whole;
     List<LogicalRelation> found =
-        Seqs.list(whole.optimizedPlan().collectLeaves()).stream()
+        Seqs.list(query.optimizedPlan().collectLeaves()).stream()
             .filter(
                 leaf ->
                     leaf instanceof LogicalRelation

@@ -2,12 +2,11 @@ package io.bloomfold.spark.internal.join;
 
 import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
-import io.bloomfold.Shape;
 import io.bloomfold.internal.Access;
 import io.bloomfold.internal.sizing.KeyStats;
+import io.bloomfold.spark.internal.build.JoinSizing;
 import io.bloomfold.spark.internal.build.KeyRdd;
 import io.bloomfold.spark.internal.build.MemoryLimits;
-import io.bloomfold.spark.internal.plan.JoinKeys;
 import io.bloomfold.spark.internal.probe.EqualityHash;
 import java.util.List;
 import java.util.Optional;
@@ -18,9 +17,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 final class JoinFilter {
   /** A bitmap with this many positions a key is no larger than a Bloom filter at 1%. */
   private static final double DENSE_RANGE_PER_KEY = 11;
-
-  /** A filter that must be this poor to fit is not worth sending. */
-  private static final double WORST_FPP = 0.3;
 
   private JoinFilter() {}
 
@@ -45,7 +41,7 @@ final class JoinFilter {
                       : bloom(keys, stats.distinctBound(), settings));
     }
     filter.ifPresent(
-        built -> Access.get().addAll(built, new long[] {JoinKeys.UNKNOWN}, KeyType.INTEGER));
+        built -> Access.get().addAll(built, new long[] {EqualityHash.UNKNOWN}, KeyType.INTEGER));
     return filter;
   }
 
@@ -56,16 +52,9 @@ final class JoinFilter {
             <= Math.min(MemoryLimits.broadcastBytes(context), MemoryLimits.resultBytes(context));
   }
 
-  /** Settles for a higher rate where the one asked for would not fit. */
   private static Optional<Filter> bloom(KeyRdd keys, long count, JoinSettings settings) {
-    Shape shape = Shape.of(count + 1, settings.fpp());
-    long room = MemoryLimits.broadcastBytes(keys.values().context());
-    if (shape.sizeInBytes() > room && !settings.forced()) {
-      shape = Shape.ofMemory(count + 1, room);
-      if (shape.fpp() > WORST_FPP) {
-        return Optional.empty();
-      }
-    }
-    return Optional.of(keys.plain(shape));
+    long room =
+        settings.forced() ? Long.MAX_VALUE : MemoryLimits.broadcastBytes(keys.values().context());
+    return JoinSizing.shape(count, settings.fpp(), room).map(keys::plain);
   }
 }

@@ -7,8 +7,10 @@ import io.bloomfold.spark.internal.input.Snapshot;
 import io.bloomfold.spark.internal.plan.JoinKeys;
 import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.math.BigInteger;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.LongStream;
@@ -21,9 +23,13 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.joins.ShuffledJoin;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /** Decides which side of a join to filter, and builds the filters. */
 public final class JoinPlanner {
@@ -60,27 +66,27 @@ public final class JoinPlanner {
       throw new StepAside("a " + type.sql().toLowerCase(Locale.ROOT) + " join keeps every row");
     } else if (keys.left().isEmpty()) {
       throw new StepAside("the condition has no equality whose keys can be hashed safely");
-    } else if (!settings.forced()) {
-      requireShuffle(plain);
     }
+    List<Boolean> shuffled = settings.forced() ? List.of(true, true) : shuffledSides(plain);
     Snapshot snapshot = new Snapshot(spark);
+    // One snapshot holds both sides, so that no write to a table falls between them.
+    Join held = findJoin(Plans.of(snapshot.of(plain)));
     JoinSide left =
         new JoinSide(
-            true,
-            snapshot.of(Shim.dataFrame(spark, join.left())),
-            keys.left(),
-            !JoinKeys.dropsLeft(type));
+            true, Shim.dataFrame(spark, held.left()), keys.left(), !JoinKeys.dropsLeft(type));
     JoinSide right =
         new JoinSide(
-            false,
-            snapshot.of(Shim.dataFrame(spark, join.right())),
-            keys.right(),
-            !JoinKeys.dropsRight(type));
+            false, Shim.dataFrame(spark, held.right()), keys.right(), !JoinKeys.dropsRight(type));
     JoinPlanner planner = new JoinPlanner(settings, spark, snapshot.unchanged());
     boolean filtersLeft =
         settings.filterLeft().orElseGet(() -> bytes(left).compareTo(bytes(right)) >= 0);
-    return planner.filter(
-        filtersLeft ? left : right, filtersLeft ? right : left, settings.filterLeft().isEmpty());
+    if (!shuffled.get(filtersLeft ? 0 : 1)) {
+      throw new StepAside(
+          (filtersLeft ? left : right).name()
+              + " is stored by its keys, so it has no shuffle to save");
+    }
+    boolean maySwap = settings.filterLeft().isEmpty() && !shuffled.contains(false);
+    return planner.filter(filtersLeft ? left : right, filtersLeft ? right : left, maySwap);
   }
 
   private JoinPlan filter(JoinSide probe, JoinSide build, boolean maySwap) throws StepAside {
@@ -170,12 +176,19 @@ public final class JoinPlanner {
     }
   }
 
-  /** Steps aside unless the topmost join of the physical plan shuffles its inputs. */
-  private static void requireShuffle(Dataset<Row> plain) throws StepAside {
-    SparkPlan plan = plain.queryExecution().sparkPlan();
-    if (!plan.find(BaseJoinExec.class::isInstance).exists(ShuffledJoin.class::isInstance)) {
+  /** Returns whether the topmost join of the physical plan shuffles its left and its right. */
+  private static List<Boolean> shuffledSides(Dataset<Row> plain) throws StepAside {
+    SparkPlan plan = plain.queryExecution().executedPlan();
+    plan = plan instanceof AdaptiveSparkPlanExec adaptive ? adaptive.initialPlan() : plan;
+    Option<SparkPlan> join = plan.find(BaseJoinExec.class::isInstance);
+    if (!join.exists(ShuffledJoin.class::isInstance)) {
       throw new StepAside("Spark broadcasts one side, so it has no shuffle to save");
     }
+    return Seqs.list(join.get().children()).stream()
+        .map(
+            side ->
+                side.exists(node -> node instanceof Exchange || node instanceof ReusedExchangeExec))
+        .toList();
   }
 
   private static Join findJoin(LogicalPlan plan) throws StepAside {

@@ -4,8 +4,8 @@ import io.bloomfold.KeyType;
 import io.bloomfold.spark.internal.build.KeyRdd;
 import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.plan.JoinKeys;
+import io.bloomfold.spark.internal.probe.Lookup;
 import io.bloomfold.spark.internal.probe.MightContain;
-import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.util.List;
 import org.apache.spark.sql.Column;
@@ -36,11 +36,11 @@ public record JoinSide(
     return new KeyRdd(Values.of(rows, hash()), KeyType.INTEGER);
   }
 
-  public Column passes(Probe filter) {
+  public Column passes(Lookup filter) {
     return MightContain.of(Shim.column(JoinKeys.probeValue(keys)), filter);
   }
 
-  public Dataset<Row> passing(Probe filter) {
+  public Dataset<Row> passing(Lookup filter) {
     return rows.where(passes(filter));
   }
 }

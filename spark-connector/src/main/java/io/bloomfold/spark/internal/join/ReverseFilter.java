@@ -7,7 +7,7 @@ import io.bloomfold.Shape;
 import io.bloomfold.spark.internal.build.KeyRdd;
 import io.bloomfold.spark.internal.build.MemoryLimits;
 import io.bloomfold.spark.internal.build.Values;
-import io.bloomfold.spark.internal.plan.JoinKeys;
+import io.bloomfold.spark.internal.probe.EqualityHash;
 import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Plans;
 import java.util.Arrays;
@@ -43,7 +43,7 @@ final class ReverseFilter {
         Values.of(probe.rows(), probe.hash()).map(chunk -> passing(chunk, forward.filter()));
     BloomFilter filter =
         Plans.withSqlSettings(spark, () -> new KeyRdd(values, KeyType.INTEGER).plain(shape));
-    filter.add(JoinKeys.UNKNOWN);
+    filter.add(EqualityHash.UNKNOWN);
     return Optional.of(filter);
   }
 

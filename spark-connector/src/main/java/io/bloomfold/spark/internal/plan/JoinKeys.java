@@ -9,7 +9,6 @@ import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.TryEval;
 import org.apache.spark.sql.catalyst.planning.ExtractEquiJoinKeys;
 import org.apache.spark.sql.catalyst.plans.ExistenceJoin;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
@@ -19,13 +18,12 @@ import org.apache.spark.sql.catalyst.plans.LeftOuter$;
 import org.apache.spark.sql.catalyst.plans.LeftSemi$;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
 /** The keys of an equi-join that a filter can hold, as Spark coerced them. The lists pair up. */
 public record JoinKeys(List<Expression> left, List<Expression> right) {
-  /** The value of a key that is null or fails. Every filter has it, so the join itself decides. */
-  public static final long UNKNOWN = Long.MIN_VALUE;
 
   public static JoinKeys of(Join join) {
     return ExtractEquiJoinKeys.unapply(join)
@@ -33,8 +31,12 @@ public record JoinKeys(List<Expression> left, List<Expression> right) {
         .getOrElse(() -> new JoinKeys(List.of(), List.of()));
   }
 
+  static JoinKeys of(BaseJoinExec join) {
+    return usable(Seqs.list(join.leftKeys()), Seqs.list(join.rightKeys()));
+  }
+
   /** Leaving a key out only lets more rows pass. */
-  static JoinKeys usable(List<Expression> left, List<Expression> right) {
+  private static JoinKeys usable(List<Expression> left, List<Expression> right) {
     // Spark writes a <=> b as two keys, of which the one that only tests for null adds little.
     List<Integer> kept =
         IntStream.range(0, left.size())
@@ -69,12 +71,13 @@ public record JoinKeys(List<Expression> left, List<Expression> right) {
    * join would have kept away from, say, an ANSI cast.
    */
   public static Expression hash(List<Expression> keys) {
-    return new TryEval(EqualityHash.of(keys));
+    return EqualityHash.orNull(EqualityHash.of(keys));
   }
 
   /** Returns what a row's look-up asks for. */
   public static Expression probeValue(List<Expression> keys) {
-    return new Coalesce(Seqs.of(List.of(hash(keys), new Literal(UNKNOWN, DataTypes.LongType))));
+    return new Coalesce(
+        Seqs.of(List.of(hash(keys), new Literal(EqualityHash.UNKNOWN, DataTypes.LongType))));
   }
 
   private static boolean isHashable(Expression key) {

@@ -5,6 +5,9 @@ import io.bloomfold.spark.internal.shim.Shim;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.TryEval;
 import org.apache.spark.sql.catalyst.expressions.XxHash64;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
@@ -23,6 +26,9 @@ import org.apache.spark.sql.types.TimestampType;
  * one job, and are never stored.
  */
 public final class EqualityHash {
+  /** The value of a join key that is null or fails. Every filter has it, so the join decides. */
+  public static final long UNKNOWN = Long.MIN_VALUE;
+
   private EqualityHash() {}
 
   /** Returns false where equal values could hash apart, as collated strings do. */
@@ -45,6 +51,14 @@ public final class EqualityHash {
   /** Returns whether the hash of these keys is the one integer itself. */
   public static boolean isIdentity(List<? extends Expression> keys) {
     return keys.size() == 1 && keys.get(0).dataType() instanceof IntegralType;
+  }
+
+  /**
+   * Returns null where a value fails. Spark computes the repeated parts of an expression ahead,
+   * outside its try, unless they are in a branch.
+   */
+  public static Expression orNull(Expression value) {
+    return new If(Literal.TrueLiteral(), new TryEval(value), new Literal(null, value.dataType()));
   }
 
   /** Returns the keys' hash, as a long. It may be null where every key is. */

@@ -13,15 +13,19 @@ import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 public final class MightContain extends KeyTest {
   private static final long serialVersionUID = 1;
 
-  private final Probe probe;
+  private final Lookup probe;
 
-  public MightContain(Expression key, Probe probe) {
+  public MightContain(Expression key, Lookup probe) {
     super(key);
     this.probe = probe;
   }
 
-  public static Column of(Column key, Probe probe) {
+  public static Column of(Column key, Lookup probe) {
     return Shim.column(new MightContain(Shim.expression(key), probe));
+  }
+
+  public Lookup lookup() {
+    return probe;
   }
 
   @Override
@@ -38,7 +42,7 @@ public final class MightContain extends KeyTest {
   @Override
   public ExprCode doGenCode(CodegenContext context, ExprCode result) {
     ExprCode input = key.genCode(context);
-    String handle = context.addReferenceObj("probe", probe, Probe.class.getName());
+    String handle = context.addReferenceObj("probe", probe, probe.getClass().getName());
     return test(
         input.code(),
         result,

@@ -3,32 +3,25 @@ package io.bloomfold.spark.internal.probe;
 import io.bloomfold.BloomFilter;
 import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
-import java.io.Serializable;
-import java.util.List;
-import java.util.Set;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
 /** The small handle that plans and tasks carry in place of a filter's bits. */
-public final class Probe implements Serializable {
+public final class Probe implements Lookup, SentKeys {
   private static final long serialVersionUID = 1;
 
   /** Why {@link #canBroadcast} is false. */
   public static final String UNREGISTERED =
-      "Kryo requires registration; add io.bloomfold.spark.BloomfoldKryoRegistrator to spark.kryo.registrator";
+      "Kryo requires registration; add io.bloomfold.spark.BloomfoldKryoRegistrator to"
+          + " spark.kryo.registrator";
 
   private final Broadcast<Filter> broadcast;
   private final KeyType keyType;
   private final String description;
   private final @Nullable LongAccumulator tally;
-  private final Set<ExprId> uncounted;
 
   /** Saves each row the lock in {@code Broadcast.value()}. Every task has its own handle. */
   private transient @Nullable Filter filter;
@@ -40,15 +33,13 @@ public final class Probe implements Serializable {
         "%s(%s bytes, broadcast %s)"
             .formatted(filter.getClass().getSimpleName(), filter.sizeInBytes(), broadcast.id());
     this.tally = null;
-    this.uncounted = Set.of();
   }
 
-  private Probe(Probe other, @Nullable LongAccumulator tally, Set<ExprId> uncounted) {
+  private Probe(Probe other, @Nullable LongAccumulator tally) {
     this.broadcast = other.broadcast;
     this.keyType = other.keyType;
     this.description = other.description;
     this.tally = tally;
-    this.uncounted = uncounted;
   }
 
   /** Returns false if Kryo demands registration and does not know Bloomfold's classes. */
@@ -73,27 +64,22 @@ public final class Probe implements Serializable {
     return new Probe(context, filter);
   }
 
-  /**
-   * Returns a handle whose tests are the tally's count, and whose hits are its sum.
-   *
-   * @param uncounted a join's other side, to which Spark's optimizer copies a test
-   */
-  public Probe counting(LongAccumulator tally, List<Attribute> uncounted) {
-    return new Probe(this, tally, Set.copyOf(uncounted.stream().map(Attribute::exprId).toList()));
+  /** Returns a handle whose tests are the tally's count, and whose hits are its sum. */
+  public Probe counting(LongAccumulator tally) {
+    return new Probe(this, tally);
   }
 
-  /** Returns the handle for a test whose key the optimizer has rewritten. */
-  Probe movedTo(Expression key) {
-    boolean copied =
-        !uncounted.isEmpty()
-            && key.exists(
-                node ->
-                    node instanceof AttributeReference column
-                        && uncounted.contains(column.exprId()));
-    return copied ? new Probe(this, null, Set.of()) : this;
+  @Override
+  public KeySet load() {
+    return KeySet.of(filter());
   }
 
-  /** Tests a key's value. Generated code calls this. */
+  @Override
+  public long bytes() {
+    return filter().sizeInBytes();
+  }
+
+  @Override
   public boolean test(long value) {
     boolean found = filter().mightContain(value);
     if (tally != null) {
@@ -111,6 +97,7 @@ public final class Probe implements Serializable {
     return loaded;
   }
 
+  @Override
   public KeyType keyType() {
     return keyType;
   }

@@ -12,10 +12,13 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.SparkPlan;
 
 /** Runs and pins datasets' plans. */
 public final class Plans {
@@ -106,6 +109,14 @@ public final class Plans {
         IntStream.range(0, node.productArity())
             .mapToObj(at -> changed.getOrDefault(at, node.productElement(at)))
             .toArray());
+  }
+
+  /** Returns an expression that reads its columns by their positions in an operator's rows. */
+  public static Expression bind(Expression expression, SparkPlan input) {
+    return BindReferences.bindReference(
+        expression,
+        org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(input.output()),
+        false);
   }
 
   /** Runs RDD jobs whose tasks see the session's SQL settings, as those of a query do. */

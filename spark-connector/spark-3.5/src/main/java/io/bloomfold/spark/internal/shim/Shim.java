@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.StringType;
 
 /** The calls that differ between Spark's release lines, for Spark 3.5. */
@@ -42,6 +43,11 @@ public final class Shim {
     SparkPlan plan = cache.cachedPlan();
     plan = plan instanceof AdaptiveSparkPlanExec adaptive ? adaptive.inputPlan() : plan;
     return plan.find(node -> node.logicalLink().isDefined()).get().logicalLink().get();
+  }
+
+  /** Returns false, since a table of this line cannot name its version. */
+  public static boolean isVersioned(DataSourceV2Relation scan) {
+    return false;
   }
 
   /** Returns the session's implementation, whose own methods are alike on every line. */

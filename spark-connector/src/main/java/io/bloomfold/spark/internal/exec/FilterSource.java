@@ -1,0 +1,125 @@
+package io.bloomfold.spark.internal.exec;
+
+import io.bloomfold.BloomFilter;
+import io.bloomfold.spark.internal.build.JoinSizing;
+import io.bloomfold.spark.internal.build.MemoryLimits;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
+import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec;
+import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keys of a finished stage, of which one filter is built, however many scans use it.
+ *
+ * @param budget the most bytes that all filters of the application may take together
+ */
+public record FilterSource(
+    SparkContext context, ExchangeQueryStageExec stage, StageKeys keys, long budget) {
+  private static final Logger LOG = LoggerFactory.getLogger(FilterSource.class);
+
+  /** Up to this many keys, the driver builds a filter faster than a shuffle of its pieces does. */
+  private static final long MOST_DRIVER_KEYS = 1 << 23;
+
+  /** A bitmap of this many bytes stays in a core's cache, however few keys it holds. */
+  private static final long SMALL_BITMAP_BYTES = 1 << 20;
+
+  /** A bitmap is exact and quicker to probe, so it may be larger than the Bloom filter. */
+  private static final long BITMAP_BYTES_PER_KEY = 32;
+
+  private static final long LARGEST_BITMAP_BYTES = 16 << 20;
+
+  /** Returns the filter, if it has been built. */
+  public Optional<StageFilter> filter() {
+    return LiveFilters.slot(this).filter();
+  }
+
+  /** Returns whether the build has been tried, with or without success. */
+  public boolean isSettled() {
+    return LiveFilters.slot(this).isSettled();
+  }
+
+  /** Returns whether the build runs no job. */
+  public boolean isOnDriver() {
+    return stage instanceof BroadcastQueryStageExec;
+  }
+
+  /** Builds the filter, unless that has been tried. Only the query's cancellation is thrown. */
+  public void build() {
+    LiveFilters.slot(this).settle(this::attempt);
+  }
+
+  private Optional<StageFilter> attempt() {
+    try {
+      Optional<StageFilter> filter = make(LiveFilters.room(budget));
+      if (filter.isEmpty()) {
+        LOG.info(
+            "No filter of stage {}: it exceeds spark.bloomfold.auto.maxFilterBytes", stage.id());
+      }
+      return filter;
+    } catch (Exception | OutOfMemoryError failure) {
+      // Spark 3.5 gives a cancelled job no error class.
+      if (failure instanceof InterruptedException
+          || String.valueOf(failure.getMessage()).matches("(?s)(\\[\\w+] )?Job \\d+ cancelled.*")) {
+        throw failure;
+      }
+      LOG.warn(
+          "No filter of stage {}: its build failed, and the query goes on", stage.id(), failure);
+      return Optional.empty();
+    }
+  }
+
+  private Optional<StageFilter> make(long room) {
+    if (stage instanceof BroadcastQueryStageExec broadcast) {
+      // Reading the keys unpacks the whole broadcast, which the driver otherwise keeps as bytes.
+      return stage.getRuntimeStatistics().sizeInBytes().longValue() > budget
+          ? Optional.empty()
+          : onDriver(keys.read(StageRows.of(broadcast), true), room);
+    }
+    JavaRDD<InternalRow> rows = StageRows.of((ShuffleQueryStageExec) stage, context);
+    long count = stage.getRuntimeStatistics().rowCount().get().longValue();
+    long bytes = Math.min(room, MemoryLimits.resultBytes(context));
+    if (count <= Math.min(MOST_DRIVER_KEYS, bytes / Long.BYTES)) {
+      return onDriver(keys.collect(rows, true), room);
+    }
+    return JoinSizing.shape(count, rate(count), room)
+        .map(
+            shape ->
+                StageFilter.bloom(
+                    context, keys.values(rows).plain(shape), keys.collect(rows, false).bounds()));
+  }
+
+  private Optional<StageFilter> onDriver(StageKeys.Portion all, long room) {
+    LongSummaryStatistics stats = new LongSummaryStatistics();
+    for (long[] chunk : all.values()) {
+      for (long value : chunk) {
+        stats.accept(value);
+      }
+    }
+    long count = stats.getCount();
+    long least = count == 0 ? 0 : stats.getMin();
+    long most = count == 0 ? 0 : stats.getMax();
+    long worthwhile = Math.max(SMALL_BITMAP_BYTES, BITMAP_BYTES_PER_KEY * count);
+    if ((most - least) >>> 3
+        < Math.min(Math.min(worthwhile, LARGEST_BITMAP_BYTES), room - Long.BYTES)) {
+      return Optional.of(StageFilter.bitmap(context, all.values(), least, most, all.bounds()));
+    }
+    return JoinSizing.shape(count, rate(count), room)
+        .map(
+            shape -> {
+              BloomFilter filter = BloomFilter.create(shape);
+              all.values().forEach(filter::addAll);
+              return StageFilter.bloom(context, filter, all.bounds());
+            });
+  }
+
+  /** Few keys match few rows, which false positives would then outnumber. */
+  private static double rate(long keys) {
+    return keys < 1 << 20 ? 0.001 : 0.01;
+  }
+}

@@ -1,0 +1,33 @@
+package io.bloomfold.spark.internal.exec;
+
+import org.apache.spark.sql.execution.SparkPlan;
+
+/** An operator that only steers adaptive execution. It is taken out before its stage runs. */
+public abstract class Marker extends PassingPlan {
+  private static final long serialVersionUID = 1;
+
+  /** What {@code EXPLAIN} shows. */
+  final String text;
+
+  Marker(String text, SparkPlan rows) {
+    super(rows);
+    this.text = text;
+  }
+
+  public static SparkPlan removeAll(SparkPlan plan) {
+    return plan instanceof Marker marker
+        ? removeAll(marker.rows)
+        : plan.mapChildren(Marker::removeAll);
+  }
+
+  /** Leaves the marker out of comparisons, so that equal exchanges are still run once. */
+  @Override
+  public SparkPlan doCanonicalize() {
+    return rows.canonicalized();
+  }
+
+  @Override
+  public String argString(int maxFields) {
+    return text;
+  }
+}

@@ -1,0 +1,236 @@
+package io.bloomfold.sparktest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.bloomfold.BloomFilter;
+import io.bloomfold.spark.BloomJoin;
+import io.bloomfold.spark.BloomfoldExtensions;
+import io.bloomfold.spark.JoinOptions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.ExplainMode;
+import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
+import org.apache.spark.sql.functions;
+import org.apache.spark.storage.BlockManager;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** How a query with automatic filters runs, ends and fails, and what a user sees of it. */
+@Timeout(60)
+class AutoRunTest {
+  private static final String JOIN =
+      "SELECT * FROM sales JOIN orders ON s_order = o_id WHERE o_customer = 1";
+
+  private static volatile CountDownLatch latch = new CountDownLatch(0);
+
+  private final SparkSession spark = Shop.open(AutoQuery.session());
+
+  private AutoQuery run(String sql) {
+    return AutoQuery.run(spark, sql);
+  }
+
+  @Test
+  void itIsOffByDefaultAndNothingRunsWhilePlanning() {
+    assertThat(spark.sql("EXPLAIN " + JOIN).first().getString(0)).doesNotContain("Bloomfold");
+    spark.conf().set(AutoQuery.AUTO, true);
+    TestSpark.Work.assertNoJobs(
+        spark,
+        () -> {
+          for (String mode : List.of("simple", "formatted")) {
+            assertThat(spark.sql(JOIN).queryExecution().explainString(ExplainMode.fromString(mode)))
+                .contains("BloomfoldWait")
+                .containsPattern("\\[s_order#\\d+L] in \\[o_id#\\d+L]");
+          }
+        });
+  }
+
+  @Test
+  void aWrongSettingIsNamed() {
+    spark.conf().set(AutoQuery.AUTO, "yes");
+    assertThatThrownBy(() -> spark.sql(JOIN).collect())
+        .hasMessageContaining("spark.bloomfold.auto must be true or false");
+    spark.conf().set(AutoQuery.AUTO, true);
+    spark.conf().set(AutoQuery.AUTO + ".maxFilterBytes", "much");
+    assertThatThrownBy(() -> spark.sql(JOIN).collect())
+        .hasMessageContaining("maxFilterBytes must be a size");
+  }
+
+  @Test
+  void thePlanNamesAFiltersSourceAndTheSqlTabShowsItsFigures() {
+    AutoQuery query = run(JOIN);
+    assertThat(query.toString())
+        .containsPattern(
+            "BloomfoldProbe \\[s_order#\\d+L] in \\[o_id#\\d+L] of stage \\d+, bitmap");
+    assertThat(shownMetrics())
+        .containsEntry("number of input rows", "39,992")
+        .containsEntry("number of output rows", "80");
+    assertThat(shownMetrics().get("filter size")).contains("568.0 B");
+  }
+
+  @Test
+  void aBloomJoinShowsTheSameFigures() {
+    BloomJoin join =
+        BloomJoin.plan(
+            spark.table("sales"),
+            spark.table("orders").where("o_customer = 1"),
+            functions.expr("s_order = o_id"),
+            "inner",
+            JoinOptions.defaults());
+    TestSpark.Work.of(spark, () -> join.result().collectAsList());
+    assertThat(shownMetrics())
+        .containsEntry("number of output rows", "" + join.rowsPassed())
+        .containsKey("filter size");
+    assertThat(join.rowsPassed()).isBetween(80L, 999L);
+  }
+
+  private Map<String, String> shownMetrics() {
+    SQLAppStatusStore store = spark.sharedState().statusStore();
+    long id = store.executionsList().last().executionId();
+    Map<String, String> shown = new HashMap<>();
+    store
+        .planGraph(id)
+        .allNodes()
+        .find(node -> node.name().equals("BloomfoldProbe"))
+        .get()
+        .metrics()
+        .foreach(
+            metric ->
+                shown.put(metric.name(), store.executionMetrics(id).apply(metric.accumulatorId())));
+    return shown;
+  }
+
+  @Test
+  void theLogSaysWhyAJoinGotNoFilter() {
+    assertThat(Logged.during(() -> run("SELECT * FROM sales FULL JOIN orders ON s_order = o_id")))
+        .containsOnlyOnce("No filter for the FullOuter join")
+        .contains("it keeps every row");
+    spark.conf().set(AutoQuery.AUTO + ".minScanBytes", "1g");
+    assertThat(Logged.during(() -> run(JOIN).spares("s_order")))
+        .contains("spark.bloomfold.auto.minScanBytes");
+  }
+
+  @Test
+  void aProbeRestsWhileNearlyAllRowsPass() {
+    Shop.view(spark, "sales", 400_000, "id % 5000 AS s_order");
+    Shop.view(spark, "orders", 4900, "id AS o_id");
+    // Of the 8,000 rows that have no match, it tests few.
+    assertThat(run("SELECT count(*) FROM sales JOIN orders ON s_order = o_id").dropped())
+        .isBetween(1L, 2000L);
+  }
+
+  @Test
+  void aFilterBeyondTheDriversBudgetIsLeftOut() {
+    spark.conf().set(AutoQuery.AUTO + ".maxFilterBytes", 16);
+    assertThat(Logged.during(() -> run(JOIN).spares("s_order")))
+        .contains("spark.bloomfold.auto.maxFilterBytes");
+  }
+
+  /** Kryo refuses to send a Bloom filter whose class is not registered. */
+  @Test
+  void aQueryGoesOnWhenABuildFails() {
+    SparkSession small =
+        Shop.open(
+            AutoQuery.forSmallTables(
+                TestSpark.with(
+                    Map.of(
+                        "spark.master",
+                        "local[2]",
+                        "spark.sql.extensions",
+                        BloomfoldExtensions.class.getName(),
+                        "spark.kryo.registrationRequired",
+                        "true",
+                        "spark.serializer",
+                        "org.apache.spark.serializer.KryoSerializer"))));
+    String sql =
+        "SELECT count(*) FROM sales JOIN orders ON string(s_order) = string(o_id) WHERE o_customer"
+            + " = 1";
+    assertThat(Logged.during(() -> assertThat(AutoQuery.run(small, sql).probes()).isEmpty()))
+        .contains("its build failed, and the query goes on");
+  }
+
+  @Test
+  void filtersAreFreedWhenTheQueryEnds() {
+    AutoQuery query =
+        run("SELECT * FROM sales JOIN orders ON string(s_order) = string(o_id) WHERE o_customer ="
+                + " 1")
+            .filters("s_order");
+    List<Object> held = new ArrayList<>();
+    BlockManager blocks = spark.sparkContext().env().blockManager();
+    blocks
+        .getMatchingBlockIds(id -> id.isBroadcast() && !id.name().contains("piece"))
+        .foreach(id -> blocks.memoryStore().getValues(id).map(values -> held.add(values.next())));
+    assertThat(held).isNotEmpty().noneMatch(BloomFilter.class::isInstance);
+    assertThat(query.result().collectAsList()).hasSize(80);
+  }
+
+  /** Each side's stage waits here until the other has started. */
+  @Test
+  void stagesThatNeedNothingFromEachOtherRunAtTheSameTime() {
+    latch = new CountDownLatch(2);
+    MapPartitionsFunction<Long, Long> meet =
+        ids -> {
+          latch.countDown();
+          assertThat(latch.await(30, TimeUnit.SECONDS)).isTrue();
+          return ids;
+        };
+    spark
+        .range(0, 10, 1, 1)
+        .mapPartitions(meet, Encoders.LONG())
+        .toDF("x")
+        .createOrReplaceTempView("xs");
+    spark
+        .range(5, 20, 1, 1)
+        .mapPartitions(meet, Encoders.LONG())
+        .toDF("y")
+        .createOrReplaceTempView("ys");
+    spark.conf().set(AutoQuery.AUTO, true);
+    Dataset<Row> joined =
+        spark.sql("SELECT * FROM sales JOIN xs ON s_order = x JOIN ys ON s_amount = y");
+    assertThat(joined.collectAsList()).isNotEmpty();
+    assertThat(AutoQuery.named(joined, "BloomfoldProbe")).isNotEmpty();
+  }
+
+  @Test
+  void aQueryThatIsCancelledWhileAStageWaitsStops() throws InterruptedException {
+    latch = new CountDownLatch(1);
+    MapPartitionsFunction<Long, Long> slow =
+        ids -> {
+          latch.countDown();
+          Thread.sleep(50_000);
+          return ids;
+        };
+    spark.range(0, 10, 1, 1).mapPartitions(slow, Encoders.LONG()).createOrReplaceTempView("slow");
+    spark.conf().set(AutoQuery.AUTO, true);
+    Dataset<Row> joined = spark.sql("SELECT * FROM sales JOIN slow ON s_order = value");
+    assertThat(joined.queryExecution().executedPlan().toString()).contains("BloomfoldWait");
+    CompletableFuture<List<Row>> rows =
+        CompletableFuture.supplyAsync(
+            () -> {
+              spark.sparkContext().setJobGroup("slow", "", true);
+              return joined.collectAsList();
+            },
+            job -> new Thread(job).start());
+    latch.await();
+    spark.sparkContext().cancelJobGroup("slow");
+    assertThatThrownBy(rows::join).hasMessageContaining("cancelled");
+  }
+
+  @Test
+  void aFailingSourceFailsTheQueryWithItsOwnError() {
+    spark.conf().set(AutoQuery.AUTO, true);
+    assertThatThrownBy(
+            () -> spark.sql(JOIN + " AND assert_true(o_id < 0, 'no such order') IS NULL").collect())
+        .hasMessageContaining("no such order");
+  }
+}
