@@ -27,7 +27,7 @@ assert found(str(saved)) == set(range(1000))
 
 manual = (Path(__file__).parent.parent / "docs/spark.md").read_text()
 names = {"blocked": seen, "visits": urls, "F": F, "Path": Path}
-exec(manual.split("```python")[1].split("```")[0], names)
+exec(manual.split("```python")[1].split("```")[0], names)  # noqa: S102
 assert {row.id for row in names["hits"].collect()} >= set(range(1000))
 
 spark.sql("DROP TEMPORARY FUNCTION bloomfold_merge")

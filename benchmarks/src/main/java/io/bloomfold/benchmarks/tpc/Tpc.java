@@ -40,6 +40,10 @@ public enum Tpc {
   SparkSession open(SparkSession parent, Path data, double scale, Map<String, String> settings) {
     SparkSession spark = parent.newSession();
     settings.forEach(spark.conf()::set);
+    if (this == TPCDS && scale <= SMALL) {
+      // In tables this small, q90 divides by a count of zero.
+      spark.conf().set("spark.sql.ansi.enabled", false);
+    }
     Path directory = data.resolve(this + "-" + plain(scale));
     for (GeneratedTable table :
         this == TPCH ? GeneratedTpch.all(scale) : GeneratedTpcds.all(scale)) {
