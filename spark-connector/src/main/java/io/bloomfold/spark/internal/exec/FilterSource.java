@@ -36,12 +36,12 @@ public record FilterSource(
 
   /** Returns the filter, if it has been built. */
   public Optional<StageFilter> filter() {
-    return LiveFilters.slot(this).filter();
+    return slot().filter();
   }
 
   /** Returns whether the build has been tried, with or without success. */
   public boolean isSettled() {
-    return LiveFilters.slot(this).isSettled();
+    return slot().isSettled();
   }
 
   /** Returns whether the build runs no job. */
@@ -51,7 +51,11 @@ public record FilterSource(
 
   /** Builds the filter, unless that has been tried. Only the query's cancellation is thrown. */
   public void build() {
-    LiveFilters.slot(this).settle(this::attempt);
+    slot().settle(this::attempt);
+  }
+
+  private LiveFilters.Slot slot() {
+    return LiveFilters.slot(context, stage, keys.hash());
   }
 
   private Optional<StageFilter> attempt() {

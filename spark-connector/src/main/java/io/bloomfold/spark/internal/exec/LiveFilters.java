@@ -14,6 +14,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 import org.jspecify.annotations.Nullable;
 
@@ -56,17 +57,15 @@ final class LiveFilters extends SparkListener {
 
   private LiveFilters() {}
 
-  static Slot slot(FilterSource source) {
-    SparkContext context = source.context();
+  static Slot slot(SparkContext context, QueryStageExec finished, Expression hash) {
     synchronized (SLOTS) {
       if (LISTENING.add(context)) {
         context.addSparkListener(new LiveFilters());
       }
       return SLOTS
-          .computeIfAbsent(source.stage().resultOption(), stage -> new HashMap<>())
+          .computeIfAbsent(finished.resultOption(), stage -> new HashMap<>())
           .computeIfAbsent(
-              source.keys().hash(),
-              keys -> new Slot(context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY())));
+              hash, keys -> new Slot(context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY())));
     }
   }
 
