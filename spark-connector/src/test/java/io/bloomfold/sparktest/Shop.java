@@ -31,9 +31,9 @@ final class Shop {
     return spark;
   }
 
-  /** Writes each table once for all tests. */
+  /** Writes each table once for all tests of this JVM. Another may be running beside it. */
   private static void table(SparkSession spark, String name, long rows, String... columns) {
-    String path = Path.of("target/shop", name).toUri().toString();
+    String path = Path.of("target/shop-" + ProcessHandle.current().pid(), name).toUri().toString();
     if (!STORED.containsKey(name)) {
       view(spark, name, rows, columns);
       spark.table(name).write().mode("overwrite").parquet(path);
