@@ -44,7 +44,8 @@ public final class Benchmarks implements Callable<Integer> {
       defaultValue = "longs,bytes,strings,counting,scalable,concurrent,storage",
       split = ",",
       description =
-          "Tables of docs/performance.md (default: ${DEFAULT-VALUE}), or charts to redraw the images in docs.")
+          "Tables of docs/performance.md (default: ${DEFAULT-VALUE}), or charts to redraw the"
+              + " images in docs.")
   private List<String> names = new ArrayList<>();
 
   @Option(names = "--rounds", description = "Turns for each contender (default: ${DEFAULT-VALUE}).")
@@ -80,6 +81,9 @@ public final class Benchmarks implements Callable<Integer> {
     suites.put("tpcds", turns -> TpcBenchmark.run(Tpc.TPCDS, tpc, turns));
     suites.put("tpc-rows", turns -> TpcCheck.run(tpc));
     suites.put("distinct", DistinctBenchmark::run);
+    suites.put("latest", DistinctBenchmark::latest);
+    suites.put(
+        "store-urls", turns -> DistinctBenchmark.storeUrls(Path.of("benchmarks/target/urls")));
     suites.put("duplicates", DistinctBenchmark::sweep);
     suites.put("growth", GrowthBenchmark::run);
     suites.put("new-rows", NewRowsBenchmark::run);

@@ -15,6 +15,8 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,6 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The manual's Java is compiled, its SQL is run, and its links lead somewhere. */
 class ManualTest {
+  private static final String HINT = "/*+ BLOOMFOLD */";
   private static final Pattern LINK = Pattern.compile("]\\(([^)#]*)(?:#([^)]+))?\\)");
 
   /** The names that a snippet may use without declaring them. */
@@ -88,9 +91,11 @@ class ManualTest {
   }
 
   @Test
-  void theSqlFindsTheBlockedVisits() throws Exception {
-    try (SparkSession spark = SparkSession.builder().getOrCreate()) {
-      BloomfoldExtensions.register(spark);
+  void theSqlDedupsOrFindsTheBlockedVisits() throws Exception {
+    try (SparkSession spark =
+        SparkSession.builder()
+            .config("spark.sql.extensions", BloomfoldExtensions.class.getName())
+            .getOrCreate()) {
       spark
           .read()
           .option("sep", "\t")
@@ -98,10 +103,19 @@ class ManualTest {
           .toDF("url", "visitor")
           .createTempView("visits");
       spark.read().text("data/watch-list.txt").toDF("url").createTempView("blocked");
-      for (String query : snippets("sql")) {
-        assertThat(spark.sql(query).collectAsList().stream().map(row -> row.mkString("\t")))
-            .containsAll(Samples.watchedVisits())
-            .hasSizeLessThan(Samples.watchedVisits().size() + 30);
+      spark.sql("SELECT url, visitor AS fetched FROM visits").createTempView("fetches");
+      for (String query : String.join(";", snippets("sql")).split(";", -1)) {
+        Dataset<Row> result = spark.sql(query);
+        if (query.contains(HINT)) {
+          assertThat(result.queryExecution().executedPlan().toString()).contains("Bloomfold");
+          assertThat(result.collectAsList())
+              .containsExactlyInAnyOrderElementsOf(
+                  spark.sql(query.replace(HINT, "")).collectAsList());
+        } else {
+          assertThat(result.collectAsList().stream().map(row -> row.mkString("\t")))
+              .containsAll(Samples.watchedVisits())
+              .hasSizeLessThan(Samples.watchedVisits().size() + 30);
+        }
       }
     }
   }

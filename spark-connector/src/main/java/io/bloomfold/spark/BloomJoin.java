@@ -34,7 +34,7 @@ public final class BloomJoin {
       JoinPlan plan = JoinPlanner.plan(plain, options.settings());
       result = plan.rewrite(plain, probes);
       filteredSide =
-          Optional.of(plan.probe().isLeft() ? JoinOptions.Side.LEFT : JoinOptions.Side.RIGHT);
+          Optional.of(plan.filtersLeft() ? JoinOptions.Side.LEFT : JoinOptions.Side.RIGHT);
       decision = plan.decision();
     } catch (StepAside reason) {
       result = plain;

@@ -1,6 +1,9 @@
 package io.bloomfold.spark;
 
+import io.bloomfold.spark.internal.plan.PlanDedup;
 import io.bloomfold.spark.internal.plan.RemoveMarkers;
+import io.bloomfold.spark.internal.plan.Request;
+import io.bloomfold.spark.internal.plan.ResolveHint;
 import io.bloomfold.spark.internal.plan.ShowProbes;
 import io.bloomfold.spark.internal.plan.TransferFilters;
 import io.bloomfold.spark.internal.shim.Shim;
@@ -12,10 +15,10 @@ import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import scala.Tuple3;
 
 /**
- * Adds the filters of {@code spark.bloomfold.auto}, and the SQL functions {@code bloomfold_build},
- * {@code bloomfold_merge}, {@code bloomfold_might_contain} and {@code bloomfold_normalize_url}.
- * Name this class in {@code spark.sql.extensions}. A live session can get only the functions, by
- * {@link #register}.
+ * Adds the filters of {@code spark.bloomfold.auto}, the hint {@code BLOOMFOLD}, what Python needs,
+ * and the SQL functions {@code bloomfold_build}, {@code bloomfold_merge}, {@code
+ * bloomfold_might_contain} and {@code bloomfold_normalize_url}. Name this class in {@code
+ * spark.sql.extensions}. A live session can get only the functions, by {@link #register}.
  */
 public final class BloomfoldExtensions implements SparkSessionExtensionsProvider {
   /** Spark calls this by reflection. */
@@ -38,6 +41,11 @@ public final class BloomfoldExtensions implements SparkSessionExtensionsProvider
           new Tuple3<>(
               new FunctionIdentifier(function.sqlName()), function.info(), function::call));
     }
+    extensions.injectPostHocResolutionRule(
+        spark -> new ResolveHint(Request.HINT, hint -> Request.mark(hint.child())));
+    extensions.injectPostHocResolutionRule(
+        spark -> new ResolveHint(PythonCalls.HINT, hint -> PythonCalls.resolve(spark, hint)));
+    extensions.injectPlannerStrategy(spark -> new PlanDedup());
     extensions.injectQueryStagePrepRule(TransferFilters::new);
     extensions.injectQueryStageOptimizerRule(spark -> new RemoveMarkers());
     extensions.injectQueryStageOptimizerRule(spark -> new ShowProbes());

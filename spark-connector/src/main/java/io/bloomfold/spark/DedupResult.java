@@ -33,11 +33,11 @@ public final class DedupResult<T> {
 
   /** Returns the rows that were dropped. They are counted apart from {@link #rowsIn()}. */
   public long duplicates() {
-    return counted.compared().value() - counted.survivors().value();
+    return counted.duplicates().getAsLong();
   }
 
   /** Returns the rows that were certainly unique, and so skipped the shuffle. */
   public long skippedRows() {
-    return counted.probes().count() - counted.probes().sum();
+    return counted.skippedRows();
   }
 }

@@ -89,7 +89,7 @@ public final class JoinOptions {
   }
 
   JoinSettings settings() {
-    return new JoinSettings(filterLeft, fpp, expectedKeys, bitmap, maxPassRate, forced, false);
+    return new JoinSettings(filterLeft, fpp, expectedKeys, bitmap, maxPassRate, forced);
   }
 
   private JoinOptions with(Consumer<JoinOptions> change) {

@@ -87,6 +87,14 @@ public final class UrlRules implements Serializable {
     return normalizer;
   }
 
+  /** Takes the id of some rules, in which the version may also be "standard". */
+  static UrlRules named(String id) {
+    return new UrlRules(
+        id.startsWith("standard")
+            ? UrlNormalizer.parse(Version.STANDARD, id.replaceFirst("standard", "v2"))
+            : UrlNormalizer.parse(id));
+  }
+
   private static UrlRules of(Version version) {
     return new UrlRules(new UrlNormalizer(version, false, false, false, false));
   }

@@ -54,7 +54,7 @@ record AutoQuery(
     return new AutoQuery(result, work, plain, plainWork);
   }
 
-  private static List<String> sorted(List<Row> rows) {
+  static List<String> sorted(List<Row> rows) {
     return rows.stream()
         .map(
             row -> Arrays.deepToString(IntStream.range(0, row.size()).mapToObj(row::get).toArray()))

@@ -80,15 +80,25 @@ class ChangingInputTest {
 
   @ParameterizedTest
   @EnumSource
-  void rowsThatAreAppendedAfterTheCallAreNotRead(Source source) {
+  void aJoinReadsTheRowsOfItsCallAndADedupThoseOfThePlainOperation(Source source) {
     Dataset<Row> a = append(source, "a", 20_000, "id % 18000");
     Dataset<Row> b = append(source, "b", 1000, "id");
-    List<Dataset<Row>> results =
-        List.of(Dedup.distinct(a, "k"), Dedup.newRows(a, b, "k"), BloomJoin.join(a, b, K, "inner"));
-    append(source, "a", 20_000, "id");
+    Dataset<Row> joined = BloomJoin.join(a, b, K, "inner");
+    Dataset<Row> unique = Dedup.distinct(a, "k").select("k");
+    Dataset<Row> fresh = Dedup.newRows(a, b, "k").select("k");
+    Dataset<Row> plain = a.dropDuplicates("k").select("k");
+
+    append(source, "a", 20_000, "id + 15000");
     append(source, "b", 5000, "id + 1000");
-    assertThat(results).allMatch(DistinctTest::usesFilter);
-    assertThat(results).map(Dataset::count).containsExactly(18_000L, 17_000L, 2000L);
+
+    assertThat(usesFilter(joined)).isTrue();
+    assertThat(joined.count()).isEqualTo(2000);
+    Dedups.assertSame(unique, plain);
+    Dedups.assertSame(fresh, plain.join(b, "k", "left_anti"));
+  }
+
+  private static boolean usesFilter(Dataset<?> join) {
+    return join.queryExecution().analyzed().toString().contains("bloomfold_might_contain");
   }
 
   @Test
@@ -97,13 +107,10 @@ class ChangingInputTest {
     Dataset<Row> b = append(Source.TABLE, "b", 1000, "id * 3").select("k");
     Dataset<Row> result = BloomJoin.join(a, b, K, "inner").where("day = 1").select("k");
     JoinDifferentialTest.assertSame(result, a.join(b, "k").where("day = 1").select("k"));
-    assertThat(DistinctTest.usesFilter(result)).isTrue();
+    assertThat(usesFilter(result)).isTrue();
     assertThat(result.queryExecution().executedPlan().toString())
         .contains("struct<k:bigint>")
         .doesNotContain("id:bigint");
-    assertThat(Dedup.distinct(a.where("day = 1"), "k").inputFiles())
-        .isNotEmpty()
-        .allMatch(file -> file.contains("day=1"));
   }
 
   @Test
@@ -115,25 +122,19 @@ class ChangingInputTest {
             "WITH t AS (SELECT * FROM a) SELECT k FROM t WHERE day = 0 UNION ALL SELECT k FROM t"
                 + " WHERE day = 1");
     Dataset<Row> result = BloomJoin.join(both, b, K, "inner");
-    assertThat(DistinctTest.usesFilter(result)).isTrue();
+    assertThat(usesFilter(result)).isTrue();
     assertThat(result.count()).isEqualTo(1000);
   }
 
   @Test
-  void aFileThatIsRewrittenAfterTheCallFailsTheResult() throws IOException {
+  void aFileThatIsRewrittenAfterTheCallFailsAJoin() throws IOException {
     Path file = Files.write(folder.resolve("keys.txt"), lines(20_000, "%05d", 20_000));
     Files.setLastModifiedTime(file, FileTime.fromMillis(1_000_000));
     Dataset<Row> keys = spark.read().text(file.toString()).toDF("k");
     Dataset<Row> other = spark.range(200_000).selectExpr("format_string('%05d', id) AS k");
-    List<Dataset<Row>> results =
-        List.of(
-            Dedup.distinct(keys),
-            Dedup.newRows(other, keys),
-            BloomJoin.join(other, keys, K, "inner"));
+    Dataset<Row> joined = BloomJoin.join(other, keys, K, "inner");
     Files.write(file, lines(20_000, "%05d", 10_000));
-    for (Dataset<Row> result : results) {
-      assertThatThrownBy(result::count).hasMessageContaining(file + " has changed");
-    }
+    assertThatThrownBy(joined::count).hasMessageContaining(file + " has changed");
   }
 
   @Test
@@ -166,15 +167,16 @@ class ChangingInputTest {
     String file = Files.write(folder.resolve("rows.csv"), lines).toString();
     DataFrameReader reader = spark.read().schema("k string, hits int");
     Dataset<Row> rows = reader.option("MODE", "DROPMALFORMED").csv(file).cache();
-    Dataset<Row> result = Dedup.distinct(rows, "k");
+    Dataset<Row> other = spark.range(50_000).selectExpr("concat('u', id) AS k");
+    Dataset<Row> result = BloomJoin.join(other, rows, K, "inner");
+
     rows.unpersist(true);
-    assertThat(DistinctTest.usesFilter(result)).isTrue();
+
+    assertThat(usesFilter(result)).isTrue();
     assertThat(result.count()).isEqualTo(1000);
-    assertThat(DistinctTest.usesFilter(Dedup.distinct(rows, "k"))).isFalse();
-    assertThat(
-            DistinctTest.usesFilter(
-                Dedup.distinct(reader.option("MODE", "failfast").csv(file), "k")))
-        .isTrue();
+    assertThat(usesFilter(BloomJoin.join(other, rows, K, "inner"))).isFalse();
+    Dataset<Row> strict = reader.option("MODE", "failfast").csv(file);
+    assertThat(usesFilter(BloomJoin.join(other, strict, K, "inner"))).isTrue();
   }
 
   private static List<String> lines(int count, String format, int period) {

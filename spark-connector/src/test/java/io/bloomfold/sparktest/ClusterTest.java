@@ -88,9 +88,7 @@ class ClusterTest {
     assertExecutorsAnswerAlike(spark, filter);
   }
 
-  /**
-   * The small result limit also splits the build's result, and leaves the gap lists on executors.
-   */
+  /** The small result limit also splits the build's result. */
   @Tag("slow")
   @Test
   void javaSerializationWorksUnderASmallResultLimit() {
@@ -137,11 +135,11 @@ class ClusterTest {
                 "10k"));
     assertExecutorsAnswerAlike(spark, SparkFilters.bloom(spark.range(100_000), "id", 0.01));
     assertOtherKindsArrive(spark);
-    // Its filter is over the limit, and so stays sharded.
+
     Dataset<Row> numbers =
         DistinctTest.numbers(spark, 200_000)
             .selectExpr("id", "IF(id % 999 = 0, NULL, sha2(string(n), 256)) AS n");
-    DistinctTest.assertSameAsPlain(numbers, false, "n");
+    DistinctTest.assertSameAsPlain(numbers, true, "n");
     assertThat(
             TestSpark.Work.of(spark, () -> Dedup.distinct(numbers, "n").count())
                 .shuffledBytes
@@ -166,7 +164,7 @@ class ClusterTest {
         TestSpark.with(Map.of("spark.master", "local[2]", SERIALIZER, KRYO, REQUIRED, "true"));
     assertThatThrownBy(() -> SparkFilters.broadcast(spark, BloomFilter.create(1, 0.01)))
         .hasMessageContaining("BloomfoldKryoRegistrator");
-    DistinctTest.assertSameAsPlain(DistinctTest.numbers(spark, 1000), false, "n");
+    DistinctTest.assertSameAsPlain(DistinctTest.numbers(spark, 1000), true, "n");
   }
 
   @Tag("large")

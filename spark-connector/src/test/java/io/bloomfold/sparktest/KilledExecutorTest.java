@@ -105,6 +105,16 @@ class KilledExecutorTest {
         () -> assertThat(digest(Dedup.distinct(urls, "url"))).isEqualTo(expected));
   }
 
+  /** The two halves of the second pass must agree on the suspects, whichever tasks ran again. */
+  @Test
+  void aDistinctOfShuffledRowsGivesThePlainRows() {
+    Dataset<Row> urls = urls(0, 1_100_000, 1_000_000).repartition(6);
+    Row expected = digest(urls.distinct());
+    assertSurvives(
+        new Killer(7, 1),
+        () -> assertThat(digest(Dedup.distinct(urls, "url"))).isEqualTo(expected));
+  }
+
   @Test
   void aStateOutputsAndRecordsEachUrlOnce(@TempDir Path folder) {
     DedupState state = DedupState.exact(spark, folder + "/state");

@@ -1,19 +1,23 @@
 package io.bloomfold.sparktest;
 
+import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.bloomfold.spark.Dedup;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The oracle is {@code dropDuplicates} and a {@code left_anti} join. */
 class NewRowsTest {
@@ -32,13 +36,19 @@ class NewRowsTest {
 
   private static void assertSameAsPlain(
       Dataset<Row> batch, Dataset<Row> history, String... columns) {
-    Column[] key =
-        Stream.of(columns).map(org.apache.spark.sql.functions::col).toArray(Column[]::new);
+    Column[] key = Stream.of(columns).map(name -> col(name)).toArray(Column[]::new);
     Dataset<Row> result = Dedup.newRows(batch, history, columns);
     assertThat(result.schema()).isEqualTo(batch.schema());
-    JoinDifferentialTest.assertSame(
-        result.select(key),
-        batch.dropDuplicates(columns).join(history, columns, "left_anti").select(key));
+    Dataset<Row> keys = result.select(key);
+    assertThat(AutoQuery.sorted(keys.collectAsList()))
+        .isEqualTo(
+            AutoQuery.sorted(
+                batch
+                    .dropDuplicates(columns)
+                    .join(history, columns, "left_anti")
+                    .select(key)
+                    .collectAsList()));
+    assertThat(Dedups.of(keys)).as(() -> Dedups.explain(keys)).isNotEmpty();
   }
 
   @ParameterizedTest
@@ -91,7 +101,22 @@ class NewRowsTest {
   @Test
   void aBatchThatDiffersBetweenReadsIsReadOnce() {
     Dataset<Row> random = spark.range(5000).select(expr("uuid() AS key")).sample(0.999999);
-    assertThat(DistinctTest.usesFilter(Dedup.newRows(random, keys(0, 100, "string(n)"), "key")))
-        .isFalse();
+    assertThat(Dedups.of(Dedup.newRows(random, keys(0, 100, "string(n)"), "key"))).isEmpty();
+  }
+
+  /** A small history would be broadcast by the plain join. */
+  @ParameterizedTest
+  @ValueSource(ints = {-1, 1 << 20})
+  void theLatestRowOfEachNewKeyStaysInOneOperator(int broadcastBytes) {
+    spark.conf().set(AutoQuery.BROADCAST_BYTES, broadcastBytes);
+    Dataset<Row> batch = DedupPlanTest.fetches(spark, 3000).localCheckpoint();
+    Dataset<Row> history = DedupPlanTest.fetches(spark, 1000);
+    Dataset<Row> plain =
+        Dedups.firstBy(batch, "url", "body DESC").join(history, "url", "left_anti");
+    for (Dataset<Row> input : List.of(batch, batch.repartition(3))) {
+      Dataset<Row> fresh = Dedup.newRows(input, history, List.of("url"), col("body").desc());
+      Dedups.assertSame(fresh, plain);
+      assertThat(Dedups.of(fresh)).map(SparkPlan::nodeName).containsExactly("BloomfoldNewRows");
+    }
   }
 }

@@ -88,7 +88,7 @@ class ShardedTest {
     Dataset<Row> ids =
         spark.range(0, keys + repeated, 1, 256).selectExpr("id % " + keys + " AS id");
     Dataset<Row> unique = Dedup.distinct(ids, "id");
-    assertThat(unique.queryExecution().analyzed().toString()).contains("Union");
+    assertThat(Dedups.of(unique)).hasSize(1);
     assertThat(unique.selectExpr("count(*)", "sum(id)").first())
         .isEqualTo(RowFactory.create(keys, keys * (keys - 1) / 2));
   }

@@ -5,6 +5,7 @@ import java.util.SplittableRandom;
 /** Makes URLs of 60 to 100 bytes that look like a crawl's: shared hosts and words, unique ends. */
 public final class Urls {
   private static final int HOSTS = 100_000;
+  private static final int PAGE_BYTES = 1000;
   private static final String[] WORDS =
       ("news article blog product category review guide archive forum thread video photo sport"
               + " travel health science market season report update weekly local world culture"
@@ -23,6 +24,16 @@ public final class Urls {
   /** Returns a row of the crawl. */
   public static String crawled(long row) {
     return of(new SplittableRandom(row).nextLong(CRAWL_URLS));
+  }
+
+  /** Returns a row's 1,000 bytes of text, which compress to about a third. */
+  public static String page(long row) {
+    SplittableRandom random = new SplittableRandom(~row);
+    StringBuilder page = new StringBuilder(PAGE_BYTES + 16);
+    while (page.length() < PAGE_BYTES) {
+      page.append(WORDS[random.nextInt(WORDS.length)]).append(' ');
+    }
+    return page.substring(0, PAGE_BYTES);
   }
 
   /** Returns the URL with this id. Different ids give different URLs. */

@@ -13,6 +13,10 @@ final class Digests {
     return joined.selectExpr("count(*)", "bit_xor(xxhash64(key, payload, value))").first();
   }
 
+  static Row ofFetches(Dataset<Row> fetches) {
+    return fetches.selectExpr("count(*)", "bit_xor(xxhash64(url, fetched, page))").first();
+  }
+
   static Row ofUrls(Dataset<Row> urls) {
     return urls.selectExpr("count(*)", "bit_xor(xxhash64(url))").first();
   }

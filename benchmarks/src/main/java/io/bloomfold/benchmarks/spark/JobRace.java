@@ -71,7 +71,12 @@ public final class JobRace {
 
   /** Warms up, measures, and prints a table. */
   void run(String title, int rounds) throws TimeoutException {
-    warmUp().measure(rounds);
+    warmUp().runWarm(title, rounds);
+  }
+
+  /** Measures jobs whose code has run before, and prints a table. */
+  void runWarm(String title, int rounds) throws TimeoutException {
+    measure(rounds);
     Table.start(title, "Job", "Seconds", "Ratio", "Shuffled, MB", "To the driver, MB");
     for (Job job : jobs) {
       Table.row(

@@ -15,8 +15,6 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.util.LongAccumulator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a long column out of generated code in chunks. Handing each value over as a row costs more
@@ -38,12 +36,11 @@ public final class ValueSink extends JavaExpression {
   public static final class Chunk {
     private long[] values = new long[0];
     private int count;
-    private long nulls;
 
     /** Keeps a value, and returns whether the chunk is full. Generated code calls this. */
     public boolean take(boolean isNull, long value) {
       if (isNull) {
-        nulls++;
+
         return false;
       }
       if (count == values.length) {
@@ -62,13 +59,13 @@ public final class ValueSink extends JavaExpression {
   /**
    * Returns the chunks of a plan's only column. The optimizer, which could move a filter, has run.
    */
-  static JavaRDD<long[]> drain(WholeStageCodegenExec plan, @Nullable LongAccumulator nulls) {
+  static JavaRDD<long[]> drain(WholeStageCodegenExec plan) {
     SparkPlan child = plan.child();
     SparkPlan sink = new FilterExec(new ValueSink(child.output().head()), child);
     return plan.withNewChildren(Seqs.of(List.of(sink)))
         .execute()
         .toJavaRDD()
-        .mapPartitions(signals -> new Chunks(signals, nulls));
+        .mapPartitions(Chunks::new);
   }
 
   static long[] trimmed(long[] chunk, int count) {
@@ -123,13 +120,12 @@ public final class ValueSink extends JavaExpression {
 
   private static final class Chunks implements Iterator<long[]> {
     private final Iterator<InternalRow> signals;
-    private final @Nullable LongAccumulator nulls;
+
     private final Chunk chunk = chunk();
     private boolean done;
 
-    Chunks(Iterator<InternalRow> signals, @Nullable LongAccumulator nulls) {
+    Chunks(Iterator<InternalRow> signals) {
       this.signals = signals;
-      this.nulls = nulls;
     }
 
     @Override
@@ -141,14 +137,12 @@ public final class ValueSink extends JavaExpression {
     public long[] next() {
       chunk.values = new long[CHUNK];
       chunk.count = 0;
-      chunk.nulls = 0;
+
       done = !signals.hasNext();
       if (!done) {
         signals.next();
       }
-      if (nulls != null) {
-        nulls.add(chunk.nulls);
-      }
+
       return trimmed(chunk.values, chunk.count);
     }
   }

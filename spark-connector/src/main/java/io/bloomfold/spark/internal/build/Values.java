@@ -1,10 +1,12 @@
 package io.bloomfold.spark.internal.build;
 
+import io.bloomfold.Filter;
 import io.bloomfold.spark.internal.probe.ObjectKey;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shuffle.PortionIterator;
 import io.bloomfold.spark.internal.shuffle.Shuffles;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -20,8 +22,6 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
-import org.apache.spark.util.LongAccumulator;
-import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /**
@@ -41,16 +41,15 @@ public final class Values {
 
   /** Returns the values of a long column, without its nulls. */
   public static JavaRDD<long[]> of(Dataset<?> dataset, Column value) {
-    return of(dataset, value, null);
-  }
-
-  /** Returns the values of a long column, and may count its nulls. */
-  public static JavaRDD<long[]> of(
-      Dataset<?> dataset, Column value, @Nullable LongAccumulator nulls) {
     Dataset<Row> column = dataset.select(value);
     return column.queryExecution().executedPlan() instanceof WholeStageCodegenExec generated
-        ? Plans.withSqlSettings(dataset.sparkSession(), () -> ValueSink.drain(generated, nulls))
-        : of(Plans.rows(column), 0, nulls);
+        ? Plans.withSqlSettings(dataset.sparkSession(), () -> ValueSink.drain(generated))
+        : of(Plans.rows(column));
+  }
+
+  /** Returns the values of rows of one long field, without its nulls. */
+  public static JavaRDD<long[]> of(JavaRDD<InternalRow> rows) {
+    return rows.mapPartitions(all -> new PortionIterator<>(all, Values::chunkOfRows));
   }
 
   /**
@@ -85,17 +84,24 @@ public final class Values {
     return List.of(sample.build().toArray()).iterator();
   }
 
-  /** Returns the values of a long field, and may count its nulls. */
-  public static JavaRDD<long[]> of(
-      JavaRDD<InternalRow> rows, int field, @Nullable LongAccumulator nulls) {
-    return rows.mapPartitions(
-        all -> new PortionIterator<>(all, rest -> chunkOfRows(rest, field, nulls)));
-  }
-
   /** Returns the values of an RDD's elements, without its nulls. */
   public static <T> JavaRDD<long[]> of(JavaRDD<T> keys, ObjectKey form) {
     return keys.mapPartitions(
         all -> new PortionIterator<>(all, rest -> chunkOfObjects(rest, form)));
+  }
+
+  /**
+   * Returns the values that a filter may contain, in their order. It overwrites the given array.
+   */
+  public static long[] passing(long[] values, Filter filter) {
+    boolean[] found = new boolean[values.length];
+    filter.mightContain(values, found);
+    int kept = 0;
+    for (int i = 0; i < values.length; i++) {
+      values[kept] = values[i];
+      kept += found[i] ? 1 : 0;
+    }
+    return Arrays.copyOf(values, kept);
   }
 
   public static long count(JavaRDD<long[]> values) {
@@ -130,16 +136,13 @@ public final class Values {
         .iterator();
   }
 
-  private static Iterator<long[]> chunkOfRows(
-      Iterator<InternalRow> rows, int field, @Nullable LongAccumulator nulls) {
+  private static Iterator<long[]> chunkOfRows(Iterator<InternalRow> rows) {
     long[] chunk = new long[CHUNK];
     int count = 0;
     while (count < CHUNK && rows.hasNext()) {
       InternalRow row = rows.next();
-      if (!row.isNullAt(field)) {
-        chunk[count++] = row.getLong(field);
-      } else if (nulls != null) {
-        nulls.add(1);
+      if (!row.isNullAt(0)) {
+        chunk[count++] = row.getLong(0);
       }
     }
     return List.of(ValueSink.trimmed(chunk, count)).iterator();

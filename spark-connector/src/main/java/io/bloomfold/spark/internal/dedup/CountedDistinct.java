@@ -1,19 +1,24 @@
 package io.bloomfold.spark.internal.dedup;
 
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.count_if;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.octet_length;
 import static org.apache.spark.sql.functions.when;
 
-import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.input.Repeatability;
 import io.bloomfold.spark.internal.input.Snapshot;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Shim;
 import io.bloomfold.spark.internal.urls.NormalizeUrl;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -21,26 +26,43 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.LongAccumulator;
 
 /**
- * A {@link Distinct} that counts every row, and so reads every column and never stops early.
+ * A dedup whose first pass has run, and that counts every row.
  *
- * @param probes counts the rows tested against the filter, and sums those that may repeat
- * @param compared the rows that entered the exact comparison
- * @param survivors the rows that left it
+ * @param duplicates may be known only after an action on all rows
  */
 public record CountedDistinct<T>(
     Dataset<T> rows,
     long rowsIn,
     long keylessRows,
     long unparsedUrls,
-    LongAccumulator probes,
-    RowCount compared,
-    RowCount survivors) {
-  private static final String NORMAL_URL = "bloomfold_normal_url";
+    long skippedRows,
+    LongSupplier duplicates) {
+  /** Pairs of a partition and a number of rows, so that one which is computed again counts once. */
+  private record Counts(
+      CollectionAccumulator<long[]> suspects, CollectionAccumulator<long[]> dropped)
+      implements Progress {
+    @Override
+    public void compared(int partition, long rows) {
+      suspects.add(new long[] {partition, rows});
+    }
 
-  /** Runs the first pass. An input that cannot be read twice is checkpointed first. */
+    @Override
+    public void passed(int partition, long kept, long held) {
+      dropped.add(new long[] {partition, held});
+    }
+
+    static long total(CollectionAccumulator<long[]> pairs) {
+      Map<Long, Long> rows = new HashMap<>();
+      pairs.value().forEach(pair -> rows.put(pair[0], pair[1]));
+      return rows.values().stream().mapToLong(Long::longValue).sum();
+    }
+  }
+
+  /** Runs the first pass. An input that cannot be read twice in one order is checkpointed first. */
   public static <T> CountedDistinct<T> of(
       Dataset<T> input, List<String> names, Optional<UrlNormalizer> rules, boolean keepsEmptyKeys) {
     List<Attribute> columns =
@@ -51,47 +73,61 @@ public record CountedDistinct<T>(
           "URL rules need one key column of strings, but the key is " + names);
     }
     SparkSession spark = input.sparkSession();
-    Snapshot snapshot = new Snapshot(spark);
-    Repeatability reads = new Repeatability(input);
-    Dataset<Row> held =
-        (reads.whyNotReread() == null
-                ? reads.pin(snapshot.of(input))
-                : Snapshot.checkpointed(input))
-            .toDF();
-    Column unchanged = snapshot.unchanged();
-
-    LongAccumulator unparsed = spark.sparkContext().longAccumulator();
-    Dataset<Row> keyed =
-        rules
-            .map(normalizer -> NormalizeUrl.of(Shim.column(columns.get(0)), normalizer, unparsed))
-            .map(normal -> Plans.withLastColumn(held, normal.as(NORMAL_URL)))
-            .orElse(held);
+    SparkContext context = spark.sparkContext();
+    Dataset<T> held = new Repeatability(input).isPlainScan() ? input : Snapshot.checkpointed(input);
     Column keyless =
         keepsEmptyKeys
             ? Plans.all(columns.stream().map(CountedDistinct::isEmpty).toList())
             : lit(false);
-    Distinct<Row> distinct =
-        new Distinct<>(keyed, rules.isPresent() ? List.of(NORMAL_URL) : names, keyless);
-    LongAccumulator nulls = spark.sparkContext().longAccumulator();
-    FirstPass first =
+    if (rules.isEmpty() && Fields.obstacle(columns).isPresent()) {
+      return plain(Plans.planOnce(held), names, keyless);
+    }
+    LongAccumulator unparsed = context.longAccumulator();
+    Dataset<Row> keyed =
+        rules
+            .map(normalizer -> NormalizeUrl.of(Shim.column(columns.get(0)), normalizer, unparsed))
+            .map(normal -> Plans.withLastColumn(held, normal))
+            .orElseGet(held::toDF);
+    List<Attribute> compared = rules.isPresent() ? List.of(last(keyed)) : columns;
+    Dataset<Row> hashed =
+        Plans.withLastColumn(keyed, when(not(keyless), Shim.column(RowKey.hash(compared))));
+    Fields fields = Fields.of(last(hashed), compared, List.of(), Plans.columns(held), true);
+    Dataset<Row> laidOut = Plans.select(hashed, fields.all());
+    Counts counts = new Counts(context.collectionAccumulator(), context.collectionAccumulator());
+    Rereading reads = new Rereading(true, rules.isEmpty() && !fields.layout().hasOtherColumns());
+    TwoPassDedup dedup = new TwoPassDedup(Plans.rows(laidOut), fields.layout(), reads, counts);
+    TwoPassDedup.Result result =
         Plans.withSqlSettings(
-            spark,
-            () -> FirstPass.whole(Values.of(keyed, when(not(keyless), distinct.hash()), nulls)));
-    // So far each URL has been normalized once.
-    long unparsedUrls = unparsed.sum();
+            spark, () -> dedup.run(Optional.empty(), Optional.empty(), false).orElseThrow());
 
-    LongAccumulator probes =
-        spark.sparkContext().longAccumulator("bloomfold: rows that may repeat");
-    RowCount compared = new RowCount(spark.sparkContext());
-    RowCount survivors = new RowCount(spark.sparkContext());
-    Halves<Row> halves = distinct.split(first, probes);
-    Dataset<Row> kept = survivors.of(distinct.exactly(compared.of(halves.suspects()), first, true));
-    Dataset<Row> all = halves.unique().union(kept).where(unchanged);
-    Dataset<T> rows =
-        Shim.dataset(
-            spark, Plans.of(rules.isPresent() ? all.drop(NORMAL_URL) : all), input.encoder());
+    Dataset<Row> kept = Plans.select(Plans.withRows(laidOut, result.rows()), Plans.columns(held));
     return new CountedDistinct<>(
-        rows, first.rows() + nulls.sum(), nulls.sum(), unparsedUrls, probes, compared, survivors);
+        Shim.dataset(spark, Plans.of(kept), input.encoder()),
+        result.rowsIn(),
+        result.rowsWithoutHash(),
+        // So far each URL has been normalized once.
+        unparsed.sum(),
+        result.rowsIn() - result.rowsWithoutHash() - Counts.total(counts.suspects()),
+        () -> Counts.total(counts.dropped()));
+  }
+
+  /** Leaves a key that cannot be hashed to Spark, whose shuffle the result then reads again. */
+  private static <T> CountedDistinct<T> plain(Dataset<T> held, List<String> names, Column keyless) {
+    Dataset<T> kept =
+        Plans.planOnce(held.where(not(keyless)).dropDuplicates(names.toArray(String[]::new)));
+    Row counts = held.select(count(lit(1)), count_if(keyless)).first();
+    long duplicates = counts.getLong(0) - counts.getLong(1) - kept.count();
+    return new CountedDistinct<>(
+        kept.union(held.where(keyless)),
+        counts.getLong(0),
+        counts.getLong(1),
+        0,
+        0,
+        () -> duplicates);
+  }
+
+  private static Attribute last(Dataset<?> dataset) {
+    return Plans.of(dataset).output().last();
   }
 
   private static Column isEmpty(Attribute column) {

@@ -1,19 +1,21 @@
 package io.bloomfold.spark.internal.dedup;
 
+import io.bloomfold.BloomFilter;
+import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.shuffle.PortionIterator;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.SparkContext;
-import scala.Tuple2;
 
 /**
  * Finds repeated hashes while moving about two bytes a row. A <em>fingerprint</em> is the top bits
  * of a hash, and a <em>bucket</em> is a range of fingerprints. A partition sorts its fingerprints,
  * and sends each bucket a <em>gap list</em>: the differences between neighbours, which are small
- * numbers. A bucket then merges its lists from all partitions, and sees which fingerprints occur
+ * numbers. A bucket then reads its lists from all partitions, and sees which fingerprints occur
  * twice.
  *
  * <p>Two keys with one fingerprint look like a repeat. That only sends their rows through the exact
@@ -32,9 +34,8 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
   private static final int PORTION_ROWS = 1 << 21;
   private static final int MAX_GAP_BYTES = 9;
 
-  /** How many of a bucket's fingerprints occur once, and those that occur more often. */
-  @SuppressWarnings("ArrayRecordComponent") // It is never compared, and too large to box.
-  record Tally(long singles, long[] repeated) {}
+  /** A gap list starts with its sender and its bucket. */
+  private static final int HEADER_BYTES = 2 * Integer.BYTES;
 
   static Fingerprints forRows(long rows) {
     int rowBits = Long.SIZE - Long.numberOfLeadingZeros(rows);
@@ -55,26 +56,50 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
     return Math.max(buckets / 4, Math.min(buckets, context.defaultParallelism()));
   }
 
-  /** Returns those of a gap list's fingerprints that are in a sorted array. */
-  static long[] among(byte[] gapList, long[] sorted) {
-    long[] values = new long[gapList.length];
-    return Arrays.stream(values, 0, decode(gapList, values, 0))
-        .filter(value -> Arrays.binarySearch(sorted, value) >= 0)
-        .toArray();
+  /** Returns a partition's gap lists. */
+  Iterator<byte[]> gapLists(int partition, Iterator<long[]> hashes) {
+    return new PortionIterator<>(hashes, rest -> sortAndEncode(partition, rest));
   }
 
-  /** Returns a partition's gap lists, keyed by bucket. */
-  Iterator<Tuple2<Integer, byte[]>> gapLists(Iterator<long[]> hashes) {
-    return new PortionIterator<>(hashes, this::sortAndEncode);
+  /** Returns the partition that a gap list is of. */
+  static int sender(byte[] gapList) {
+    return ByteBuffer.wrap(gapList).getInt();
   }
 
-  /** Reads all gap lists of one bucket. */
-  Tally tally(Iterable<byte[]> gapLists) {
+  static int bucket(byte[] gapList) {
+    return ByteBuffer.wrap(gapList).getInt(Integer.BYTES);
+  }
+
+  /** Returns the gap list of those fingerprints that a filter may contain. */
+  static byte[] passing(byte[] gapList, BloomFilter filter) {
+    long[] values = Values.passing(decode(List.of(gapList)), filter);
+    return encode(sender(gapList), bucket(gapList), values, 0, values.length);
+  }
+
+  /**
+   * Returns, once each and in order, the fingerprints that gap lists hold at least once or twice.
+   * The result does not depend on how they were cut into lists, or on the lists' order.
+   */
+  long[] occurring(List<byte[]> gapLists, int times) {
+    boolean oneBucket = gapLists.stream().mapToInt(Fingerprints::bucket).distinct().count() == 1;
+    long[] sorted = RadixSort.sort(decode(gapLists), oneBucket ? bits - bucketBits : bits);
+    int count = 0;
+    for (int from = 0, to = 0; from < sorted.length; from = to) {
+      while (to < sorted.length && sorted[to] == sorted[from]) {
+        to++;
+      }
+      sorted[count] = sorted[from];
+      count += to - from >= times ? 1 : 0;
+    }
+    return Arrays.copyOf(sorted, count);
+  }
+
+  private static long[] decode(List<byte[]> gapLists) {
     int count = 0;
     for (byte[] gapList : gapLists) {
       // A gap ends at each byte whose top bit is clear.
-      for (byte group : gapList) {
-        count += ~group >>> 31;
+      for (int at = HEADER_BYTES; at < gapList.length; at++) {
+        count += ~gapList[at] >>> 31;
       }
     }
     long[] values = new long[count];
@@ -82,23 +107,10 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
     for (byte[] gapList : gapLists) {
       filled = decode(gapList, values, filled);
     }
-    long[] sorted = RadixSort.sort(values, count, bits - bucketBits);
-    int singles = 0;
-    int repeats = 0;
-    for (int from = 0, to = 0; from < count; from = to) {
-      while (to < count && sorted[to] == sorted[from]) {
-        to++;
-      }
-      if (to - from == 1) {
-        singles++;
-      } else {
-        sorted[repeats++] = sorted[from];
-      }
-    }
-    return new Tally(singles, Arrays.copyOf(sorted, repeats));
+    return values;
   }
 
-  private Iterator<Tuple2<Integer, byte[]>> sortAndEncode(Iterator<long[]> hashes) {
+  private Iterator<byte[]> sortAndEncode(int partition, Iterator<long[]> hashes) {
     List<long[]> chunks = new ArrayList<>();
     int count = 0;
     while (count < PORTION_ROWS && hashes.hasNext()) {
@@ -112,14 +124,14 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
         values[filled++] = hash >>> shift();
       }
     }
-    long[] sorted = RadixSort.sort(values, count, bits);
-    List<Tuple2<Integer, byte[]>> gapLists = new ArrayList<>();
+    long[] sorted = RadixSort.sort(values, bits);
+    List<byte[]> gapLists = new ArrayList<>();
     for (int from = 0, to = 0; from < count; from = to) {
       int bucket = bucket(sorted[from]);
       while (to < count && bucket(sorted[to]) == bucket) {
         to++;
       }
-      gapLists.add(new Tuple2<>(bucket, encode(sorted, from, to)));
+      gapLists.add(encode(partition, bucket, sorted, from, to));
     }
     return gapLists.iterator();
   }
@@ -129,9 +141,10 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
   }
 
   /** Writes gaps seven bits to a byte, with the top bit set on all but a gap's last byte. */
-  private static byte[] encode(long[] sorted, int from, int to) {
-    byte[] bytes = new byte[(to - from) * MAX_GAP_BYTES];
-    int size = 0;
+  private static byte[] encode(int sender, int bucket, long[] sorted, int from, int to) {
+    byte[] bytes = new byte[HEADER_BYTES + (to - from) * MAX_GAP_BYTES];
+    ByteBuffer.wrap(bytes).putInt(sender).putInt(bucket);
+    int size = HEADER_BYTES;
     long previous = 0;
     for (int i = from; i < to; i++) {
       // Two copies prove a repeat, so more are left out, and a frequent key takes no more room.
@@ -151,7 +164,8 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
     int count = start;
     long value = 0;
     int shift = 0;
-    for (byte group : gapList) {
+    for (int at = HEADER_BYTES; at < gapList.length; at++) {
+      byte group = gapList[at];
       value += (group & 0x7fL) << shift;
       shift += 7;
       if (group >= 0) {

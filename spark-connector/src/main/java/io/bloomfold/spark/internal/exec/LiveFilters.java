@@ -1,42 +1,28 @@
 package io.bloomfold.spark.internal.exec;
 
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
-import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 import org.jspecify.annotations.Nullable;
 
 /** The filters that the driver holds. Each is freed when its query ends. */
-final class LiveFilters extends SparkListener {
+final class LiveFilters {
   /**
    * By a stage's result, which its reused copies share. The keys are weak for plans that Spark runs
    * outside any query: their filters go when the plan does.
    */
   private static final Map<Object, Map<Expression, Slot>> SLOTS = new WeakHashMap<>();
 
-  private static final Set<SparkContext> LISTENING = Collections.newSetFromMap(new WeakHashMap<>());
-
   /** The place of one filter. */
   static final class Slot {
-    private final @Nullable String query;
+
     private volatile @Nullable StageFilter filter;
     private volatile boolean settled;
-
-    private Slot(@Nullable String query) {
-      this.query = query;
-    }
 
     Optional<StageFilter> filter() {
       return Optional.ofNullable(filter);
@@ -59,13 +45,15 @@ final class LiveFilters extends SparkListener {
 
   static Slot slot(SparkContext context, QueryStageExec finished, Expression hash) {
     synchronized (SLOTS) {
-      if (LISTENING.add(context)) {
-        context.addSparkListener(new LiveFilters());
-      }
-      return SLOTS
-          .computeIfAbsent(finished.resultOption(), stage -> new HashMap<>())
-          .computeIfAbsent(
-              hash, keys -> new Slot(context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY())));
+      Map<Expression, Slot> slots =
+          SLOTS.computeIfAbsent(finished.resultOption(), stage -> new HashMap<>());
+      return slots.computeIfAbsent(
+          hash,
+          keys -> {
+            Slot slot = new Slot();
+            QueryEnd.then(context, () -> free(slots, hash, slot));
+            return slot;
+          });
     }
   }
 
@@ -81,17 +69,10 @@ final class LiveFilters extends SparkListener {
     }
   }
 
-  @Override
-  public void onOtherEvent(SparkListenerEvent event) {
-    if (event instanceof SparkListenerSQLExecutionEnd end) {
-      String query = Long.toString(end.executionId());
-      List<Slot> ended = new ArrayList<>();
-      synchronized (SLOTS) {
-        for (Map<Expression, Slot> slots : SLOTS.values()) {
-          slots.values().removeIf(slot -> query.equals(slot.query) && ended.add(slot));
-        }
-      }
-      ended.forEach(slot -> slot.filter().ifPresent(StageFilter::free));
+  private static void free(Map<Expression, Slot> slots, Expression hash, Slot slot) {
+    synchronized (SLOTS) {
+      slots.remove(hash);
     }
+    slot.filter().ifPresent(StageFilter::free);
   }
 }

@@ -13,10 +13,8 @@ import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.FilterExec;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.jspecify.annotations.Nullable;
 
 /** Drops the rows that a stage's filter rejects, and shows how many in the SQL tab. */
@@ -69,12 +67,7 @@ public final class ProbeExec extends PassingPlan implements CodegenSupport {
 
   @Override
   public void doPrepare() {
-    SQLMetric size = probe().metrics().size();
-    size.set(probe().bytes());
-    SQLMetrics.postDriverMetricUpdates(
-        sparkContext(),
-        sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
-        Seqs.of(List.of(size)));
+    Plans.report(sparkContext(), probe().metrics().size(), probe().bytes());
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.bloomfold.KeyType;
 import io.bloomfold.spark.internal.build.KeyRdd;
 import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.probe.EqualityHash;
+import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
@@ -12,10 +13,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Spliterators;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.network.util.JavaUtils;
@@ -97,16 +96,6 @@ public record StageKeys(Expression hash, List<Expression> columns) implements Se
 
   /** Returns the values, and leaves them on the executors. */
   KeyRdd values(JavaRDD<InternalRow> rows) {
-    JavaRDD<InternalRow> hashes =
-        rows.mapPartitions(
-            all -> {
-              UnsafeProjection projection = UnsafeProjection.create(Seqs.of(List.of(hash)));
-              return stream(all).<InternalRow>map(projection::apply).iterator();
-            });
-    return new KeyRdd(Values.of(hashes, 0, null), KeyType.INTEGER);
-  }
-
-  private static Stream<InternalRow> stream(Iterator<InternalRow> rows) {
-    return StreamSupport.stream(Spliterators.spliteratorUnknownSize(rows, 0), false);
+    return new KeyRdd(Values.of(Plans.project(rows, List.of(hash))), KeyType.INTEGER);
   }
 }

@@ -12,6 +12,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
+import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.optimizer.ColumnPruning;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
@@ -38,10 +39,15 @@ import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
 import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec;
+import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.execution.datasources.v2.FileTable;
+import org.apache.spark.sql.execution.datasources.v2.TextBasedFileScan;
 import org.apache.spark.sql.sources.DataSourceRegister;
 import org.apache.spark.sql.types.StringType;
 import org.jspecify.annotations.Nullable;
@@ -81,13 +87,18 @@ public final class Repeatability {
   private boolean repartitions;
   private @Nullable String lenientFormat;
   private boolean columnar = true;
+  private boolean slowToRead;
+
+  /** Whether every read runs the same physical plan, with its files, columns and subqueries. */
+  private final boolean onePlan;
 
   public Repeatability(Dataset<?> dataset) {
-    this(dataset.sparkSession(), withCaches(dataset));
+    this(dataset.sparkSession(), withCaches(dataset), false);
   }
 
-  private Repeatability(SparkSession spark, LogicalPlan plan) {
+  private Repeatability(SparkSession spark, LogicalPlan plan, boolean onePlan) {
     this.spark = spark;
+    this.onePlan = onePlan;
     if (plan.isStreaming()) {
       obstacles.add("a stream");
     }
@@ -102,7 +113,12 @@ public final class Repeatability {
   /** Judges one column of a dataset, whatever its other columns do. */
   public static Repeatability ofColumn(Dataset<?> dataset, Column column) {
     LogicalPlan plan = EliminateSubqueryAliases.apply(withCaches(dataset.select(column)));
-    return new Repeatability(dataset.sparkSession(), ColumnPruning.apply(plan));
+    return new Repeatability(dataset.sparkSession(), ColumnPruning.apply(plan), false);
+  }
+
+  /** Judges an optimized plan that is turned into one RDD, which is then read twice. */
+  public static Repeatability ofOnePlan(SparkSession spark, LogicalPlan plan) {
+    return new Repeatability(spark, plan, true);
   }
 
   /** Says why the rows may differ between reads, as the rest of a sentence about them; or null. */
@@ -130,9 +146,14 @@ public final class Repeatability {
     return obstacles.isEmpty() && costlySteps.isEmpty() && !repartitions;
   }
 
+  /** Returns whether the rows are parsed from files that do not store columns apart. */
+  public boolean isSlowToRead() {
+    return slowToRead;
+  }
+
   /** Returns whether the rows need no {@link #pin}, and one column costs far less than all. */
   public boolean isColumnar() {
-    return isPlainScan() && !dependsOnPlanningTime && columnar;
+    return isPlainScan() && (onePlan || !dependsOnPlanningTime) && columnar;
   }
 
   /**
@@ -157,18 +178,25 @@ public final class Repeatability {
       // A block that is lost is computed again, with all of its columns.
       visit(Shim.source(cache), true);
       return;
+    } else if (plan instanceof LogicalQueryStage stage) {
+      repartitions |= stage.physicalPlan().exists(ExchangeQueryStageExec.class::isInstance);
+      visit(stage.logicalPlan(), cached);
+      return;
     }
     if (plan.children().isEmpty() && !(plan instanceof CTERelationRef)) {
-      columnar &=
-          plan instanceof LogicalRelation scan
-              && scan.relation() instanceof HadoopFsRelation files
-              && files.fileFormat() instanceof DataSourceRegister format
-              && Set.of("parquet", "orc").contains(format.shortName());
+      columnar &= isColumnarFile(plan);
+      slowToRead |=
+          !cached
+              && !isColumnarFile(plan)
+              && (plan instanceof LogicalRelation
+                  || plan instanceof HiveTableRelation
+                  || (plan instanceof DataSourceV2ScanRelation v2
+                      && v2.scan() instanceof TextBasedFileScan));
     }
     if (plan instanceof LogicalRelation scan && scan.relation() instanceof HadoopFsRelation files) {
       versioned |= !Snapshot.isHeld(files.location());
       dependsOnPlanningTime |= versioned;
-      if (!cached && parsesLeniently(files)) {
+      if (!cached && !onePlan && parsesLeniently(files)) {
         lenientFormat = files.toString();
       }
     } else if (plan instanceof DataSourceV2Relation scan && Snapshot.hasVersions(scan)) {
@@ -177,8 +205,13 @@ public final class Repeatability {
     } else if (plan instanceof Repartition || plan instanceof RepartitionByExpression) {
       repartitions = true;
     } else if (plan instanceof Join || plan instanceof Sort || groupsRepeatably(plan)) {
-      costlySteps.add(plan.nodeName());
-    } else if (!ROW_BY_ROW.contains(plan.getClass()) && !isStored(plan)) {
+      repartitions = true;
+      if (!onePlan || !(cached || broadcastsASide(plan))) {
+        costlySteps.add(plan.nodeName());
+      }
+    } else if (!ROW_BY_ROW.contains(plan.getClass())
+        && !isStored(plan)
+        && !(onePlan && isListedOnce(plan))) {
       obstacles.add(plan.nodeName());
     }
     Seqs.list(plan.expressions()).forEach(this::visit);
@@ -188,7 +221,9 @@ public final class Repeatability {
   private void visit(Expression expression) {
     Seqs.list(expression.children()).forEach(this::visit);
     dependsOnPlanningTime |= StableExpressions.readsTheClock(expression);
-    if (StableExpressions.varies(expression)) {
+    if (onePlan
+        ? StableExpressions.variesInOnePlan(expression)
+        : StableExpressions.varies(expression)) {
       obstacles.add(expression.prettyName());
     }
   }
@@ -231,6 +266,26 @@ public final class Repeatability {
                 field ->
                     !(field.dataType() instanceof StringType)
                         || field.name().equalsIgnoreCase(corrupt));
+  }
+
+  private static boolean isColumnarFile(LogicalPlan plan) {
+    return plan instanceof LogicalRelation scan
+        && scan.relation() instanceof HadoopFsRelation files
+        && files.fileFormat() instanceof DataSourceRegister format
+        && Set.of("parquet", "orc").contains(format.shortName());
+  }
+
+  private static boolean broadcastsASide(LogicalPlan plan) {
+    return plan instanceof Join && plan.children().exists(Plans::isBroadcastable);
+  }
+
+  /** Returns whether a table's RDD names the files that it reads. */
+  private static boolean isListedOnce(LogicalPlan plan) {
+    LogicalPlan table = plan instanceof DataSourceV2ScanRelation scan ? scan.relation() : plan;
+    return (table instanceof DataSourceV2Relation v2
+            && (v2.table() instanceof FileTable || Snapshot.hasVersions(v2)))
+        || (table instanceof HiveTableRelation hive
+            && !hive.tableMeta().properties().contains("storage_handler"));
   }
 
   private static boolean isStored(LogicalPlan plan) {

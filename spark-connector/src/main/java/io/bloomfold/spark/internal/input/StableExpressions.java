@@ -28,6 +28,11 @@ public final class StableExpressions {
         && !expression.exists(node -> varies(node) || readsTheClock(node));
   }
 
+  /** A subquery's result is fixed once its plan has run. */
+  static boolean variesInOnePlan(Expression node) {
+    return !(node instanceof PlanExpression) && varies(node);
+  }
+
   static boolean varies(Expression node) {
     // Spark takes a user's function to be deterministic unless told otherwise, and many are not.
     return !node.deterministic()

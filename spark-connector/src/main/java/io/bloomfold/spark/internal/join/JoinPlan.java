@@ -30,6 +30,10 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
  */
 public record JoinPlan(
     JoinSide probe, Probe forward, JoinSide build, Optional<Probe> reverse, Column unchanged) {
+  public boolean filtersLeft() {
+    return probe.isLeft();
+  }
+
   public String decision() {
     return "filtered join: %s is tested against a %s of %s%s"
         .formatted(

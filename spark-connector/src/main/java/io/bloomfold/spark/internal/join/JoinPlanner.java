@@ -91,10 +91,7 @@ public final class JoinPlanner {
 
   private JoinPlan filter(JoinSide probe, JoinSide build, boolean maySwap) throws StepAside {
     Repeatability probeReads = new Repeatability(probe.rows());
-    Repeatability buildReads =
-        settings.bothWays()
-            ? new Repeatability(build.rows())
-            : Repeatability.ofColumn(build.rows(), build.hash());
+    Repeatability buildReads = Repeatability.ofColumn(build.rows(), build.hash());
     if (!settings.forced()) {
       require(build, buildReads.whyUnsafe());
       require(probe, probe.preserved() ? probeReads.whyNotReread() : null);
@@ -123,16 +120,7 @@ public final class JoinPlanner {
             ? pin(probe, probeReads)
             : probe.withRows(probeReads.atOneVersion(probe.rows()));
     Optional<Filter> reverse = Optional.empty();
-    if (settings.bothWays()
-        && Repeatability.ofColumn(probe.rows(), probe.hash()).whyUnsafe() == null) {
-      // The result takes the rows that pass from this shuffle, and does not scan the side again.
-      JoinSide kept =
-          probe.withRows(Plans.planOnce(probe.passing(forward).repartition(probe.hash())));
-      reverse =
-          Plans.withSqlSettings(
-              spark, () -> JoinFilter.build(kept.values(), kept.keys(), settings));
-      tested = kept;
-    } else if (!build.preserved() && rate < 1 && probeReads.isColumnar()) {
+    if (!build.preserved() && rate < 1 && probeReads.isColumnar()) {
       reverse =
           ReverseFilter.ifItPays(probe, forward, rate, filter.approximateCount(), settings.fpp());
     }

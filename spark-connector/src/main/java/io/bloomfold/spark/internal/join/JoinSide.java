@@ -18,8 +18,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
  *
  * @param preserved whether the join keeps this side's rows that have no match
  */
-public record JoinSide(
-    boolean isLeft, Dataset<Row> rows, List<Expression> keys, boolean preserved) {
+record JoinSide(boolean isLeft, Dataset<Row> rows, List<Expression> keys, boolean preserved) {
   String name() {
     return isLeft ? "the left side" : "the right side";
   }
@@ -36,11 +35,11 @@ public record JoinSide(
     return new KeyRdd(Values.of(rows, hash()), KeyType.INTEGER);
   }
 
-  public Column passes(Lookup filter) {
+  Column passes(Lookup filter) {
     return MightContain.of(Shim.column(JoinKeys.probeValue(keys)), filter);
   }
 
-  public Dataset<Row> passing(Lookup filter) {
+  Dataset<Row> passing(Lookup filter) {
     return rows.where(passes(filter));
   }
 }

@@ -10,7 +10,6 @@ import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.probe.EqualityHash;
 import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Plans;
-import java.util.Arrays;
 import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
@@ -40,21 +39,10 @@ final class ReverseFilter {
       return Optional.empty();
     }
     JavaRDD<long[]> values =
-        Values.of(probe.rows(), probe.hash()).map(chunk -> passing(chunk, forward.filter()));
+        Values.of(probe.rows(), probe.hash()).map(chunk -> Values.passing(chunk, forward.filter()));
     BloomFilter filter =
         Plans.withSqlSettings(spark, () -> new KeyRdd(values, KeyType.INTEGER).plain(shape));
     filter.add(EqualityHash.UNKNOWN);
     return Optional.of(filter);
-  }
-
-  private static long[] passing(long[] values, Filter filter) {
-    boolean[] found = new boolean[values.length];
-    filter.mightContain(values, found);
-    int kept = 0;
-    for (int i = 0; i < values.length; i++) {
-      values[kept] = values[i];
-      kept += found[i] ? 1 : 0;
-    }
-    return Arrays.copyOf(values, kept);
   }
 }

@@ -25,11 +25,16 @@ record AutoSettings(long minScanBytes, long maxFilterBytes) {
     return Boolean.parseBoolean(value);
   }
 
-  static AutoSettings of(SparkSession spark) {
+  /** Reads the settings. For a hinted query, no input is too small. */
+  static AutoSettings of(SparkSession spark, boolean hinted) {
     SparkContext context = spark.sparkContext();
     return new AutoSettings(
-        bytes(
-            spark, AUTO + ".minScanBytes", MIN_SCAN_BYTES_PER_CORE * context.defaultParallelism()),
+        hinted
+            ? 0
+            : bytes(
+                spark,
+                AUTO + ".minScanBytes",
+                MIN_SCAN_BYTES_PER_CORE * context.defaultParallelism()),
         bytes(spark, AUTO + ".maxFilterBytes", 2 * MemoryLimits.broadcastBytes(context)));
   }
 

@@ -156,7 +156,7 @@ final class Estimates {
     return rows.isDefined() ? rows.get().value() : 0;
   }
 
-  private static double share(Expression condition) {
+  static double share(Expression condition) {
     if (condition instanceof And both) {
       return share(both.left()) * share(both.right());
     } else if (condition instanceof Or either) {

@@ -4,6 +4,7 @@ import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.probe.EqualityHash;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -29,6 +30,14 @@ public record JoinKeys(List<Expression> left, List<Expression> right) {
     return ExtractEquiJoinKeys.unapply(join)
         .map(found -> usable(Seqs.list(found._2()), Seqs.list(found._3())))
         .getOrElse(() -> new JoinKeys(List.of(), List.of()));
+  }
+
+  /** Returns the keys of a join whose whole condition is that they are equal. */
+  static Optional<JoinKeys> ifNothingElse(Join join) {
+    return ExtractEquiJoinKeys.unapply(join)
+        .filter(found -> found._4().isEmpty())
+        .map(found -> Optional.of(new JoinKeys(Seqs.list(found._2()), Seqs.list(found._3()))))
+        .getOrElse(Optional::empty);
   }
 
   static JoinKeys of(BaseJoinExec join) {

@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.plan;
 
+import io.bloomfold.spark.internal.exec.DedupExec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +54,8 @@ final class Recomputation {
     SparkPlan plan = node.plan;
     if (plan instanceof LimitExec
         || plan instanceof TakeOrderedAndProjectExec
-        || plan instanceof SampleExec) {
+        || plan instanceof SampleExec
+        || (plan instanceof DedupExec dedup && dedup.choosesRows())) {
       return false;
     } else if (plan instanceof TableCacheQueryStageExec stage) {
       return repeats(new PlanNode(stage.plan()));

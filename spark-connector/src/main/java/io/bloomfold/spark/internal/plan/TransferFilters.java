@@ -14,8 +14,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The rule of {@code spark.bloomfold.auto}. Adaptive execution applies it to a query's first plan,
- * and again whenever a stage finishes. It decides anew each time, with what has been measured.
+ * The rule of {@code spark.bloomfold.auto}, and of a query with a hinted join. Adaptive execution
+ * applies it to a query's first plan, and again whenever a stage finishes. It decides anew each
+ * time, with what has been measured.
  */
 public final class TransferFilters extends Rule<SparkPlan> {
   private static final Logger LOG = LoggerFactory.getLogger(TransferFilters.class);
@@ -29,10 +30,11 @@ public final class TransferFilters extends Rule<SparkPlan> {
 
   @Override
   public SparkPlan apply(SparkPlan given) {
-    if (!AutoSettings.isOn(spark) || !given.exists(KeyAt::isJoin)) {
+    boolean hinted = given.exists(node -> node.logicalLink().exists(Request::isHintedJoin));
+    if (!(AutoSettings.isOn(spark) || hinted) || !given.exists(KeyAt::isJoin)) {
       return given;
     }
-    AutoSettings settings = AutoSettings.of(spark);
+    AutoSettings settings = AutoSettings.of(spark, hinted);
     // Dynamic partition pruning plans a prepared plan once more, only to reuse its broadcast.
     SparkPlan plan = Marker.removeAll(given);
     try {

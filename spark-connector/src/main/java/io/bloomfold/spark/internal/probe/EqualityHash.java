@@ -9,6 +9,7 @@ import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.TryEval;
 import org.apache.spark.sql.catalyst.expressions.XxHash64;
+import org.apache.spark.sql.types.AnsiIntervalType;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
@@ -44,6 +45,7 @@ public final class EqualityHash {
         || type instanceof BinaryType
         || type instanceof BooleanType
         || type instanceof DateType
+        || type instanceof AnsiIntervalType
         || type instanceof TimestampType
         || type instanceof TimestampNTZType;
   }

@@ -6,7 +6,6 @@ import io.bloomfold.KeyType;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
 /** The small handle that plans and tasks carry in place of a filter's bits. */
@@ -21,7 +20,6 @@ public final class Probe implements Lookup, SentKeys {
   private final Broadcast<Filter> broadcast;
   private final KeyType keyType;
   private final String description;
-  private final @Nullable LongAccumulator tally;
 
   /** Saves each row the lock in {@code Broadcast.value()}. Every task has its own handle. */
   private transient @Nullable Filter filter;
@@ -32,14 +30,6 @@ public final class Probe implements Lookup, SentKeys {
     this.description =
         "%s(%s bytes, broadcast %s)"
             .formatted(filter.getClass().getSimpleName(), filter.sizeInBytes(), broadcast.id());
-    this.tally = null;
-  }
-
-  private Probe(Probe other, @Nullable LongAccumulator tally) {
-    this.broadcast = other.broadcast;
-    this.keyType = other.keyType;
-    this.description = other.description;
-    this.tally = tally;
   }
 
   /** Returns false if Kryo demands registration and does not know Bloomfold's classes. */
@@ -64,11 +54,6 @@ public final class Probe implements Lookup, SentKeys {
     return new Probe(context, filter);
   }
 
-  /** Returns a handle whose tests are the tally's count, and whose hits are its sum. */
-  public Probe counting(LongAccumulator tally) {
-    return new Probe(this, tally);
-  }
-
   @Override
   public KeySet load() {
     return KeySet.of(filter());
@@ -81,11 +66,7 @@ public final class Probe implements Lookup, SentKeys {
 
   @Override
   public boolean test(long value) {
-    boolean found = filter().mightContain(value);
-    if (tally != null) {
-      tally.add(found ? 1L : 0L);
-    }
-    return found;
+    return filter().mightContain(value);
   }
 
   public Filter filter() {
@@ -112,11 +93,7 @@ public final class Probe implements Lookup, SentKeys {
 
   @Override
   public boolean equals(@Nullable Object object) {
-    return object instanceof Probe other
-        && broadcast.id() == other.broadcast.id()
-        && (tally == null
-            ? other.tally == null
-            : other.tally != null && tally.id() == other.tally.id());
+    return object instanceof Probe other && broadcast.id() == other.broadcast.id();
   }
 
   @Override

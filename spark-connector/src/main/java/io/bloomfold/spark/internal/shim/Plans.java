@@ -1,24 +1,38 @@
 package io.bloomfold.spark.internal.shim;
 
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.Metadata;
+import scala.Option;
 
 /** Runs and pins datasets' plans. */
 public final class Plans {
@@ -77,6 +91,10 @@ public final class Plans {
         : all(conditions.subList(0, half)).and(all(conditions.subList(half, conditions.size())));
   }
 
+  public static Dataset<Row> select(Dataset<?> dataset, List<? extends NamedExpression> columns) {
+    return Shim.dataFrame(dataset.sparkSession(), new Project(Seqs.of(columns), of(dataset)));
+  }
+
   /** Returns a dataset with one more column, at the end. */
   public static Dataset<Row> withLastColumn(Dataset<?> dataset, Column last) {
     return dataset.select(
@@ -111,12 +129,62 @@ public final class Plans {
             .toArray());
   }
 
+  /** Splits a condition at its ANDs. */
+  public static List<Expression> conjuncts(Expression condition) {
+    return condition instanceof And both
+        ? Stream.concat(conjuncts(both.left()).stream(), conjuncts(both.right()).stream()).toList()
+        : List.of(condition);
+  }
+
+  /** Sets a metric on the driver, and shows it in the SQL tab. */
+  public static void report(SparkContext context, SQLMetric metric, long value) {
+    metric.set(value);
+    SQLMetrics.postDriverMetricUpdates(
+        context,
+        context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
+        Seqs.of(List.of(metric)));
+  }
+
+  /** Returns a new column. */
+  public static NamedExpression alias(Expression value, String name) {
+    return alias(value, name, NamedExpression$.MODULE$.newExprId(), Option.empty());
+  }
+
+  public static NamedExpression alias(
+      Expression value, String name, ExprId id, Option<Metadata> metadata) {
+    return new Alias(value, name, id, Seqs.of(List.of()), metadata, Seqs.of(List.of()));
+  }
+
   /** Returns an expression that reads its columns by their positions in an operator's rows. */
   public static Expression bind(Expression expression, SparkPlan input) {
     return BindReferences.bindReference(
         expression,
         org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(input.output()),
         false);
+  }
+
+  /** Computes fields from each row. Each result is valid until the next is read. */
+  public static JavaRDD<InternalRow> project(JavaRDD<InternalRow> rows, List<Expression> fields) {
+    return rows.mapPartitions(
+        (Iterator<InternalRow> all) -> {
+          UnsafeProjection projection = UnsafeProjection.create(Seqs.<Expression>of(fields));
+          return new Iterator<InternalRow>() {
+            @Override
+            public boolean hasNext() {
+              return all.hasNext();
+            }
+
+            @Override
+            public InternalRow next() {
+              return projection.apply(all.next());
+            }
+          };
+        });
+  }
+
+  /** Returns whether Spark would broadcast an optimized plan as the side of a join. */
+  public static boolean isBroadcastable(LogicalPlan plan) {
+    return plan.stats().sizeInBytes().doubleValue() <= SQLConf.get().autoBroadcastJoinThreshold();
   }
 
   /** Runs RDD jobs whose tasks see the session's SQL settings, as those of a query do. */

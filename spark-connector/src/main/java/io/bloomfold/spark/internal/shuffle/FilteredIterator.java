@@ -16,6 +16,7 @@ public final class FilteredIterator<T> implements Iterator<T> {
   private final Predicate<T> test;
   private final Runnable atEnd;
   private @Nullable T next;
+  private boolean ended;
 
   public FilteredIterator(Iterator<T> all, Predicate<T> test) {
     this(all, test, () -> {});
@@ -34,7 +35,8 @@ public final class FilteredIterator<T> implements Iterator<T> {
       T element = all.next();
       next = test.test(element) ? element : null;
     }
-    if (next == null) {
+    if (next == null && !ended) {
+      ended = true;
       atEnd.run();
     }
     return next != null;

@@ -33,12 +33,17 @@ public final class ShuffleBuffers {
     return buffers[to];
   }
 
-  /** Returns the buffers that were used, keyed by destination. */
+  /** Returns the buffers that were used, keyed by destination, and empties them. */
   public Iterator<Tuple2<Integer, byte[]>> records() {
     return IntStream.range(0, buffers.length)
-        .filter(to -> buffers[to] != null)
-        .mapToObj(
-            to -> new Tuple2<>(to, Arrays.copyOf(buffers[to].array(), buffers[to].position())))
+        .filter(to -> buffers[to] != null && buffers[to].position() > 0)
+        .mapToObj(to -> new Tuple2<>(to, take(buffers[to])))
         .iterator();
+  }
+
+  private static byte[] take(ByteBuffer buffer) {
+    byte[] record = Arrays.copyOf(buffer.array(), buffer.position());
+    buffer.clear();
+    return record;
   }
 }

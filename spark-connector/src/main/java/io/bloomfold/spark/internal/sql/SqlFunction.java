@@ -56,7 +56,9 @@ public enum SqlFunction {
       }
       Expression filter = arguments.get(0);
       Object constant = filter.foldable() ? filter.eval(null) : null;
-      if (constant instanceof UTF8String path) {
+      if (constant instanceof UTF8String name && name.toString().startsWith(HeldFilters.PREFIX)) {
+        return new MightContain(arguments.get(1), HeldFilters.broadcast(name.toString()));
+      } else if (constant instanceof UTF8String path) {
         return new MightContain(arguments.get(1), ConstantFilters.ofFile(path.toString()));
       } else if (constant instanceof byte[] bytes) {
         return new MightContain(arguments.get(1), ConstantFilters.ofBytes(bytes));
@@ -66,7 +68,8 @@ public enum SqlFunction {
   },
   NORMALIZE_URL(
       3,
-      "(url [, strip_tracking [, keep_fragments]]) or (url, rules) - Returns a URL's normal form. Rules are named as in 'v1' or 'v2+keep-query-order'.") {
+      "(url [, strip_tracking [, keep_fragments]]) or (url, rules) - Returns a URL's normal form."
+          + " Rules are named as in 'v1' or 'v2+keep-query-order'.") {
     @Override
     Expression expression(List<Expression> arguments) {
       UrlNormalizer rules =

@@ -1,0 +1,72 @@
+package io.bloomfold.spark.internal.dedup;
+
+import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import scala.Tuple2;
+
+/**
+ * Packs one partition's suspects for their comparing tasks. The rows of a frequent key are compared
+ * here, since they would all go to one task, and only their positions travel. Those go to the key's
+ * task too, so that it has all news of a key from one attempt of this task.
+ */
+final class SuspectSender {
+  private static final int PORTION_BYTES = 4 << 20;
+
+  /** How many recent hashes are remembered, to notice a frequent key. */
+  private static final int RECENT = 1 << 14;
+
+  private final int tasks;
+  private final ShuffleBuffers packs;
+  private final Survivors frequent;
+  private final long[] recent = new long[RECENT];
+  private final Map<Integer, LongStream.Builder> lost = new HashMap<>();
+
+  SuspectSender(RowLayout layout, int tasks) {
+    this.tasks = tasks;
+    this.packs = new ShuffleBuffers(tasks, PORTION_BYTES);
+    this.frequent = new Survivors(layout, this::lose);
+  }
+
+  /** Sends a portion. A row is copied only once its hash has come twice. */
+  Iterator<Tuple2<Integer, Object>> send(Iterator<InternalRow> rows) {
+    for (long taken = 0; taken < PORTION_BYTES && rows.hasNext(); ) {
+      UnsafeRow row = (UnsafeRow) rows.next();
+      taken += PackedRows.bytes(row);
+      long hash = row.getLong(RowLayout.HASH);
+      int slot = (int) hash & (RECENT - 1);
+      if (recent[slot] == hash) {
+        frequent.offer(row);
+      } else {
+        recent[slot] = hash;
+        pack(row);
+      }
+    }
+    frequent.settle();
+    frequent.takeKept().forEach(this::pack);
+    List<Tuple2<Integer, Object>> records = new ArrayList<>();
+    packs.records().forEachRemaining(pack -> records.add(new Tuple2<>(pack._1(), pack._2())));
+    lost.forEach((task, positions) -> records.add(new Tuple2<>(task, positions.build().toArray())));
+    lost.clear();
+    return records.iterator();
+  }
+
+  private void pack(UnsafeRow row) {
+    PackedRows.put(row, packs.withRoom(taskOf(row), PackedRows.bytes(row)));
+  }
+
+  private void lose(UnsafeRow row) {
+    lost.computeIfAbsent(taskOf(row), first -> LongStream.builder())
+        .add(row.getLong(RowLayout.POSITION));
+  }
+
+  private int taskOf(UnsafeRow row) {
+    return (int) (((row.getLong(RowLayout.HASH) >>> Integer.SIZE) * tasks) >>> Integer.SIZE);
+  }
+}

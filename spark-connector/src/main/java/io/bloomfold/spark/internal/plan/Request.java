@@ -1,0 +1,124 @@
+package io.bloomfold.spark.internal.plan;
+
+import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.spark.internal.shim.Seqs;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
+import org.apache.spark.sql.catalyst.optimizer.EliminateResolvedHint$;
+import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
+import org.apache.spark.sql.catalyst.plans.logical.Distinct;
+import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.JoinStrategyHint;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.ResolvedHint;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
+import scala.Option;
+
+/**
+ * Marks a dedup or a join whose user has asked for a filter. The plan stays Spark's own, so its
+ * optimizer prunes and pushes down as it always does, and a mark that nothing acts on changes no
+ * row. A dedup is marked by one more key, which is a constant column, and a join by a hint.
+ */
+public final class Request {
+  /** The name of the hint, in any letter case. */
+  public static final String HINT = "bloomfold";
+
+  private static final String WANTS_FILTER = "bloomfold.filter";
+
+  private static final class JoinMark extends JoinStrategyHint implements Serializable {
+    private static final long serialVersionUID = 1;
+    static final JoinMark ONLY = new JoinMark();
+
+    @Override
+    public String displayName() {
+      return HINT;
+    }
+
+    @Override
+    public scala.collection.immutable.Set<String> hintAliases() {
+      return Seqs.<String>of(List.of()).toSet();
+    }
+  }
+
+  private Request() {}
+
+  /** Marks the topmost dedup or join of an analyzed plan. */
+  public static LogicalPlan mark(LogicalPlan plan) {
+    return plan.isStreaming() ? plan : mark(plan, true);
+  }
+
+  /** Marks the topmost dedup as one to leave to Spark. */
+  static LogicalPlan markPlain(LogicalPlan plan) {
+    return mark(plan, false);
+  }
+
+  static boolean isMark(Expression key) {
+    return key instanceof Attribute column && column.metadata().contains(WANTS_FILTER);
+  }
+
+  static boolean wantsFilter(Expression mark) {
+    return ((Attribute) mark).metadata().getBoolean(WANTS_FILTER);
+  }
+
+  static boolean isHintedJoin(LogicalPlan plan) {
+    return plan instanceof Join join
+        && join.hint().leftHint().exists(hint -> hint.strategy().contains(JoinMark.ONLY));
+  }
+
+  private static LogicalPlan mark(LogicalPlan plan, boolean wantsFilter) {
+    if (plan instanceof Join join) {
+      return hasHint(join.left()) || hasHint(join.right())
+          ? join
+          : join.withNewChildren(
+              Seqs.of(
+                  List.of(
+                      new ResolvedHint(join.left(), new HintInfo(Option.apply(JoinMark.ONLY))),
+                      join.right())));
+    } else if (plan.children().size() != 1) {
+      return plan;
+    }
+    LogicalPlan input = plan.children().head();
+    Metadata metadata = new MetadataBuilder().putBoolean(WANTS_FILTER, wantsFilter).build();
+    NamedExpression mark =
+        Plans.alias(
+            new Note(wantsFilter ? "bloomfold" : "plain"),
+            "mark",
+            NamedExpression$.MODULE$.newExprId(),
+            Option.apply(metadata));
+    LogicalPlan wider = new Project(Request.<NamedExpression>with(input.output(), mark), input);
+    LogicalPlan marked;
+    if (plan instanceof Deduplicate dedup) {
+      marked = Plans.copy(plan, Map.of(0, with(dedup.keys(), mark.toAttribute()), 1, wider));
+    } else if (plan instanceof Distinct) {
+      marked = new Distinct(wider);
+    } else if (plan instanceof Window window && DedupNode.numbersRows(window)) {
+      marked =
+          Plans.copy(plan, Map.of(1, with(window.partitionSpec(), mark.toAttribute()), 3, wider));
+    } else {
+      return plan.withNewChildren(Seqs.of(List.of(mark(input, wantsFilter))));
+    }
+    return new Project(Seqs.of(Seqs.list(plan.output())), marked);
+  }
+
+  /** A side takes one hint, and the user's own comes first. */
+  private static boolean hasHint(LogicalPlan side) {
+    return EliminateResolvedHint$.MODULE$.extractHintsFromPlan(side)._2().nonEmpty();
+  }
+
+  private static <T> scala.collection.immutable.List<T> with(
+      scala.collection.Iterable<? extends T> some, T last) {
+    List<T> all = new ArrayList<>(Seqs.list(some));
+    all.add(last);
+    return Seqs.of(all);
+  }
+}
