@@ -1,9 +1,9 @@
-"""Checks filtered joins on lakehouse, Hive and JDBC tables, and through Connect. ci/sources runs it."""
+"""Automatic filters and BloomJoin on lakehouse, Hive and JDBC tables, and through Connect."""
 
-import sys
-import tempfile
-
-from pyspark.sql import DataFrame, SparkSession
+import pyspark
+import pytest
+from checks import explain
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 AUTO = "spark.bloomfold.auto"
@@ -12,7 +12,14 @@ SALES = "SELECT id % 5000 AS k, int(id % 5000 DIV 1000) AS part, id AS note FROM
 ORDERS = "SELECT id AS k, int(id DIV 1000) AS part, id % 100 AS kind FROM range(5000)"
 
 
-def check_filtered(spark: SparkSession, sql: str) -> DataFrame:
+@pytest.fixture(autouse=True)
+def small_tables(spark):
+    spark.conf.set(AUTO + ".minScanBytes", "0")
+    yield
+    spark.conf.unset(AUTO + ".minScanBytes")
+
+
+def check_filtered(spark, sql):
     spark.conf.set(AUTO, "false")
     expected = sorted(spark.sql(sql).collect())
     spark.conf.set(AUTO, "true")
@@ -22,12 +29,12 @@ def check_filtered(spark: SparkSession, sql: str) -> DataFrame:
     return query
 
 
-def final_plan(query: DataFrame) -> str:
+def final_plan(query):
     return query._jdf.queryExecution().executedPlan().executedPlan().toString()
 
 
-def rows_scanned(query: DataFrame) -> int:
-    def count(plan) -> int:
+def rows_scanned(query):
+    def count(plan):
         if plan.nodeName().endswith("QueryStage"):
             return count(plan.plan())
         if plan.children().isEmpty():
@@ -37,21 +44,21 @@ def rows_scanned(query: DataFrame) -> int:
     return count(query._jdf.queryExecution().executedPlan().executedPlan())
 
 
-def check_skipping(spark: SparkSession, prefix: str) -> None:
+def check_skipping(spark, prefix):
     """Four of the five partitions of the sales hold no key."""
     join = f"SELECT s.* FROM {prefix}sales s JOIN {prefix}orders o ON s.part = o.part"
     query = check_filtered(spark, join + " WHERE o.kind = 1 AND o.k < 500")
     assert rows_scanned(query) <= 8000 + 5000, final_plan(query)
 
 
-def check_shared_scan(spark: SparkSession, prefix: str) -> None:
+def check_shared_scan(spark, prefix):
     """Spark gives both branches one scan of the sales, which neither may narrow for the other."""
     branch = f"SELECT part FROM {prefix}orders WHERE kind = 1 AND k = "
     union = f"{branch}1 UNION ALL {branch}1001"
     check_filtered(spark, f"SELECT * FROM ({union}) WHERE part IN (SELECT part FROM {prefix}sales)")
 
 
-def check_one_snapshot(spark: SparkSession, prefix: str) -> None:
+def check_one_snapshot(spark, prefix):
     """BloomJoin reads the versions of its call, and only the columns that are asked for."""
     sales = spark.table(prefix + "sales")
     orders = spark.table(prefix + "orders").where("kind = 1").select("k")
@@ -67,51 +74,38 @@ def check_one_snapshot(spark: SparkSession, prefix: str) -> None:
         assert join.filteredSide().isPresent(), join.decision()
         result = DataFrame(join.result(), spark).select("k")
         assert len(result.collect()) == rows
-        assert "note" not in final_plan(result), final_plan(result)
+        # Before Spark 4.1, an Iceberg table is held as an RDD.
+        if prefix != "ice.db." or pyspark.__version__ >= "4.1":
+            assert "note" not in final_plan(result), final_plan(result)
 
 
-def check_tables(spark: SparkSession, folder: str) -> None:
-    layouts = {
-        "ice.db.": "USING iceberg PARTITIONED BY (part)",
-        "delta_": "USING delta PARTITIONED BY (part)",
-        "hive_": "STORED AS TEXTFILE",
-    }
-    for prefix, layout in layouts.items():
-        spark.sql(f"CREATE TABLE {prefix}sales {layout} AS {SALES}")
-        spark.sql(f"CREATE TABLE {prefix}orders {layout} AS {ORDERS}")
-        assert "BloomfoldProbe" in final_plan(check_filtered(spark, JOIN.format(prefix))), prefix
-        if prefix != "hive_":
-            check_skipping(spark, prefix)
-            check_shared_scan(spark, prefix)
-            check_one_snapshot(spark, prefix)
+def test_each_kind_of_table_is_filtered(spark, classic, table):
+    prefix, layout = table
+    layout += "" if prefix == "hive_" else " PARTITIONED BY (part)"
+    spark.sql(f"CREATE TABLE {prefix}sales {layout} AS {SALES}")
+    spark.sql(f"CREATE TABLE {prefix}orders {layout} AS {ORDERS}")
+    assert "BloomfoldProbe" in final_plan(check_filtered(spark, JOIN.format(prefix)))
+    if prefix != "hive_":
+        check_skipping(spark, prefix)
+        check_shared_scan(spark, prefix)
+        check_one_snapshot(spark, prefix)
 
-    url = f"jdbc:derby:{folder}/jdbc;create=true"
+
+def test_a_database_is_filtered(spark, classic, tmp_path):
+    url = f"jdbc:derby:{tmp_path}/jdbc;create=true"
     for name, rows in (("sales", SALES), ("orders", ORDERS)):
         spark.sql(rows).write.jdbc(url, name)
         spark.read.jdbc(url, name).createOrReplaceTempView("jdbc_" + name)
     assert "BloomfoldProbe" in final_plan(check_filtered(spark, JOIN.format("jdbc_")))
 
 
-def check_python_function(spark: SparkSession) -> DataFrame:
+def test_a_python_function_may_select_the_keys(spark):
     kind = F.udf(lambda k: k % 100, "long")
     spark.sql(SALES).createOrReplaceTempView("sales")
     spark.sql(ORDERS).withColumn("kind", kind("k")).createOrReplaceTempView("orders")
-    return check_filtered(spark, JOIN.format(""))
-
-
-with tempfile.TemporaryDirectory() as work:
-    builder = (
-        SparkSession.builder.config("spark.sql.autoBroadcastJoinThreshold", "-1")
-        .config("spark.sql.shuffle.partitions", "4")
-        .config(AUTO + ".minScanBytes", "0")
-    )
-    if len(sys.argv) > 1:
-        session = builder.remote(sys.argv[1]).getOrCreate()
-        metrics = check_python_function(session).executionInfo.metrics.toText()
-        assert "BloomfoldProbe" in metrics, metrics
-        print("auto: passed through Connect on", session.version)
-    else:
-        session = builder.enableHiveSupport().getOrCreate()
-        assert "BloomfoldProbe" in final_plan(check_python_function(session))
-        check_tables(session, work)
-        print("auto: passed on Iceberg, Delta, Hive and JDBC on", session.version)
+    check_filtered(spark, JOIN.format(""))
+    spark.conf.set(AUTO, "true")
+    try:
+        assert "Bloomfold" in explain(spark.sql(JOIN.format("")))
+    finally:
+        spark.conf.set(AUTO, "false")

@@ -1,0 +1,1 @@
+"""The build puts one jar here for each line of Spark."""
