@@ -17,6 +17,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +33,7 @@ public final class DedupExec extends JavaPlan {
   private final boolean hasHistory;
   private final transient Notes notes;
   private final scala.collection.immutable.List<SparkPlan> inputs;
-  private final DedupMetrics counts = DedupMetrics.of(sparkContext());
+  private @Nullable DedupMetrics counts;
   private volatile boolean gaveUp;
 
   /**
@@ -72,7 +73,7 @@ public final class DedupExec extends JavaPlan {
         notes.input().ordered()
             || rows.outputDeterministicLevel().equals(DeterministicLevel.DETERMINATE());
     Rereading input = new Rereading(ordered, notes.input().cheapKeys());
-    TwoPassDedup dedup = new TwoPassDedup(rows.toJavaRDD(), layout, input, counts);
+    TwoPassDedup dedup = new TwoPassDedup(rows.toJavaRDD(), layout, input, counts());
     Optional<TwoPassDedup.Result> result =
         Plans.withSqlSettings(session(), () -> dedup.run(keys, history, notes.plain().isPresent()));
     gaveUp = result.isEmpty();
@@ -83,13 +84,21 @@ public final class DedupExec extends JavaPlan {
       return notes.plain().orElseThrow().get();
     }
     QueryEnd.then(sparkContext(), result.get().release());
-    Plans.report(sparkContext(), counts.rowsIn(), result.get().rowsIn());
+    Plans.report(sparkContext(), counts().rowsIn(), result.get().rowsIn());
     return result.get().rows().rdd();
   }
 
   @Override
   public scala.collection.immutable.Map<String, SQLMetric> metrics() {
-    return Seqs.map(counts.byName());
+    return Seqs.map(counts().byName());
+  }
+
+  /** Made on first use, since Spark also copies an operator on threads that have no session. */
+  private synchronized DedupMetrics counts() {
+    if (counts == null) {
+      counts = DedupMetrics.of(sparkContext());
+    }
+    return counts;
   }
 
   @Override
