@@ -132,7 +132,7 @@ public final class TwoPassDedup {
     // A key of the history makes a suspect of every row that has it.
     double matches = (double) candidates * hashed / Math.max(1, seen.stats().distinctBound());
     long suspects =
-        candidates + (long) Math.min(hashed, SPARE_SHARE * hashed + 2 * repeats + matches);
+        candidates + (long) Math.min((double) hashed, SPARE_SHARE * hashed + 2 * repeats + matches);
     long few = Math.min(rows.context().defaultParallelism(), suspects / LEAST_TASK_ROWS + 1);
     // Whole rows may be far larger than their keys, and then the input's partitions are the guide.
     long whole = input.ordered() ? 0 : suspects * rows.getNumPartitions() / seen.rows();
