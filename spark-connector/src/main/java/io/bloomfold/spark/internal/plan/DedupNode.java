@@ -21,9 +21,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.First;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
@@ -75,13 +73,6 @@ record DedupNode(
     return dedup(plan).map(dedup -> dedup.withJoinBelow().orElse(dedup));
   }
 
-  static boolean numbersRows(Window window) {
-    return window.windowExpressions().size() == 1
-        && window.windowExpressions().head() instanceof Alias alias
-        && alias.child() instanceof WindowExpression call
-        && call.windowFunction() instanceof RowNumber;
-  }
-
   /** Returns whether a condition keeps only the first row of each of a window's partitions. */
   static boolean keepsFirst(Expression condition, Window window) {
     Attribute number = window.windowExpressions().head().toAttribute();
@@ -123,7 +114,7 @@ record DedupNode(
       return ofAggregate(aggregate);
     } else if (plan instanceof Filter filter
         && filter.child() instanceof Window window
-        && numbersRows(window)
+        && Request.numbersRows(window)
         && Plans.conjuncts(filter.condition()).stream()
             .anyMatch(part -> keepsFirst(part, window))) {
       Attribute number = window.windowExpressions().head().toAttribute();

@@ -6,10 +6,13 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression$;
+import org.apache.spark.sql.catalyst.expressions.RowNumber;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.optimizer.EliminateResolvedHint$;
 import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
 import org.apache.spark.sql.catalyst.plans.logical.Distinct;
@@ -101,7 +104,7 @@ public final class Request {
       marked = Plans.copy(plan, Map.of(0, with(dedup.keys(), mark.toAttribute()), 1, wider));
     } else if (plan instanceof Distinct) {
       marked = new Distinct(wider);
-    } else if (plan instanceof Window window && DedupNode.numbersRows(window)) {
+    } else if (plan instanceof Window window && numbersRows(window)) {
       marked =
           Plans.copy(plan, Map.of(1, with(window.partitionSpec(), mark.toAttribute()), 3, wider));
     } else {
@@ -120,5 +123,12 @@ public final class Request {
     List<T> all = new ArrayList<>(Seqs.list(some));
     all.add(last);
     return Seqs.of(all);
+  }
+
+  static boolean numbersRows(Window window) {
+    return window.windowExpressions().size() == 1
+        && window.windowExpressions().head() instanceof Alias alias
+        && alias.child() instanceof WindowExpression call
+        && call.windowFunction() instanceof RowNumber;
   }
 }
