@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * Gives URLs that name one page the same spelling. Text that cannot be parsed stays as it is.
  * Normalizing twice changes nothing, and a version of the rules gives the same results in every
  * release. An immutable value.
+ *
+ * @serial exclude
  */
 public final class UrlRules implements Serializable {
   private static final long serialVersionUID = 1;
