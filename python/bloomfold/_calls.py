@@ -45,4 +45,5 @@ def call(rows: DataFrame, name: str, **arguments: Any) -> Any:
 
 def _reply(rows: DataFrame, request: str) -> DataFrame:
     # The JVM's Dataset may be typed, as that of range() is, and a hint keeps the type.
-    return rows.select("*").hint("bloomfold_call", request)
+    # Spark 3.5's Connect server parses the text as a column's name, which hex always is.
+    return rows.select("*").hint("bloomfold_call", request.encode().hex())

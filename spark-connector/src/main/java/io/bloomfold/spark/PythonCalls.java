@@ -1,15 +1,19 @@
 package io.bloomfold.spark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.bloomfold.spark.internal.shim.Shim;
 import io.bloomfold.spark.internal.sql.Reply;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HexFormat;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedHint;
@@ -27,9 +31,13 @@ final class PythonCalls {
   private PythonCalls() {}
 
   static LogicalPlan resolve(SparkSession spark, UnresolvedHint hint) {
-    // Spark 3.5 gives a hint its parameters as they are, and Spark 4 as literals.
+    // Spark 4 gives a hint a literal, Spark 3.5 the text itself, and its Connect server a column.
     Object parameter = hint.parameters().head();
-    String request = String.valueOf(parameter instanceof Literal text ? text.value() : parameter);
+    String hex =
+        parameter instanceof UnresolvedAttribute column
+            ? column.name()
+            : String.valueOf(parameter instanceof Literal text ? text.value() : parameter);
+    String request = new String(HexFormat.of().parseHex(hex), UTF_8);
     return Reply.of(spark, () -> reply(request, Shim.dataFrame(spark, hint.child())));
   }
 
