@@ -1,6 +1,10 @@
 """A daily dedup."""
 
+import shutil
+from datetime import date, timedelta
+
 import pytest
+from pyspark.sql.functions import col, expr
 
 import bloomfold
 
@@ -41,3 +45,73 @@ def test_mistakes_are_named(spark, tmp_path):
         bloomfold.DedupState(spark, tmp_path / "seen").write_new_rows(batch, tmp_path / "2", "url")
     with pytest.raises(ValueError, match="missing"):
         state.write_new_rows(batch, tmp_path / "2", "missing")
+    with pytest.raises(ValueError, match="either a table"):
+        state.append_new_rows(batch, "url")
+    with pytest.raises(ValueError, match="at least a millisecond"):
+        bloomfold.DedupState(spark, tmp_path / "seen", retention=timedelta(0)).runs()
+
+
+def test_keys_are_seeded_asked_for_forgotten_and_expired(spark, tmp_path):
+    state = bloomfold.DedupState(spark, tmp_path / "seen", retention=timedelta(days=30))
+    start, last_day, end = date(2020, 1, 1), date(2020, 1, 30), date(2020, 1, 31)
+    batch = day(spark, 0, 100)
+    assert state.seed(day(spark, 0, 60), "url", time=start).new_rows == 60
+    assert state.forget_keys(day(spark, 50, 70), "url") == 10
+
+    asked = state.new_rows(batch, "url", time=last_day)
+    recorded = state.record_new_rows(batch, "url", batch_id=7, time=last_day)
+    again = state.record_new_rows(batch, "url", batch_id=7, time=last_day)
+    expected = sorted(day(spark, 50, 100).collect())
+    assert sorted(asked.collect()) == sorted(recorded.collect()) == expected
+    assert sorted(again.collect()) == expected
+    assert [run.batch_id for run in state.runs()] == [None, "7"]
+    assert state.new_rows(batch, "url", time=last_day).isEmpty()
+    assert sorted(state.new_rows(batch, "url", time=end).collect()) == sorted(
+        day(spark, 0, 50).collect()
+    )
+
+
+def test_a_table_gets_each_row_once_wherever_an_append_stops(spark, tmp_path, lakehouse_table):
+    prefix, using = lakehouse_table
+    name = prefix + "appended"
+    spark.sql(f"CREATE TABLE {name} (url string, odd bigint) {using} PARTITIONED BY (odd)")
+    seen, stopped = tmp_path / "seen", tmp_path / "stopped"
+    state = bloomfold.DedupState(spark, seen)
+    state.append_new_rows(day(spark, 0, 50), "url", table=name)
+
+    # The table refuses these rows, after their keys have been recorded.
+    batch = day(spark, 25, 100)
+    with pytest.raises(Exception, match="odd"):
+        state.append_new_rows(batch.withColumn("odd", expr("array(1)")), "url", table=name)
+    with pytest.raises(bloomfold.BloomfoldError, match="run 2 is recorded"):
+        state.append_new_rows(day(spark, 0, 10), "url", table=name)
+    shutil.copytree(seen, stopped)
+    assert state.append_new_rows(batch, "url", table=name).new_rows == 50
+
+    # This is the state of a run that stopped after the table's commit.
+    shutil.rmtree(seen)
+    shutil.copytree(stopped, seen)
+    assert state.append_new_rows(batch, "url", table=name).id == 2
+    assert sorted(spark.table(name).collect()) == sorted(day(spark, 0, 100).collect())
+
+
+@pytest.mark.parametrize("kind", ["parquet", "iceberg"])
+def test_a_stream_outputs_each_key_once(spark, tmp_path, jars, kind):
+    if kind == "parquet":
+        target = {"path": tmp_path / "table", "partition_by": "odd"}
+    elif jars:
+        target = {"table": "ice.db.streamed"}
+        spark.sql("CREATE TABLE ice.db.streamed (url string, odd bigint) USING iceberg")
+    else:
+        pytest.skip("needs --jars")
+    append = bloomfold.DedupState(spark, tmp_path / "seen").foreach_batch("url", **target)
+    for first in (0, 30):
+        day(spark, first, first + 50).write.mode("append").parquet(str(tmp_path / "in"))
+        stream = spark.readStream.schema("url string, odd bigint").parquet(str(tmp_path / "in"))
+        writer = stream.writeStream.option("checkpointLocation", str(tmp_path / "checkpoint"))
+        writer.foreachBatch(append).trigger(availableNow=True).start().awaitTermination()
+
+    read = spark.read
+    rows = read.table(target["table"]) if "table" in target else read.parquet(str(target["path"]))
+    rows = rows.select("url", col("odd").cast("bigint"))
+    assert sorted(rows.collect()) == sorted(day(spark, 0, 80).collect())

@@ -1,5 +1,14 @@
 package io.bloomfold.cli;
 
+import java.time.Clock;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.regex.Matcher;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.regex.Pattern;
+import java.util.Map;
 import io.bloomfold.cli.internal.formats.Dialect.Escape;
 import java.util.Locale;
 import picocli.CommandLine.ITypeConverter;
@@ -43,6 +52,34 @@ final class Arguments {
         throw new TypeConversionException("'" + text + "' is not a number from 0 to 999999");
       }
       return Integer.valueOf(text);
+    }
+  }
+
+  /** A length of time, such as "30d", or "none" for ever. */
+  static final class Length implements ITypeConverter<Duration> {
+    private static final Map<String, ChronoUnit> UNITS = Map.of("d", ChronoUnit.DAYS, "h", ChronoUnit.HOURS, "m", ChronoUnit.MINUTES, "s", ChronoUnit.SECONDS, "ms", ChronoUnit.MILLIS);
+
+    @Override
+    public Duration convert(String text) {
+      Matcher length = Pattern.compile("([1-9]\\d{0,11})(d|h|m|s|ms)").matcher(text);
+      if (text.equals("none")) {
+        return ChronoUnit.FOREVER.getDuration();
+      } else if (!length.matches()) {
+        throw new TypeConversionException("'" + text + "' is not a length such as 30d, 12h, 15m or 90s, or none");
+      }
+      return Duration.of(Long.parseLong(length.group(1)), UNITS.get(length.group(2)));
+    }
+  }
+
+  /** A clock that stands at the start of a date in UTC, or at a time with its offset. */
+  static final class Time implements ITypeConverter<Clock> {
+    @Override
+    public Clock convert(String text) {
+      try {
+        return Clock.fixed(OffsetDateTime.parse(text.contains("T") ? text : text + "T00:00Z").toInstant(), ZoneOffset.UTC);
+      } catch (DateTimeParseException e) {
+        throw new TypeConversionException("'" + text + "' is not a date such as 2026-12-25, or a time such as 2026-12-25T06:30Z");
+      }
     }
   }
 

@@ -32,6 +32,10 @@ final class OutputOptions {
     return output.equals(FilterFile.STANDARD);
   }
 
+  boolean isAppendable() {
+    return !isStandard() && !overwrite;
+  }
+
   /** Refuses an output that would do harm, or cannot have the first table's format. */
   void check(Console console, Table first, Table... others) throws IOException {
     if (!isStandard()) {
@@ -56,10 +60,13 @@ final class OutputOptions {
   }
 
   /** Has a state publish a table's new rows here. */
-  DedupRun newRows(DedupState state, KeyedTable table, DedupState.Writer writer, Console console)
+  DedupRun newRows(DedupState state, KeyedTable table, DedupState.Writer writer, boolean append, Console console)
       throws IOException {
     Dataset<Row> rows = table.rows();
-    String[] key = table.key().toArray(String[]::new);
+    String[] key = table.keyNames();
+    if (append) {
+      return state.appendNewRows(rows, DedupState.Target.files(output, writer), key);
+    }
     try {
       return isStandard()
           ? state.printNewRows(rows, console.out(), writer, key)

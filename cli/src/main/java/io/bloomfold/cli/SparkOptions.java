@@ -64,7 +64,7 @@ final class SparkOptions {
   private @Nullable CommandSpec spec;
 
   boolean anyGiven() {
-    return master.hasMaster() || format != null || !dialectOptions().isEmpty();
+    return master.anyGiven() || format != null || !dialectOptions().isEmpty();
   }
 
   /**

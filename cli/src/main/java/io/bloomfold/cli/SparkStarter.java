@@ -1,5 +1,6 @@
 package io.bloomfold.cli;
 
+import picocli.CommandLine.Mixin;
 import com.dynatrace.hash4j.hashing.Hashing;
 import de.siegmar.fastcsv.reader.CsvReader;
 import io.bloomfold.Filter;
@@ -26,12 +27,14 @@ final class SparkStarter {
       description = "A Spark master (default: embedded).")
   private @Nullable String master;
 
-  boolean hasMaster() {
-    return master != null;
+  @Mixin private ConfOption settings = new ConfOption();
+
+  boolean anyGiven() {
+    return master != null || settings.anyGiven();
   }
 
   private SparkConf conf() {
-    SparkConf conf = new SparkConf().setIfMissing("spark.app.name", "bloomfold");
+    SparkConf conf = settings.sparkConf().setIfMissing("spark.app.name", "bloomfold");
     String url = master != null ? master : conf.get("spark.master", "local[*]");
     conf.setMaster(url);
     if (url.startsWith("local")) {
@@ -62,9 +65,8 @@ final class SparkStarter {
     return conf;
   }
 
-  /** Returns the settings that the session will have, so that paths can be checked before it. */
   Configuration hadoopConf() {
-    return SparkHadoopUtil.get().newConfiguration(conf());
+ return settings.hadoopConf();
   }
 
   SparkSession start(Console console) {

@@ -1,22 +1,25 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.hadoop.internal.state.DirectoryStore;
-import io.bloomfold.hadoop.internal.state.Settings;
-import io.bloomfold.hadoop.internal.state.State;
-import io.bloomfold.hadoop.internal.state.Transaction;
-import io.bloomfold.spark.DedupState;
-import java.io.IOException;
+import io.bloomfold.cli.internal.tables.KeyedTable;
+import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Parameters;
+import java.time.Clock;
 import java.util.List;
-import org.apache.spark.sql.SparkSession;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
+import io.bloomfold.spark.DedupRun;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Mixin;
+import io.bloomfold.hadoop.internal.state.Upkeep;
+import picocli.CommandLine.Command;
+import io.bloomfold.hadoop.internal.state.RunOptions;
+import io.bloomfold.hadoop.internal.state.Engine;
+import java.io.IOException;
+import org.apache.spark.sql.SparkSession;
+import io.bloomfold.spark.DedupState;
+import io.bloomfold.cli.internal.tables.Table;
 
-@Command(
-    name = "state",
-    description = "Show, compact or repair a state of dedup, or forget one of its runs.")
+@Command(name = "state", description = "Show, seed, compact or repair a state of dedup, or forget runs or keys.")
 final class StateCommand extends Subcommand {
   private static final String DIRECTORY = "The directory given to dedup --state.";
 
@@ -25,90 +28,76 @@ final class StateCommand extends Subcommand {
     throw new ParameterException(spec.commandLine(), "Missing required subcommand");
   }
 
-  @Command(description = "Show the settings, the size and the runs.")
+  @Command(description = "Show the settings, the retention, the size, the health and the runs.")
   void show(
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
-      @Option(names = "--json", description = "Print one JSON object.") boolean json)
-      throws IOException {
-    State state = open(directory, new SparkStarter()).existing().state();
-    Facts facts = facts(state);
-    List<Facts> runs = state.runs().stream().map(StateCommand::facts).toList();
-    if (json) {
-      facts.put("runs", "runs", runs.stream().map(Facts::byKey).toList());
+      @Option(names = "--json", description = "Print one JSON object.") boolean json,
+      @Mixin ConfOption settings) throws IOException {
+    DirectoryStore store = DirectoryStore.at(directory, settings.hadoopConf());
+    new StateReport(store.existing().state(), store.files()).print(json, console);
+  }
+
+  @Command(description = "Record the keys of a history, and write no rows.")
+  void seed(
+      @Parameters(index = "0", paramLabel = "DIR", description = DIRECTORY) String directory,
+      @Parameters(index = "1..*", arity = "1..*", paramLabel = "INPUT", description = KeyOptions.INPUTS) List<String> inputs,
+      @Mixin StateOptions kept,
+      @Mixin KeyOptions key) throws IOException {
+    kept.check();
+    Summary summary = new Summary();
+    Table table = key.table(inputs, directory, console);
+    try (SparkSession spark = key.start(console)) {
+      KeyedTable keyed = key.keyed(spark, table, true);
+      DedupRun run = key.applyTo(kept.open(spark, directory), console).seed(keyed.rows(), keyed.keyNames());
+      summary.put("run", run.id()).put("rows in", run.rowsIn()).put("new keys", run.newRows());
     }
-    facts.print(json, console);
-    if (!json) {
-      String row = "%5s  %-20s  %13s  %13s  %s";
-      console.println("\n" + row.formatted("run", "time", "rows in", "new rows", "output"));
-      for (State.Run run : state.runs()) {
-        console.println(
-            row.formatted(
-                run.id(), run.time(), run.counts().rows(), run.counts().newRows(), run.output()));
-      }
-    }
+    summary.print(console);
   }
 
   @Command(description = "Let the keys that one run output count as new again. Exact mode only.")
   void forget(
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
-      @Parameters(paramLabel = "RUN", description = "The run's number.") int run)
-      throws IOException {
-    Transaction.forget(open(directory, new SparkStarter()), run);
+      @Parameters(paramLabel = "RUN", description = "The run's number.") int run,
+      @Mixin ConfOption settings) throws IOException {
+    new Upkeep(DirectoryStore.at(directory, settings.hadoopConf()), Engine.local(), new RunOptions(null, null, null, console::warn)).forget(run);
   }
 
-  @Command(
-      description =
-          "Merge the runs' key files and the filter's stages, and free what was forgotten.")
+  @Command(name = "forget-keys", description = "Let the keys of some rows count as new again. Exact mode only.")
+  void forgetKeys(
+      @Parameters(index = "0", paramLabel = "DIR", description = DIRECTORY) String directory,
+      @Parameters(index = "1..*", arity = "1..*", paramLabel = "INPUT", description = KeyOptions.INPUTS) List<String> inputs,
+      @Mixin KeyOptions key) throws IOException {
+    Summary summary = new Summary();
+    Table table = key.table(inputs, directory, console);
+    try (SparkSession spark = key.start(console)) {
+      KeyedTable keyed = key.keyed(spark, table, true);
+      summary.put("keys forgotten", key.applyTo(DedupState.exact(spark, directory), console).forgetKeys(keyed.rows(), keyed.keyNames()));
+    }
+    summary.print(console);
+  }
+
+  @Command(description = "Rewrite the state without what has expired or was forgotten.")
   void compact(
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
-      @Mixin SparkStarter master)
-      throws IOException {
-    open(directory, master).existing();
-    try (SparkSession spark = master.start(console)) {
-      DedupState.exact(spark, directory).compact();
+      @Option(names = "--time", paramLabel = "DATE", converter = Arguments.Time.class,
+          description = "Expire keys as of this date (default: now, or the last run's --time).") @Nullable Clock clock,
+      @Mixin SparkStarter master) throws IOException {
+    try (SparkSession spark = start(directory, master)) {
+      DedupState state = DedupState.exact(spark, directory).withWarnings(console::warn);
+      (clock == null ? state : state.withClock(clock)).compact();
     }
   }
 
-  @Command(description = "Replace a damaged filter with one made from the keys. Exact mode only.")
-  void rebuild(
-      @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
-      @Mixin SparkStarter master)
-      throws IOException {
-    open(directory, master).existing();
-    try (SparkSession spark = master.start(console)) {
-      DedupState.exact(spark, directory).rebuild();
+  @Command(description = "Replace damaged filters with ones made from the keys. Exact mode only.")
+  void rebuild(@Parameters(paramLabel = "DIR", description = DIRECTORY) String directory, @Mixin SparkStarter master) throws IOException {
+    try (SparkSession spark = start(directory, master)) {
+      DedupState.exact(spark, directory).withWarnings(console::warn).rebuild();
     }
   }
 
-  /** Needs no Spark, so a wrong name can be refused before Spark starts. */
-  private static DirectoryStore open(String name, SparkStarter master) throws IOException {
-    return DirectoryStore.at(name, master.hadoopConf());
-  }
-
-  private static Facts facts(State state) {
-    Settings settings = state.settings();
-    return new Facts()
-        .put("mode", "mode", settings.mode())
-        .put("keyType", "key type", settings.keyType())
-        .put("urlRules", "URL rules", settings.urlRules())
-        .put("keys", "keys", state.runs().stream().mapToLong(run -> run.counts().newRows()).sum())
-        .put("fpp", "promised rate", settings.fpp())
-        .put("expectedFpp", "current rate", state.expectedFpp())
-        .put("stages", "stages", state.stages().size())
-        .put("filterBytes", "filter bytes", State.bytes(state.filterFiles()))
-        .put("keyBytes", "key bytes", State.bytes(state.keyFiles()))
-        .put("files", "files", state.files().size());
-  }
-
-  private static Facts facts(State.Run run) {
-    return new Facts()
-        .put("id", "run", run.id())
-        .put("time", "time", run.time())
-        .put("output", "output", run.output())
-        .put("rowsIn", "rows in", run.counts().rows())
-        .put("newRows", "new rows", run.counts().newRows())
-        .put("keylessRows", "kept with no key", run.counts().keyless())
-        .put("unparsedUrls", "unparsable URLs", run.counts().unparsed())
-        .put("expectedLost", "expected lost", run.counts().expectedLost());
+  /** Refuses a wrong name before Spark starts. */
+  private SparkSession start(String directory, SparkStarter master) throws IOException {
+    DirectoryStore.at(directory, master.hadoopConf()).existing();
+    return master.start(console);
   }
 }

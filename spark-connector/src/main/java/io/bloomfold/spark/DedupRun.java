@@ -1,14 +1,15 @@
 package io.bloomfold.spark;
 
-import io.bloomfold.hadoop.internal.state.State;
+import java.util.Optional;
+import io.bloomfold.hadoop.internal.state.model.Run;
 import java.time.Instant;
 
 /** One finished run on a {@link DedupState}. */
 public final class DedupRun {
-  private final State.Run run;
+  private final Run run;
   private final boolean finishedEarlier;
 
-  DedupRun(State.Run run, boolean finishedEarlier) {
+  DedupRun(Run run, boolean finishedEarlier) {
     this.run = run;
     this.finishedEarlier = finishedEarlier;
   }
@@ -23,12 +24,17 @@ public final class DedupRun {
     return run.id();
   }
 
-  /** Returns when the run committed. */
+  /** Returns when the run committed, by the state's time. */
   public Instant time() {
-    return Instant.parse(run.time());
+    return Instant.ofEpochMilli(run.time());
   }
 
-  /** Returns where its output was published, or "-" if it was printed. */
+  /** Returns the id that the caller gave its batch. */
+  public Optional<String> batchId() {
+    return Optional.ofNullable(run.batchId());
+  }
+
+  /** Returns where its rows went: a directory, a table, "-" if they were printed, or else "". */
   public String output() {
     return run.output();
   }
@@ -66,6 +72,21 @@ public final class DedupRun {
   /** Returns how many new keys it is likely to have dropped: 0 in exact mode. */
   public double expectedLost() {
     return run.counts().expectedLost();
+  }
+
+  /** Returns how often it read or wrote the state's files before its commit. */
+  public long storeRequests() {
+    return run.traffic().requests();
+  }
+
+  /** Returns the bytes that those requests read. */
+  public long bytesRead() {
+    return run.traffic().bytesRead();
+  }
+
+  /** Returns the bytes that those requests wrote, compaction included. */
+  public long bytesWritten() {
+    return run.traffic().bytesWritten();
   }
 
   @Override

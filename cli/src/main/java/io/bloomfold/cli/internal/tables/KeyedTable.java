@@ -75,6 +75,10 @@ public record KeyedTable(
         typed.footerRows());
   }
 
+  public String[] keyNames() {
+    return key.toArray(String[]::new);
+  }
+
   /** Refuses a run that saw other rows than the files' footers count. */
   public void requireRows(long seen) throws IOException {
     if (footerRows.orElse(seen) != seen) {

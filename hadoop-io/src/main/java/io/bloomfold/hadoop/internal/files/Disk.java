@@ -1,5 +1,7 @@
 package io.bloomfold.hadoop.internal.files;
 
+import org.apache.hadoop.util.functional.FutureIO;
+import org.apache.hadoop.fs.FSDataInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bloomfold.internal.format.NamedOutput;
@@ -55,6 +57,10 @@ public final class Disk {
     }
   }
 
+  public static boolean hasEntries(FileSystem system, Path directory) throws IOException {
+    return system.exists(directory) && system.listStatus(directory).length > 0;
+  }
+
   /** Deletes a file or directory if it exists. Hadoop may report a failure only by its result. */
   static void delete(FileSystem system, Path path) throws IOException {
     if (!system.delete(path, true) && system.exists(path)) {
@@ -86,37 +92,21 @@ public final class Disk {
     }
   }
 
-  /**
-   * Makes a finished text file appear under a name, and returns false if that name is taken. A
-   * local file is hard-linked, and any other is renamed. Of two callers at once only one succeeds,
-   * except on an object store, which cannot refuse a taken name atomically.
-   */
-  public static boolean claim(Path file, Path name, Configuration conf) throws IOException {
-    if (!Locations.isLocal(file)) {
-      FileSystem system = file.getFileSystem(conf);
-      String text = readText(system, file);
-      try {
-        // An object store lets a second rename overwrite the first, which reading back may reveal.
-        return !system.exists(name)
-            && system.rename(file, name)
-            && (renamesAtomically(name) || text.equals(readText(system, name)));
-      } catch (org.apache.hadoop.fs.FileAlreadyExistsException taken) {
-        return false;
-      }
+  /** Flushes the entries of a local directory to disk. */
+  public static void syncDirectory(Path directory) throws IOException {
+    if (Locations.isLocal(directory)) {
+      force(Locations.toLocal(directory));
     }
-    force(Locations.toLocal(file));
-    try {
-      Files.createLink(Locations.toLocal(name), Locations.toLocal(file));
-    } catch (FileAlreadyExistsException taken) {
-      return false;
-    } catch (FileSystemException e) {
-      throw new IOException(
-          "cannot commit %s, which needs a hard link: %s"
-              .formatted(Locations.display(name), e.getReason()),
-          e);
-    }
-    force(Locations.toLocal(name.getParent()));
-    return true;
+  }
+
+  /** Opens a file of a known length to read ranges of it. A store then fetches only those. */
+  public static FSDataInputStream openForRanges(FileSystem system, Path file, long length) throws IOException {
+    return FutureIO.awaitFuture(system.openFile(file)
+        .opt("fs.option.openfile.length", Long.toString(length))
+        .opt("fs.option.openfile.read.policy", "random")
+        .opt("fs.s3a.experimental.input.fadvise", "random")
+        .opt("fs.s3a.readahead.range", "0")
+        .build());
   }
 
   /** Moves a file or directory to a place that is free. */
@@ -132,7 +122,7 @@ public final class Disk {
     }
   }
 
-  private static void force(java.nio.file.Path path) throws IOException {
+  static void force(java.nio.file.Path path) throws IOException {
     // Windows cannot open a directory, and does not need one to be flushed.
     if (Files.isRegularFile(path) || File.separatorChar == '/') {
       try (FileChannel channel = FileChannel.open(path)) {

@@ -55,9 +55,7 @@ public abstract class Output implements Closeable {
     return workspace.draft();
   }
 
-  public boolean hasFiles() throws IOException {
-    return system.exists(draft()) && system.listStatus(draft()).length > 0;
-  }
+  
 
   /** Deletes whatever was not published. */
   @Override

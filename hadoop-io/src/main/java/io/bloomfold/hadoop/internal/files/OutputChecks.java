@@ -1,5 +1,6 @@
 package io.bloomfold.hadoop.internal.files;
 
+import java.util.Optional;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -24,6 +25,15 @@ public final class OutputChecks {
       throw new IOException("the output " + output + " is a device or a pipe; use -o - instead");
     }
     return target;
+  }
+
+  /** Refuses a directory in which a log says which files count, so that added ones would not. */
+  public static void requirePlainDirectory(Path target, FileSystem system) throws IOException {
+    Optional<String> kind = TableDirectories.kindOf(system, target, name -> system.exists(new Path(target, name)));
+    if (kind.isPresent() || system.exists(new Path(target, SinkLog.NAME))) {
+      throw new IOException("%s belongs to %s, whose readers would not see files that are added to it"
+          .formatted(Locations.display(target), kind.map(table -> table + " table").orElse("a stream's file sink")));
+    }
   }
 
   static void requireFree(Path target, boolean overwrite, FileSystem system) throws IOException {

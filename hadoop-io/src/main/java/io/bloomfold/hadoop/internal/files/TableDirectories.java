@@ -1,5 +1,6 @@
 package io.bloomfold.hadoop.internal.files;
 
+import java.util.Locale;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.HashMap;
@@ -64,16 +65,23 @@ final class TableDirectories {
   /** Refuses a table's directory, or returns the log of a sink's. */
   static Optional<SinkLog> inspect(FileSystem system, Path directory, Entries entries)
       throws IOException {
-    if (entries.has(DELTA)) {
-      throw refusal(directory, "a Delta", "delta");
-    } else if (entries.has(HUDI) || entries.has(HUDI_PARTITION)) {
-      throw refusal(directory, "a Hudi", "hudi");
-    } else if (entries.has(ICEBERG) && isIcebergLog(system, new Path(directory, ICEBERG))) {
-      throw refusal(directory, "an Iceberg", "iceberg");
+    Optional<String> kind = kindOf(system, directory, entries);
+    if (kind.isPresent()) {
+      throw refusal(directory, kind.get());
     }
     return entries.has(SinkLog.NAME)
         ? Optional.of(new SinkLog(system, directory))
         : Optional.empty();
+  }
+
+  /** Returns which kind of table a directory holds, with its article: "a Delta". */
+  static Optional<String> kindOf(FileSystem system, Path directory, Entries entries) throws IOException {
+    if (entries.has(DELTA)) {
+      return Optional.of("a Delta");
+    } else if (entries.has(HUDI) || entries.has(HUDI_PARTITION)) {
+      return Optional.of("a Hudi");
+    }
+    return entries.has(ICEBERG) && isIcebergLog(system, new Path(directory, ICEBERG)) ? Optional.of("an Iceberg") : Optional.empty();
   }
 
   /** A user may have the right to read a directory, but none to look into the one above it. */
@@ -90,7 +98,8 @@ final class TableDirectories {
     return system.getFileStatus(log).isDirectory() && system.listStatus(log, version).length > 0;
   }
 
-  private static IOException refusal(Path directory, String table, String format) {
+  private static IOException refusal(Path directory, String table) {
+ String format = table.substring(table.indexOf(' ') + 1).toLowerCase(Locale.ROOT);
     return new IOException(
         ("%s holds %s table, whose files include deleted rows; read it in Spark with"
                 + " format(\"%s\"), and use Bloomfold's API there or export it to plain Parquet")

@@ -1,7 +1,4 @@
-/**
- * The store of a dedup state, without Spark: its model, manifests, shard files and commit. This
- * package alone needs Jackson and LZ4, which Spark brings.
- */
+/** Runs, compaction and upkeep of a dedup state, on any engine. Only the state needs Jackson and LZ4, which Spark brings. */
 @NullMarked
 package io.bloomfold.hadoop.internal.state;
 

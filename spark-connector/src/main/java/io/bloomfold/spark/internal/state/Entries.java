@@ -1,7 +1,7 @@
 package io.bloomfold.spark.internal.state;
 
-import io.bloomfold.hadoop.internal.state.HashRange;
-import io.bloomfold.hadoop.internal.state.KeyTable;
+import io.bloomfold.hadoop.internal.state.keys.HashRange;
+import io.bloomfold.hadoop.internal.state.keys.KeyTable;
 import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -37,16 +37,6 @@ final class Entries {
 
   byte[] toBytes() {
     return buffer.records().next()._2();
-  }
-
-  static long[] hashes(byte[] chunk) {
-    ByteBuffer entries = ShuffleBuffers.wrap(chunk);
-    long[] hashes = new long[chunk.length / HEADER_BYTES];
-    int count = 0;
-    for (int at = Integer.BYTES; at < chunk.length; at = next(entries, at)) {
-      hashes[count++] = entries.getLong(at);
-    }
-    return Arrays.copyOf(hashes, count);
   }
 
   /** Sorts some of one partition's chunks into a chunk for each of 2^bits shards. */

@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.state;
 
+import io.bloomfold.hadoop.internal.state.model.Settings;
 import io.bloomfold.internal.kernel.Placement;
 import io.bloomfold.spark.internal.probe.Utf8Hash;
 import io.bloomfold.spark.internal.urls.NormalForm;
@@ -30,6 +31,7 @@ final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
   private final KeyColumns key;
   private final @Nullable UrlNormalizer rules;
   private final boolean withBytes;
+ private final long hashMask;
   private int row;
   private long keyless;
   private long unparsed;
@@ -42,11 +44,12 @@ final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
       Iterator<InternalRow> rows,
       KeyColumns key,
       @Nullable UrlNormalizer rules,
-      boolean withBytes) {
+      Settings settings) {
     this.rows = rows;
     this.key = key;
     this.rules = rules;
-    this.withBytes = withBytes;
+    this.withBytes = settings.exact();
+ this.hashMask = settings.hashMask();
   }
 
   /** Adds the hash of a row's key, as it came, to a digest that depends on the rows' order. */
@@ -84,7 +87,7 @@ final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
     content += hash;
     keyBytes += withBytes ? stored.numBytes() : 0;
     chunk.add(
-        rules == null ? hash : Utf8Hash.of(stored),
+        (rules == null ? hash : Utf8Hash.of(stored)) & hashMask,
         row,
         withBytes ? stored : UTF8String.EMPTY_UTF8);
   }

@@ -1,0 +1,73 @@
+package io.bloomfold.cli;
+
+import io.bloomfold.cli.internal.tables.KeyedTable;
+import java.util.ArrayList;
+import picocli.CommandLine.Option;
+import io.bloomfold.cli.internal.formats.Format;
+import io.bloomfold.hadoop.internal.files.Locations;
+import java.io.IOException;
+import picocli.CommandLine.Mixin;
+import io.bloomfold.spark.UrlRules;
+import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.SparkSession;
+import java.util.List;
+import io.bloomfold.spark.DedupState;
+import io.bloomfold.cli.internal.tables.Table;
+
+/** The options that say how a table is read, and what its key is. */
+final class KeyOptions {
+  static final String INPUTS = "Files, directories or globs of lines, CSV, TSV, JSON Lines or Parquet, compressed or not.";
+
+  @Option(names = "--column", paramLabel = "NAME", split = ",", description = "The key (default: the whole row).")
+  private List<String> columns = new ArrayList<>();
+
+  @Mixin private UrlOptions urls = new UrlOptions();
+  @Mixin private SparkOptions options = new SparkOptions();
+
+  @Nullable UrlRules rules() {
+    return urls.rules();
+  }
+
+  /**
+   * Finds a table's files and dialect, without starting Spark.
+   *
+   * @param state the directory of the state that its keys are for, if any
+   */
+  Table table(List<String> inputs, @Nullable String state, Console console) throws IOException {
+    Table table = options.table(inputs, columns, console);
+    if (table.format() == Format.JSONL && columns.isEmpty() && (state != null || rules() != null)) {
+      // A state could not tell whole lines from the field that it took the day before.
+      throw new IOException("name the key of JSON Lines with --column, or take whole lines with --format lines");
+    } else if (state != null) {
+      table.input().requireApartFrom(Locations.real(Locations.parse(state, table.input().conf())), "state");
+    }
+    return table;
+  }
+
+  SparkSession start(Console console) {
+    return options.start(console);
+  }
+
+  KeyedTable keyed(SparkSession spark, Table table, boolean forState) throws IOException {
+    KeyedTable keyed = KeyedTable.of(spark, table, columns, forState);
+    if (rules() != null) {
+      keyed.requireUrls();
+    }
+    return keyed;
+  }
+
+  /** Returns a state that compares keys as these options say, and warns on the console. */
+  DedupState applyTo(DedupState state, Console console) {
+    UrlRules rules = rules();
+    return (rules == null ? state : state.withUrlRules(rules)).withWarnings(console::warn);
+  }
+
+  void describeOddRows(Summary summary, long keyless, long unparsed) {
+    if (keyless > 0 || !columns.isEmpty()) {
+      summary.put("kept with no key", keyless);
+    }
+    if (rules() != null) {
+      summary.put("unparsable URLs", unparsed);
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package io.bloomfold.hadoop.internal.state;
+
+import io.bloomfold.hadoop.internal.state.store.RunArchives;
+import io.bloomfold.hadoop.internal.state.model.State;
+import io.bloomfold.hadoop.internal.state.store.Transaction;
+import java.util.Optional;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.state.model.Expiry;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.util.UUID;
+/** The steps of one batch within a transaction, from which each kind of run is made. */
+final class Attempt {
+  final Transaction transaction;
+  private final Engine engine;
+  private final Batch batch;
+  private final RunOptions options;
+  private final State stored;
+  private final RunArchives log;
+  private Batch.@Nullable Totals totals;
+
+  /** A run that has been decided, and is not yet committed. */
+  record Decided(Decision decision, Run run) {}
+
+  Attempt(Transaction transaction, State stored, Engine engine, Batch batch, RunOptions options) {
+    this.transaction = transaction;
+    this.stored = stored;
+    this.engine = engine;
+    this.batch = batch;
+    this.options = options;
+    this.log = new RunArchives(transaction.files());
+  }
+
+  State stored() {
+    return stored;
+  }
+
+  /** Returns the digest of the batch's keys, which are read on the first call. */
+  String identity() throws IOException {
+    return totals().identity();
+  }
+
+  /** Returns the latest run with a token or a name. */
+  Optional<Run> runNamed(String name) throws IOException {
+    return log.named(stored, name).stream().reduce((earlier, later) -> later);
+  }
+
+  /** Returns the run with a batch id, and refuses one that had other keys. */
+  Optional<Run> runWithId(@Nullable String batchId) throws IOException {
+    Optional<Run> earlier = batchId == null ? Optional.empty() : runNamed(Run.nameOf(batchId, "", ""));
+    if (earlier.isPresent() && !earlier.get().batch().equals(identity())) {
+      throw new IOException("run %s had the batch id \"%s\" and other keys; give each batch an id of its own".formatted(earlier.get().id(), batchId));
+    }
+    return earlier;
+  }
+
+  /** Has the batch choose the rows that an earlier run output. */
+  void repeat(Run earlier) throws IOException {
+    long found = decide(stored, ShardTask.Action.REPEAT, earlier.id()).report().chosenKeys();
+    if (found != earlier.counts().newRows()) {
+      throw new IOException("run %s cannot be repeated: %s of its keys have been forgotten since".formatted(earlier.id(), earlier.counts().newRows() - found));
+    }
+  }
+
+  /** Has the batch choose its new rows, and writes their keys. */
+  Decided decideNew(String output, @Nullable String batchId) throws IOException {
+    State now = unblocked();
+    boolean sightings = now.expiry().retention().sinceLastSeen();
+    int id = now.runs().next();
+    Decision decision = decide(now, sightings ? ShardTask.Action.RECORD_SIGHTINGS : ShardTask.Action.RECORD, id);
+    return new Decided(decision, new Run(id, UUID.randomUUID().toString(), now.expiry().time(), output, identity(), batchId, decision.counts(), transaction.files().traffic()));
+  }
+
+  /** Returns the state that has a run. Its time is taken again, so that it is that of the commit. */
+  State with(Decided decided) throws IOException {
+    State next = decided.decision.compacted(new Compaction(transaction, engine));
+    Expiry expiry = next.expiry().at(options.millis(), options.clock() != null);
+    Run run = decided.run.committed(expiry.time(), transaction.files().traffic());
+    return next.with(expiry).with(log.add(next.runs().after(expiry.horizon()), run, transaction::newName));
+  }
+
+  /** Commits that the batch's keys count as new, and returns how many did not. */
+  long forgetKeys() throws IOException {
+    if (!stored.settings().exact()) {
+      throw new IOException(Locations.display(transaction.files().root()) + " is approximate, so it has no keys to forget");
+    }
+    requireFinished();
+    Decision decision = decide(stored, ShardTask.Action.FORGET, stored.runs().next() - 1);
+    transaction.commit(decision.compacted(new Compaction(transaction, engine)));
+    return decision.report().chosenKeys();
+  }
+
+  private State unblocked() throws IOException {
+    requireFinished();
+    return options.current(stored, transaction.files());
+  }
+
+  /** The keys of an unfinished run count as seen, so going on without it would lose its rows. */
+  private void requireFinished() throws IOException {
+    Run run = stored.runs().unfinished();
+    if (run != null) {
+      throw new IOException("run %s is recorded, but has not finished adding its rows to %s; wait for it, run its batch again, or forget it".formatted(run.id(), run.output()));
+    }
+  }
+
+  private Decision decide(State state, ShardTask.Action action, int run) throws IOException {
+    return Decision.of(state, batch, totals(), action, run, transaction.newName(), engine, transaction.files());
+  }
+
+  private Batch.Totals totals() throws IOException {
+    if (totals == null) {
+      totals = batch.read(stored.settings());
+    }
+    return totals;
+  }
+}

@@ -1,0 +1,123 @@
+package io.bloomfold.hadoop.internal.state.keys;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import io.bloomfold.BloomFilter;
+import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+/**
+ * Looks keys up in a key file. It reads the pages that they fall in, unless this JVM has them, and
+ * then only the blocks of those that pass a page's filter.
+ */
+public final class KeyFile {
+  private final RangeReader reader;
+  private final KeyTable table;
+  private final Finding finding;
+  private final KeyBlock block = new KeyBlock();
+  private final Entry entry = new Entry();
+  private int[] hits = new int[64];
+  private long[] starts = new long[hits.length];
+  private long[] ends = new long[hits.length];
+  private int hitCount;
+
+  /** Takes the stored entry of a table's key. */
+  public interface Finding {
+    void found(int key, Entry entry);
+  }
+
+  private KeyFile(RangeReader reader, KeyTable table, Finding finding) {
+    this.reader = reader;
+    this.table = table;
+    this.finding = finding;
+  }
+
+  /**
+   * Reports the keys that a file holds.
+   *
+   * @param keys indices into the sorted table, in order; at least one
+   */
+  public static void lookUp(StateFiles files, StoredFile file, KeyTable table, int[] keys, Finding finding) throws IOException {
+    if (file.tail() == 0) {
+      scan(files, file, table, keys, finding);
+      return;
+    }
+    try (RangeReader reader = new RangeReader(files, file)) {
+      PageIndex index = FileCache.get(files, file, PageIndex.class, () -> PageIndex.read(reader, file), PageIndex::heapBytes);
+      if (files.decode(file, () -> new KeyFile(reader, table, finding).search(index, keys))) {
+        FileCache.put(files, file, index, index.heapBytes());
+      }
+    }
+  }
+
+  /** A key file of format 1 has no filter of its own, so it is read in order. */
+  private static void scan(StateFiles files, StoredFile file, KeyTable table, int[] keys, Finding finding) throws IOException {
+    Entry entry = new Entry();
+    try (KeyCursor cursor = new KeyCursor(files, List.of(file), table.hash(keys[0]), table.hash(keys[keys.length - 1]), 1 << 20)) {
+      for (int next = 0; cursor.next(entry); ) {
+        while (table.hash(keys[next]) < entry.hash) {
+          next++;
+        }
+        for (int same = next; same < keys.length && table.hash(keys[same]) == entry.hash; same++) {
+          if (entry.hasKey(table, keys[same])) {
+            finding.found(keys[same], entry);
+          }
+        }
+      }
+    }
+  }
+
+  /** Returns whether pages were added to the index. */
+  private boolean search(PageIndex index, int[] keys) throws IOException {
+    long[] firstHashes = index.firstHashes();
+    // The keys of page p are those from bounds[p] to bounds[p + 1].
+    int[] bounds = new int[firstHashes.length + 1];
+    for (int page = 0, at = 0; page < firstHashes.length; page++) {
+      while (at < keys.length && table.hash(keys[at]) < firstHashes[page]) {
+        at++;
+      }
+      bounds[page] = at;
+    }
+    bounds[firstHashes.length] = keys.length;
+    int[] wanted = IntStream.range(0, firstHashes.length).filter(page -> bounds[page] < bounds[page + 1]).toArray();
+    boolean grown = index.load(wanted, reader);
+    for (int page : wanted) {
+      probe(requireNonNull(index.pages()[page]), keys, bounds[page], bounds[page + 1]);
+    }
+    reader.readAll(starts, ends, hitCount, this::compare);
+    return grown;
+  }
+
+  private void probe(Page page, int[] keys, int from, int to) {
+    BloomFilter filter = page.filter();
+    for (int at = from; at < to; at++) {
+      long hash = table.hash(keys[at]);
+      if (filter.mightContainHash(hash)) {
+        if (hitCount == hits.length) {
+          hits = Arrays.copyOf(hits, 2 * hitCount);
+          starts = Arrays.copyOf(starts, 2 * hitCount);
+          ends = Arrays.copyOf(ends, 2 * hitCount);
+        }
+        int found = Page.floor(page.firstHashes(), hash);
+        starts[hitCount] = page.offsets()[found];
+        ends[hitCount] = page.offsets()[found + 1];
+        hits[hitCount++] = keys[at];
+      }
+    }
+  }
+
+  private void compare(int hit, ByteBuffer bytes, int at) throws IOException {
+    // Hits in one block share a read, unless the block is too large for that.
+    if (at == 0 || starts[hit] != starts[hit - 1]) {
+      block.open(bytes, at, reader);
+    }
+    long hash = table.hash(hits[hit]);
+    for (int same = block.find(hash); same < block.count() && block.hash(same) == hash; same++) {
+      block.read(same, entry);
+      if (entry.hasKey(table, hits[hit])) {
+        finding.found(hits[hit], entry);
+      }
+    }
+  }
+}

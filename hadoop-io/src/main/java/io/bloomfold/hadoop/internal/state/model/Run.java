@@ -1,0 +1,36 @@
+package io.bloomfold.hadoop.internal.state.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.bloomfold.hadoop.internal.state.keys.Traffic;
+/**
+ * One recorded run.
+ *
+ * @param token is also in the output, and so tells which run wrote that
+ * @param time in milliseconds since 1970
+ * @param batch a digest of the input's keys, in any order
+ * @param batchId the caller's name for the batch
+ * @param traffic up to its commit
+ */
+public record Run(int id, String token, long time, String output, String batch, @Nullable String batchId, Counts counts, Traffic traffic) {
+  /**
+   * What became of a run's rows. Those without a key are output too, beside the new ones.
+   *
+   * @param expectedLost the new keys that an approximate run is likely to have taken for seen
+   */
+  public record Counts(long rows, long newRows, long seenBefore, long keyless, long unparsed, double expectedLost) {}
+
+  /** Returns the name under which a repeat of a run finds it. */
+  public static String nameOf(@Nullable String batchId, String output, String batch) {
+    return batchId != null ? "id " + batchId : "batch " + batch + " " + output;
+  }
+
+  /** Returns its token and its name. */
+  public List<String> names() {
+    return List.of(token, nameOf(batchId, output, batch));
+  }
+
+  public Run committed(long at, Traffic all) {
+    return new Run(id, token, at, output, batch, batchId, counts, all);
+  }
+}

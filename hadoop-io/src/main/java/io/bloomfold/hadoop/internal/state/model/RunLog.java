@@ -1,0 +1,31 @@
+package io.bloomfold.hadoop.internal.state.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.bloomfold.hadoop.internal.state.keys.StoredFile;
+/**
+ * The runs that have not been forgotten, oldest first: the latest here, and the rest in files.
+ *
+ * @param next the number of the next run
+ * @param unfinished a run that is recorded, and whose rows its table may still lack
+ */
+public record RunLog(int next, List<Archive> archives, List<Run> recent, @Nullable Run unfinished) {
+  public static final RunLog EMPTY = new RunLog(1, List.of(), List.of(), null);
+
+  /** A file of runs, with the times of its first and last. */
+  public record Archive(StoredFile file, int runs, int lastRun, long firstTime, long lastTime) {}
+
+  public Run last() {
+    return recent.get(recent.size() - 1);
+  }
+
+  public RunLog withUnfinished(@Nullable Run run) {
+    return new RunLog(next, archives, recent, run);
+  }
+
+  /** Drops the runs that have expired, as far as that needs no file to be rewritten. */
+  public RunLog after(int horizon) {
+    return new RunLog(next, archives.stream().filter(archive -> archive.lastRun > horizon).toList(),
+        recent.stream().filter(run -> run.id() > horizon).toList(), unfinished);
+  }
+}

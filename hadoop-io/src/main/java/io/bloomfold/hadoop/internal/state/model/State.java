@@ -1,0 +1,61 @@
+package io.bloomfold.hadoop.internal.state.model;
+
+import java.util.ArrayList;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import io.bloomfold.hadoop.internal.state.keys.StoredFile;
+import java.util.List;
+/**
+ * One version of a dedup state.
+ *
+ * @param format1 its JSON, as long as it is a state of format 1 that nothing has changed
+ */
+public record State(Settings settings, Expiry expiry, RunLog runs, StoredKeys keys, @Nullable String format1) {
+  public static State empty(Settings settings) {
+    return new State(settings, Expiry.NEVER, RunLog.EMPTY, StoredKeys.EMPTY, null);
+  }
+
+  /** Returns whether a run has ever committed, which is what fixes the settings. */
+  public boolean hasSettings() {
+    return runs.next() > 1;
+  }
+
+  public State with(RunLog newRuns) {
+    return new State(settings, expiry, newRuns, keys, null);
+  }
+
+  public State with(StoredKeys newKeys) {
+    return new State(settings, expiry, runs, newKeys, null);
+  }
+
+  /** Also drops what has expired. */
+  public State with(Expiry later) {
+    return new State(settings, later, runs.after(later.horizon()), keys.after(later.horizon()), null);
+  }
+
+  public Liveness liveness() {
+    return new Liveness(expiry.horizon(), keys.forgottenRuns());
+  }
+
+  /** Returns every file but the manifest. */
+  public List<StoredFile> files() {
+    List<StoredFile> files = new ArrayList<>();
+    for (Segment segment : keys.segmentsAndOutputs()) {
+      files.addAll(segment.shards().values());
+      Optional.ofNullable(segment.list()).ifPresent(files::add);
+    }
+    keys.oldFilters().forEach(old -> files.addAll(old.shards().values()));
+    runs.archives().forEach(archive -> files.add(archive.file()));
+    return files;
+  }
+
+  public long bytes() {
+    return files().stream().mapToLong(StoredFile::bytes).sum();
+  }
+
+  /** Returns the chance that a new key is taken for seen, once so many more have been added. */
+  public double lossRate(long moreKeys) {
+    return settings.exact() ? 0
+        : keys.oldFilters().stream().mapToDouble(OldFilter::rate).sum() + Math.scalb((double) keys.entries() + moreKeys, -settings.hashBits());
+  }
+}

@@ -1,0 +1,49 @@
+package io.bloomfold.hadoop.internal.state.store;
+
+import java.util.HashMap;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.hadoop.internal.state.model.State;
+import io.bloomfold.hadoop.internal.state.model.Segment;
+import java.io.IOException;
+import io.bloomfold.hadoop.internal.state.keys.FileCache;
+import java.util.function.Supplier;
+import io.bloomfold.hadoop.internal.state.keys.StoredFile;
+import io.bloomfold.hadoop.internal.state.keys.RangeReader;
+import java.util.Map;
+/** Keeps the shards of a large segment in a file of their own, which later manifests only name. */
+final class ShardLists {
+  private static final int MOST_IN_MANIFEST = 4;
+
+  /** About what a listed file takes in memory, for each byte of its JSON. */
+  private static final int HEAP_PER_BYTE = 2;
+
+  private record Listed(Map<Integer, StoredFile> shards) {}
+
+  private ShardLists() {}
+
+  /** Writes the lists that a state lacks. */
+  static State write(State state, StateFiles files, Supplier<String> names) throws IOException {
+    Map<String, Segment> listed = new HashMap<>();
+    for (Segment segment : state.keys().segmentsAndOutputs()) {
+      if (segment.list() == null && segment.shards().size() > MOST_IN_MANIFEST) {
+        StoredFile list = files.write(names.get() + ".list", new byte[0], ManifestFormat2.writeShards(segment.shards()));
+        listed.put(segment.name(), segment.listedIn(list, segment.shards()));
+      }
+    }
+    return state.with(state.keys().replacing(listed));
+  }
+
+  /** Fills in the shards of the segments that have a list. */
+  static State read(State state, StateFiles files) throws IOException {
+    Map<String, Segment> listed = new HashMap<>();
+    for (Segment segment : state.keys().segmentsAndOutputs()) {
+      StoredFile list = segment.list();
+      if (list != null) {
+        Listed found = FileCache.get(files, list, Listed.class,
+            () -> new Listed(ManifestFormat2.readShards(RangeReader.tailOf(files, list))), any -> HEAP_PER_BYTE * list.bytes());
+        listed.put(segment.name(), segment.listedIn(list, found.shards));
+      }
+    }
+    return listed.isEmpty() ? state : state.with(state.keys().replacing(listed));
+  }
+}

@@ -1,0 +1,62 @@
+package io.bloomfold.spark.internal.state;
+
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.Dataset;
+import io.bloomfold.spark.internal.shim.Seqs;
+import io.bloomfold.hadoop.internal.state.Table;
+import org.apache.spark.sql.Row;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import java.io.IOException;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
+import io.bloomfold.spark.internal.shim.Plans;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import java.util.function.Supplier;
+import static org.apache.spark.sql.functions.col;
+/**
+ * An Iceberg or Delta table. Each append is one commit of the table that carries the run's token, so
+ * a repeat can tell that it has happened.
+ *
+ * @param name as Spark's API takes it; it is parsed as a name, and never run
+ */
+public record CatalogTable(SparkSession spark, String name, Supplier<Dataset<Row>> rows) implements Table {
+  private static final String PROPERTY = "bloomfold-run";
+  private static final String ICEBERG = "org.apache.iceberg.";
+  private static final String DELTA = "org.apache.spark.sql.delta.";
+
+  @Override
+  public void prepare(Run run) throws IOException {
+    if (!isOf(ICEBERG) && !isOf(DELTA)) {
+      throw new IOException(name + " is neither an Iceberg nor a Delta table, so an append could be repeated; append to its directory instead");
+    }
+  }
+
+  @Override
+  public void append(Run run, boolean again) throws IOException {
+    if (run.counts().newRows() + run.counts().keyless() == 0 || (again && isOf(ICEBERG) && hasSnapshotOf(run))) {
+      return;
+    }
+    // Delta skips a write whose application and version it has seen.
+    Map<String, String> options = isOf(ICEBERG) ? Map.of("snapshot-property." + PROPERTY, run.token()) : Map.of("txnAppId", run.token(), "txnVersion", "1");
+    try {
+      rows.get().writeTo(name).options(options).append();
+    } catch (NoSuchTableException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  private boolean hasSnapshotOf(Run run) {
+    spark.catalog().refreshTable(name);
+    return !spark.table(name + ".snapshots").where(col("summary").getItem(PROPERTY).equalTo(run.token())).isEmpty();
+  }
+
+  /** Returns whether the table is served by a class in a package. */
+  private boolean isOf(String provider) {
+    return Seqs.list(Plans.of(spark.table(name)).collectLeaves()).stream()
+        .map(leaf -> leaf instanceof DataSourceV2Relation v2 ? v2.table()
+            : leaf instanceof LogicalRelation v1 && v1.relation() instanceof HadoopFsRelation files ? files.location() : leaf)
+        .allMatch(source -> source.getClass().getName().startsWith(provider));
+  }
+}

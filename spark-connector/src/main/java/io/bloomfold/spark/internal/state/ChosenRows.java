@@ -1,0 +1,41 @@
+package io.bloomfold.spark.internal.state;
+
+import java.nio.IntBuffer;
+import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
+import io.bloomfold.spark.internal.shuffle.FilteredIterator;
+import org.apache.spark.unsafe.types.UTF8String;
+import java.util.Iterator;
+import io.bloomfold.spark.internal.probe.Utf8Hash;
+import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.BitSet;
+/** Picks one partition's rows: those without a key, and those whose numbers the shards sent. */
+final class ChosenRows {
+  private final BitSet numbers = new BitSet();
+  private final long expectedDigest;
+  private long digest;
+  private int row;
+
+  ChosenRows(Iterator<byte[]> answers, long expectedDigest) {
+    this.expectedDigest = expectedDigest;
+    answers.forEachRemaining(answer -> {
+      for (IntBuffer rest = ShuffleBuffers.wrap(answer).asIntBuffer(); rest.hasRemaining(); ) {
+        numbers.set(rest.get());
+      }
+    });
+  }
+
+  /** Reading the result fails if the rows differ from those of the first read. */
+  Iterator<InternalRow> of(Iterator<InternalRow> rows, KeyColumns columns) {
+    return new FilteredIterator<>(rows,
+        next -> {
+          UTF8String key = columns.of(next);
+          digest = KeyScan.digest(digest, key == null ? 0 : Utf8Hash.of(key));
+          return numbers.get(row++) || key == null;
+        },
+        () -> {
+          if (digest != expectedDigest) {
+            throw new IllegalStateException("the input changed during the run; run again when it is complete");
+          }
+        });
+  }
+}

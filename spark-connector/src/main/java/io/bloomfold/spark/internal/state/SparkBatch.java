@@ -1,0 +1,165 @@
+package io.bloomfold.spark.internal.state;
+
+import io.bloomfold.hadoop.internal.state.ShardTask;
+import java.util.Optional;
+import java.util.Iterator;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.jspecify.annotations.Nullable;
+import io.bloomfold.hadoop.internal.state.ShardReport;
+import java.util.stream.Stream;
+import scala.Tuple2;
+import java.util.function.ToLongFunction;
+import io.bloomfold.spark.internal.input.Snapshot;
+import io.bloomfold.hadoop.internal.state.keys.KeyTable;
+import io.bloomfold.hadoop.internal.state.model.Settings;
+import org.apache.spark.storage.StorageLevel;
+import io.bloomfold.spark.internal.urls.UrlNormalizer;
+import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.hadoop.internal.state.Batch;
+import org.apache.spark.api.java.JavaPairRDD;
+import java.util.List;
+import io.bloomfold.spark.internal.shuffle.PortionIterator;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.spark.internal.input.Repeatability;
+import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
+import org.apache.spark.sql.Row;
+import io.bloomfold.spark.internal.shuffle.Shuffles;
+import io.bloomfold.hadoop.internal.files.Locations;
+import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+/**
+ * A run's input, which is read twice. The first read caches its keys with their rows' numbers. The
+ * second keeps the rows whose numbers the shards sent back, so rows themselves are never shuffled.
+ */
+public final class SparkBatch implements Batch {
+  private final Dataset<Row> given;
+  private final KeyColumns key;
+  private final List<String> names;
+  private final KeyRules asked;
+  private final Use use;
+  private final Surroundings around;
+  private KeyRules rules;
+  private @Nullable Scan scan;
+  private @Nullable JavaRDD<byte[]> answers;
+
+  /** What becomes of the chosen rows. */
+  public enum Use {
+    /** Nothing, so the batch is read once. */
+    KEYS_ONLY,
+    /** They are written before the batch is closed. */
+    WRITTEN,
+    /** The caller gets them, and may read them at any time. */
+    RETURNED
+  }
+
+  /** What a batch needs to know of its run. */
+  public record Surroundings(SparkEngine engine, StateFiles files, Consumer<String> warnings) {}
+
+  /** The first read, with the totals of each partition. */
+  private record Scan(Dataset<Row> dataset, JavaRDD<InternalRow> rows, JavaPairRDD<byte[], byte[]> keys, List<KeyScan.Totals> totals) {
+    long total(ToLongFunction<KeyScan.Totals> which) {
+      return totals.stream().mapToLong(which).sum();
+    }
+  }
+
+  /** Takes the named columns as the key, or all of them. */
+  public SparkBatch(Dataset<Row> given, String[] columns, KeyRules rules, Use use, Surroundings around) {
+    List<Attribute> found = columns.length == 0 ? Plans.columns(given) : Stream.of(columns).map(name -> Plans.column(given, name)).toList();
+    this.given = given;
+    this.key = new KeyColumns(given, found);
+    this.names = found.stream().map(Attribute::name).toList();
+    this.asked = rules;
+    this.rules = rules;
+    this.use = use;
+    this.around = around;
+    if (rules.urls() != null && !key.isOneString()) {
+      throw new IllegalArgumentException("URL rules need one key column of strings, but the key is " + key.keyType());
+    } else if (given.isStreaming()) {
+      throw new IllegalArgumentException("a stream cannot be a batch; call this from foreachBatch");
+    }
+  }
+
+  @Override
+  public Settings settings(Optional<Settings> fixed) throws IOException {
+    rules = asked.on(fixed, Locations.display(around.files.root()));
+    return rules.settings(fixed, key.keyType(), names);
+  }
+
+  @Override
+  public Totals read(Settings settings) throws IOException {
+    // Row numbers need the same order on both reads, which a shuffle does not give.
+    Dataset<Row> dataset = use == Use.KEYS_ONLY || new Repeatability(given).isPlainScan() ? given : Snapshot.checkpointed(given);
+    JavaRDD<InternalRow> all = Plans.rows(dataset);
+    JavaRDD<InternalRow> rows = all.getNumPartitions() > 0 ? all : JavaSparkContext.fromSparkContext(all.context()).parallelize(List.of(), 1);
+    KeyColumns columns = key;
+    UrlNormalizer urls = rules.urls();
+    JavaPairRDD<byte[], byte[]> keys = rows.mapPartitionsToPair(partition -> new KeyScan(partition, columns, urls, settings)).persist(StorageLevel.MEMORY_AND_DISK());
+    List<byte[]> last = keys.values().glom().map(each -> each.get(each.size() - 1)).collect();
+    scan = new Scan(dataset, rows, keys, Json.read(last, KeyScan.Totals.class));
+    return new Totals(scan.total(KeyScan.Totals::rows), scan.total(KeyScan.Totals::keyless), scan.total(KeyScan.Totals::unparsed),
+        scan.total(KeyScan.Totals::keyBytes), scan.total(KeyScan.Totals::content));
+  }
+
+  @Override
+  public ShardReport decide(List<ShardTask> tasks, StateFiles files) throws IOException {
+    if (!rules.equals(asked) && tasks.get(0).action() != ShardTask.Action.ASK) {
+      KeyRules.tellOfV2Once(files, around.warnings);
+    }
+    int partitions = use == Use.KEYS_ONLY ? 0 : requireNonNull(scan).totals.size();
+    SparkEngine.Place place = around.engine.place(files);
+    JavaRDD<Tuple2<Integer, byte[]>> decided = around.engine.spread(tasks).zipPartitions(toShards(tasks.get(0).range().bits()),
+        (task, chunks) -> answer(Json.read(task.next(), ShardTask.class), chunks, partitions, place));
+    answers = Shuffles.send(JavaPairRDD.fromJavaRDD(decided), partitions + 1);
+    return ShardReport.sum(Json.read(answers.collectPartitions(new int[] {partitions})[0], ShardReport.class));
+  }
+
+  /** Returns the rows without a key, and the first row of each key that was chosen. */
+  public Dataset<Row> chosen() {
+    Scan first = requireNonNull(scan);
+    KeyColumns columns = key;
+    long[] digests = first.totals.stream().mapToLong(KeyScan.Totals::digest).toArray();
+    JavaRDD<ChosenRows> numbers = Shuffles.range(requireNonNull(answers), 0, digests.length)
+        .mapPartitionsWithIndex((index, partition) -> List.of(new ChosenRows(partition, digests[index])).iterator(), false);
+    return Plans.withRows(first.dataset, first.rows.zipPartitions(numbers, (partition, chosen) -> chosen.next().of(partition, columns)));
+  }
+
+  @Override
+  public void close() {
+    if (scan != null) {
+      scan.keys.unpersist(false);
+      if (use == Use.WRITTEN && !scan.dataset.equals(given) && Plans.of(scan.dataset) instanceof LogicalRDD copy) {
+        // A stream would otherwise hold each batch until the driver collects its garbage.
+        copy.rdd().context().unpersistRDD(copy.rdd().id(), false);
+      }
+    }
+  }
+
+  /** Sends the keys to 2^bits shards. */
+  private JavaRDD<byte[]> toShards(int bits) {
+    // Each shard should get about 4 KiB at a time, so that the shuffle's framing costs little.
+    int portionBytes = (int) Math.min(Math.max(1 << 20, 4096L << bits), around.engine.taskBytes());
+    return Shuffles.send(requireNonNull(scan).keys.keys().mapPartitionsToPair(
+        chunks -> new PortionIterator<>(chunks, rest -> Entries.byShard(rest, bits, portionBytes))), 1 << bits);
+  }
+
+  /**
+   * Runs a task. It answers each partition of the batch with the numbers of its chosen rows, and
+   * sends its report to one more partition after those.
+   */
+  private static Iterator<Tuple2<Integer, byte[]>> answer(ShardTask task, Iterator<byte[]> chunks, int partitions, SparkEngine.Place place) throws IOException {
+    KeyTable keys = new KeyTable();
+    chunks.forEachRemaining(chunk -> Entries.readInto(keys, chunk));
+    ShuffleBuffers answers = new ShuffleBuffers(partitions + 1, keys.size() * Integer.BYTES);
+    LongConsumer chosen = origin -> answers.withRoom((int) (origin >>> Integer.SIZE), Integer.BYTES).putInt((int) origin);
+    byte[] report = Json.write(task.run(keys, partitions == 0 ? origin -> {} : chosen, place.path(), place.conf()));
+    answers.withRoom(partitions, report.length).put(report);
+    return answers.records();
+  }
+}
