@@ -36,7 +36,7 @@
     <!-- Most of the tests' time is on one thread. -->
     <forkCount>2</forkCount>
     <!-- These need gigabytes or minutes; ci/slow and ci/large run them. -->
-    <excludedGroups>slow,large</excludedGroups>
+    <excludedGroups>slow,large,s3</excludedGroups>
   </properties>
 
   <dependencyManagement>

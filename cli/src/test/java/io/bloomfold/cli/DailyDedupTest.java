@@ -185,4 +185,6 @@ class DailyDedupTest {
           .isEqualTo(90);
     }
   }
+
+
 }

@@ -1,5 +1,11 @@
 package io.bloomfold.sparktest;
 
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.Row;
+import io.bloomfold.spark.UrlRules;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -51,9 +57,14 @@ class CrashTest {
         });
   }
 
-  private static DedupState state(Path home, boolean exact) {
+  private static SparkSession mortal() {
     SparkSession spark = TestSpark.local();
     spark.conf().set("fs.mortal.impl", MortalFileSystem.class.getName());
+    return spark;
+  }
+
+  private static DedupState state(Path home, boolean exact) {
+    SparkSession spark = mortal();
     String directory = "mortal://" + home + "/state";
     return exact
         ? DedupState.exact(spark, directory)
@@ -62,16 +73,9 @@ class CrashTest {
 
   private static List<String> run(Path home, boolean exact, List<String> urls, String output)
       throws IOException {
-    DedupState.Writer twoFiles =
-        (rows, directory) -> {
-          Path draft = Files.createDirectories(Path.of(URI.create(directory).getPath()));
-          List<String> lines = rows.as(Encoders.STRING()).collectAsList();
-          Files.write(draft.resolve("part-0"), lines.subList(0, lines.size() / 2));
-          Files.write(draft.resolve("part-1"), lines.subList(lines.size() / 2, lines.size()));
-        };
     DedupState state = state(home, exact);
     state.writeNewRows(
-        Days.batch(SparkSession.active(), urls), "mortal://" + home + "/" + output, twoFiles);
+        Days.batch(SparkSession.active(), urls), "mortal://" + home + "/" + output, Days.TWO_FILES);
     return Days.lines(home.resolve(output));
   }
 
@@ -84,7 +88,7 @@ class CrashTest {
     try {
       work.call();
       return true;
-    } catch (IOException e) {
+    } catch (IOException | StreamingQueryException e) {
       assertThat(e).hasStackTraceContaining("the process is dead");
       return false;
     } finally {
@@ -186,6 +190,45 @@ class CrashTest {
   private static Object compact(Path home) throws IOException {
     state(home, true).compact();
     return home;
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anUpgradeFromFormatOneCanDieAtAnyStep(boolean exact) throws Exception {
+    Dataset<Row> all = Days.batch(TestSpark.local(), Days.urls(3, 300));
+    boolean survived = false;
+    for (int step = 0; !survived; step++) {
+      Path home = folder.resolve("step" + step);
+      Days.copy(Path.of("../src/test/resources/golden/v1", exact ? "exact" : "approximate"), home.resolve("state"));
+      DedupState state = (exact ? state(home, true) : DedupState.approximate(mortal(), "mortal://" + home + "/state")).withUrlRules(UrlRules.v1());
+      List<String> unseen = Days.sorted(state.newRows(all));
+
+      survived = survives(step, () -> state.recordNewRows(all, "a"));
+      assertThat(Days.sorted(state.recordNewRows(all, "a"))).isEqualTo(unseen).hasSizeBetween(100, 250);
+      assertThat(state.runs()).hasSize(3);
+    }
+  }
+
+  @Test
+  void aStreamThatDiesAtAnyStepOutputsEachKeyOnce() throws Exception {
+    boolean survived = false;
+    for (int step = 0; !survived; step++) {
+      Path home = folder.resolve("step" + step);
+      Files.write(Files.createDirectories(home.resolve("in")).resolve("1"), FIRST);
+      Files.write(home.resolve("in/2"), SECOND);
+      survived = survives(step, () -> stream(home));
+      Files.write(home.resolve("in/3"), THIRD);
+      assertThat(stream(home)).isEqualTo(Stream.of(FIRST, SECOND, THIRD).flatMap(List::stream).distinct().sorted().toList());
+    }
+  }
+
+  /** Takes each new file as a batch, and returns what the table has then. */
+  private static List<String> stream(Path home) throws Exception {
+    DedupState.Target table = DedupState.Target.files("mortal://" + home + "/table", Days.TWO_FILES);
+    mortal().readStream().option("maxFilesPerTrigger", 1).text(home + "/in").toDF("url").writeStream()
+        .option("checkpointLocation", home + "/checkpoint").foreachBatch(state(home, true).foreachBatch(table))
+        .trigger(Trigger.AvailableNow()).start().awaitTermination();
+    return Days.lines(home.resolve("table"));
   }
 
   @Test

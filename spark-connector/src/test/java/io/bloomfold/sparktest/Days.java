@@ -1,5 +1,13 @@
 package io.bloomfold.sparktest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.time.ZoneOffset;
+import java.time.Instant;
+import java.time.Duration;
+import org.apache.hadoop.conf.Configuration;
+import java.io.OutputStream;
+import java.time.Clock;
+
 import io.bloomfold.spark.DedupState;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -19,6 +27,20 @@ import org.apache.spark.sql.SparkSession;
 final class Days {
   static final DedupState.Writer TEXT =
       (rows, directory) -> rows.select("url").write().text(directory);
+
+  /** Writes from the driver, so that each of its changes is one that a test can count. */
+  static final DedupState.Writer TWO_FILES = (rows, directory) -> {
+    List<String> urls = sorted(rows);
+    Configuration conf = rows.sparkSession().sessionState().newHadoopConf();
+    for (int half = 0; half < 2; half++) {
+      org.apache.hadoop.fs.Path part = new org.apache.hadoop.fs.Path(directory, "part-" + half);
+      try (OutputStream out = part.getFileSystem(conf).create(part)) {
+        for (String url : urls.subList(half * urls.size() / 2, (half + 1) * urls.size() / 2)) {
+          out.write((url + "\n").getBytes(UTF_8));
+        }
+      }
+    }
+  };
 
   private Days() {}
 
@@ -63,5 +85,14 @@ final class Days {
       Files.createDirectories(copy.getParent());
       Files.copy(file, copy);
     }
+  }
+
+/** Returns the start of a day of 2026, counted from 0. */
+  static Clock clock(int day) {
+    return Clock.fixed(Instant.parse("2026-01-01T00:00:00Z").plus(Duration.ofDays(day)), ZoneOffset.UTC);
+  }
+
+  static List<String> sorted(Dataset<Row> rows) {
+    return rows.select("url").as(Encoders.STRING()).collectAsList().stream().sorted().toList();
   }
 }

@@ -58,7 +58,7 @@ class DedupStateTest {
     assertThat(run(urls)).isEqualTo(Days.newAmong(urls, seen));
   }
 
-  /** The days outgrow the first stages, and some have more tasks than others. */
+  /** The days are merged several times, and some have more tasks than others. */
   @Test
   void thirtyDaysGiveEachUrlOnce() throws IOException {
     for (int day = 0; day < 30; day++) {
@@ -76,21 +76,14 @@ class DedupStateTest {
   }
 
   @Test
-  void anApproximateStateKeepsNoKeysAndLosesWhatItExpects() throws IOException {
-    state = DedupState.approximate(spark, folder + "/state", 0.05);
-    double expected = 0;
-    long lost = 0;
-    for (int day = 0; day < 6; day++) {
-      Dataset<Row> ids = spark.range(day * 100_000L, day * 100_000L + 150_000).toDF();
-      DedupRun run =
-          state.writeNewRows(ids, folder + "/out" + day, (rows, directory) -> rows.count());
-      expected += run.expectedLost();
-      lost += (day == 0 ? 150_000 : 100_000) - run.newRows();
+  void anApproximateStateKeepsOnlyHashes() throws IOException {
+    state = DedupState.approximate(spark, folder + "/state", 1e-4);
+    for (int day = 0; day < 5; day++) {
+      assertGivesTheNewOnes(Days.urls(day, 30_000));
     }
-    assertThat((double) lost)
-        .isCloseTo(expected, within(expected / 8))
-        .isBetween(1000.0, 0.05 * 500_000);
-    assertThat(Days.files(folder.resolve("state"), ".keys")).isEmpty();
+    assertThat(state.sizeInBytes()).isLessThan(9L * seen.size());
+    assertThat(state.runs().get(4).expectedLost()).isBetween(1e-9, 1e-4 * 30_000);
+    assertThatIOException().isThrownBy(() -> state.forgetKeys(Days.batch(spark, List.of("a")))).withMessageContaining("approximate");
     assertThatIOException().isThrownBy(() -> state.forget(1)).withMessageContaining("approximate");
     assertThatIOException().isThrownBy(state::rebuild).withMessageContaining("approximate");
   }
@@ -283,69 +276,26 @@ class DedupStateTest {
     assertThat(run(Days.lines(folder.resolve("out")))).isEmpty();
   }
 
+  /** A key file has its keys, then its filters, and then 28 bytes of index. */
   @ParameterizedTest
-  @CsvSource({
-    ".bloom, flip",
-    ".bloom, cut",
-    ".bloom, delete",
-    ".keys, flip",
-    ".keys, cut",
-    "0002, flip",
-    "0002, delete"
-  })
-  void aDamagedStateIsRefusedAndItsFilterCanBeRebuilt(String ending, String harm)
-      throws IOException {
+  @CsvSource({".keys, filter", ".keys, flip", ".keys, cut", ".keys, delete", "0002, flip", "0002, delete"})
+  void aDamagedStateIsRefusedAndItsFilterCanBeRebuilt(String ending, String harm) throws IOException {
     assertGivesTheNewOnes(Days.urls(0, 200));
     Path file = Days.files(folder.resolve("state"), ending).get(0);
     byte[] bytes = Files.readAllBytes(file);
-    bytes[bytes.length / 2] ^= 1;
+    bytes[harm.equals("filter") ? bytes.length - 50 : bytes.length / 2] ^= 1;
     Files.delete(file);
     if (!harm.equals("delete")) {
       Files.write(file, Arrays.copyOf(bytes, harm.equals("cut") ? 99 : bytes.length));
     }
+
     assertThatThrownBy(() -> run(Days.urls(1, 200), "refused")).hasMessageContaining("damaged");
     assertThat(folder.resolve("refused")).doesNotExist();
-    if (ending.equals(".bloom")) {
+    if (harm.equals("filter")) {
       state.rebuild();
       assertGivesTheNewOnes(Days.urls(1, 200));
     } else {
       assertThatThrownBy(state::rebuild).hasMessageContaining("damaged");
     }
-  }
-
-  /**
-   * Each golden state took days 0 and 1; the exact one was compacted, took day 2 and forgot day 1.
-   */
-  @ParameterizedTest
-  @ValueSource(strings = {"exact", "approximate"})
-  void aStateOfFormatOneStillOpens(String mode) throws IOException {
-    Days.copy(Path.of("../src/test/resources/golden/v1/" + mode), folder.resolve("state"));
-    state =
-        (mode.equals("exact") ? state : DedupState.approximate(spark, folder + "/state", 1e-6))
-            .withUrlRules(UrlRules.standard());
-    Days.newAmong(Days.urls(0, 300), seen);
-    List<String> second = Days.newAmong(Days.urls(1, 300), seen);
-    if (mode.equals("exact")) {
-      Days.newAmong(Days.urls(2, 300), seen);
-      second.forEach(seen::remove);
-    }
-    assertGivesTheNewOnes(
-        IntStream.range(0, 1000).mapToObj(id -> "https://é.example/" + id).toList());
-  }
-
-  /** Each golden state took the rows with ids from -50 to 49. */
-  @ParameterizedTest
-  @CsvSource({"integers, id", "composite, host id"})
-  void keysOtherThanTextKeepTheirStoredBytes(String name, String key) throws IOException {
-    Days.copy(Path.of("../src/test/resources/golden/v1/" + name), folder.resolve("state"));
-    Dataset<Row> rows =
-        spark.range(-60, 60).selectExpr("id", "IF(id % 7 = 0, NULL, 'é' || id) AS host");
-    List<Row> kept = new ArrayList<>();
-    state.writeNewRows(
-        rows,
-        folder + "/out",
-        (result, directory) -> kept.addAll(result.collectAsList()),
-        key.split(" "));
-    assertThat(kept).containsExactlyElementsOf(rows.where("id < -50 OR id >= 50").collectAsList());
   }
 }

@@ -57,7 +57,7 @@ class ShardedTest {
   }
 
   private static void state(SparkSession spark, String folder) throws IOException {
-    DedupState approximate = DedupState.approximate(spark, folder + "/approximate", 1e-10);
+    DedupState approximate = DedupState.approximate(spark, folder + "/approximate", 1e-9);
     assertThat(newIds(approximate, spark.range(0, 24_000_000, 1, 8), folder + "/1"))
         .isEqualTo(24_000_000);
     assertThat(approximate.sizeInBytes()).isGreaterThan(HEAP_BYTES);

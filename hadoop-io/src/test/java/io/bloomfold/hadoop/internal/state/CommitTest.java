@@ -1,5 +1,8 @@
 package io.bloomfold.hadoop.internal.state;
 
+import io.bloomfold.hadoop.internal.state.store.StateStore;
+import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
+
 import static io.bloomfold.hadoop.CopyingFileSystem.contents;
 import static io.bloomfold.hadoop.CopyingFileSystem.fail;
 import static io.bloomfold.hadoop.CopyingFileSystem.interrupt;
@@ -32,7 +35,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The commit of a run and its output, where a rename can stop halfway. */
 class CommitTest {
-  private static final Settings SETTINGS = new Settings(true, 0.01, "bytes", null, "none");
+  
   private static final List<String> PARTS = List.of("part-0", "part-1", "sub/part-2");
 
   private final Configuration conf = CopyingFileSystem.conf();
@@ -56,36 +59,16 @@ class CommitTest {
     Files.writeString(draft.resolve("_SUCCESS"), "");
   }
 
-  /** Commits a run with no keys, unless its output is there already. */
+  /** Commits a run of one key, unless its output is there already. */
   private void run(Path home, String name) throws IOException {
-    StateStore store = store(home);
     DirectoryOutput output = new DirectoryOutput(path(home.resolve(name)), false, conf);
-    if (store.current().isEmpty()) {
-      store.create(SETTINGS);
-    }
-    Transaction.on(
-        store,
-        transaction -> {
-          State state = transaction.state();
-          if (state.run(output.token()).isPresent()) {
-            output.finishEarlier();
-            return name;
-          }
-          State.Counts counts = new State.Counts(1, 1, 0, 0, 0, 0);
-          String token = UUID.randomUUID().toString();
-          State.Run run = new State.Run(state.nextRun(), token, "", name, name, counts);
-          try (Output opened = output.open()) {
-            writeParts(Locations.toLocal(opened.draft()), name);
-            transaction.commit(state.withRun(run), opened);
-          }
-          return name;
-        });
+    new StateRun(store(home), Engine.local(), new KeyBatch(List.of(name), true), new RunOptions(null, null, null, warning -> {}))
+        .publish(output, run -> writeParts(Locations.toLocal(output.draft()), name));
   }
 
   private List<String> counted(Path home) throws IOException {
     return store(home).current().stream()
-        .flatMap(now -> now.state().runs().stream())
-        .map(State.Run::output)
+        .flatMap(now -> now.state().runs().recent().stream()).map(run -> Path.of(run.output()).getFileName().toString())
         .toList();
   }
 
@@ -182,9 +165,9 @@ class CommitTest {
         """;
     String run =
         """
-        {"id":1,"token":"token","time":"","output":"a","batch":"a","counts":{"rows":1,"newRows":1,\
-        "seenBefore":0,"keyless":0,"unparsed":0,"expectedLost":0.0}}\
-        """;
+        {"id":1,"token":"token","time":"2026-01-01T00:00:00Z","output":"a","batch":"%s",\
+        "counts":{"rows":1,"newRows":1,"seenBefore":0,"keyless":0,"unparsed":0,"expectedLost":0.0}}\
+        """.formatted(new KeyBatch(List.of("a"), true).read(null).identity());
     String json =
         "{\"state\":%s,\"pending\":{\"next\":%s,\"draft\":\"%s\",\"output\":\"%s\"}}\n"
             .formatted(

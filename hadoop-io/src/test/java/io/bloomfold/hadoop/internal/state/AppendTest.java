@@ -1,0 +1,135 @@
+package io.bloomfold.hadoop.internal.state;
+
+import java.nio.file.Path;
+import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.CsvSource;
+import io.bloomfold.hadoop.CopyingFileSystem;
+import io.bloomfold.hadoop.internal.state.store.StateStore;
+import java.util.List;
+import org.apache.hadoop.fs.FileUtil;
+import io.bloomfold.hadoop.internal.files.Locations;
+import org.apache.hadoop.conf.Configuration;
+import java.io.IOException;
+import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static io.bloomfold.hadoop.CopyingFileSystem.contents;
+import static io.bloomfold.hadoop.CopyingFileSystem.fail;
+import static io.bloomfold.hadoop.CopyingFileSystem.interrupt;
+import static io.bloomfold.hadoop.CopyingFileSystem.path;
+import io.bloomfold.hadoop.CopyingFileSystem.Order;
+
+/** Appends to a partitioned directory, where any step can fail. */
+class AppendTest {
+  private static final List<String> FIRST = KeyBatch.urls(0, 20);
+  private static final List<String> SECOND = KeyBatch.urls(10, 40);
+  private static final List<String> THIRD = KeyBatch.urls(30, 50);
+
+  private final Configuration conf = CopyingFileSystem.conf();
+
+  @TempDir private Path folder;
+
+  private StateRun.Result append(Path home, List<String> keys, String batchId) throws IOException {
+    KeyBatch batch = new KeyBatch(keys, true);
+    DirectoryTable.Writer byLastDigit = (run, draft) -> {
+      for (int odd = 0; odd < 2; odd++) {
+        int rest = odd;
+        Path partition = Files.createDirectories(Locations.toLocal(draft).resolve("odd=" + odd));
+        Files.write(partition.resolve("part-0"), batch.chosen().stream().filter(key -> key.charAt(key.length() - 1) % 2 == rest).toList());
+      }
+    };
+    return new StateRun(store(home), Engine.local(), batch, options())
+        .append(new DirectoryTable(path(home.resolve("table")), conf, byLastDigit), digest -> batchId);
+  }
+
+  private StateStore store(Path home) throws IOException {
+    return DirectoryStore.at("copying://" + home + "/state", conf);
+  }
+
+  private static RunOptions options() {
+    return new RunOptions(null, null, null, warning -> {});
+  }
+
+  private static List<String> rows(Path home) throws IOException {
+    return contents(home.resolve("table")).entrySet().stream()
+        .filter(file -> file.getKey().startsWith("odd=")).flatMap(file -> file.getValue().lines()).toList();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ASCENDING, true, day 2", "DESCENDING, false, day 2", "INTERLEAVED, true,"})
+  void eachKeyIsAppendedOnceWhereverARunStops(Order order, boolean halt, String batchId) throws IOException {
+    int step = 0;
+    for (boolean failed = true; failed; step++) {
+      Path home = folder.resolve("step" + step);
+      append(home, FIRST, "day 1");
+      failed = fail(step, order, halt, () -> append(home, SECOND, batchId));
+      append(home, SECOND, batchId);
+      append(home, THIRD, "day 3");
+      assertThat(rows(home)).containsExactlyInAnyOrderElementsOf(KeyBatch.urls(0, 50));
+    }
+    assertThat(step).isGreaterThan(15);
+  }
+
+  @Test
+  void ofTwoAppendsAtOnceEachAddsItsOwnKeys() throws IOException {
+    boolean overtaken = true;
+    for (int step = 0; overtaken; step++) {
+      Path home = folder.resolve("step" + step);
+      append(home, FIRST, "day 1");
+      overtaken = interrupt(step, Order.ASCENDING, () -> appendOrLose(home, THIRD, "day 3"), () -> appendOrLose(home, SECOND, "day 2"));
+      append(home, SECOND, "day 2");
+      append(home, THIRD, "day 3");
+      assertThat(rows(home)).containsExactlyInAnyOrderElementsOf(KeyBatch.urls(0, 50));
+    }
+  }
+
+  private void appendOrLose(Path home, List<String> keys, String batchId) {
+    try {
+      append(home, keys, batchId);
+    } catch (IOException e) {
+      assertThat(e).hasMessageFindingMatch("another run changed the state|has not finished adding");
+    }
+  }
+
+  /** Returns a folder in which the second run is recorded, and has appended nothing. */
+  private Path withUnfinishedRun() throws IOException {
+    for (int step = 0; ; step++) {
+      Path home = folder.resolve("step" + step);
+      append(home, FIRST, "day 1");
+      assertThat(fail(step, Order.ASCENDING, true, () -> append(home, SECOND, "day 2"))).isTrue();
+      if (store(home).current().orElseThrow().state().runs().unfinished() != null) {
+        return home;
+      }
+    }
+  }
+
+  @Test
+  void anUnfinishedRunBlocksOthersUntilItIsForgotten() throws IOException {
+    Path home = withUnfinishedRun();
+    assertThatIOException().isThrownBy(() -> append(home, THIRD, "day 3")).withMessageContaining("run 2 is recorded, but has not finished");
+
+    new Upkeep(store(home), Engine.local(), options()).forget(2);
+    append(home, THIRD, "day 3");
+    append(home, SECOND, "day 2");
+    assertThat(rows(home)).containsExactlyInAnyOrderElementsOf(KeyBatch.urls(0, 50));
+  }
+
+  @Test
+  void aDraftThatWasDeletedIsNotTakenForAppended() throws IOException {
+    Path home = withUnfinishedRun();
+    FileUtil.fullyDelete(home.resolve("table").toFile());
+    assertThatIOException().isThrownBy(() -> append(home, SECOND, "day 2")).withMessageContaining("has been deleted, with rows of run 2");
+  }
+
+  @Test
+  void anIdNamesOneBatch() throws IOException {
+    append(folder, FIRST, "day 1");
+    assertThat(append(folder, FIRST, "day 1").finishedEarlier()).isTrue();
+    assertThatIOException().isThrownBy(() -> append(folder, SECOND, "day 1")).withMessageContaining("and other keys");
+    assertThat(rows(folder)).containsExactlyInAnyOrderElementsOf(FIRST);
+  }
+}

@@ -1,0 +1,81 @@
+package io.bloomfold.hadoop.internal.state;
+
+import java.util.zip.CRC32C;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import java.util.Set;
+import io.bloomfold.hadoop.internal.state.keys.HashRange;
+import java.util.ArrayList;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.List;
+import java.util.stream.IntStream;
+import io.bloomfold.hadoop.internal.state.model.Settings;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.IOException;
+import io.bloomfold.hadoop.internal.state.keys.KeyTable;
+import java.util.TreeSet;
+
+/** A batch of text keys in memory. */
+final class KeyBatch implements Batch {
+  private final List<String> keys;
+  private final boolean exact;
+  private final Set<String> chosen = new TreeSet<>();
+
+  KeyBatch(List<String> keys, boolean exact) {
+    this.keys = keys;
+    this.exact = exact;
+  }
+
+  static List<String> urls(int from, int to) {
+    return IntStream.range(from, to).mapToObj(id -> "https://example.org/" + id).toList();
+  }
+
+  Set<String> chosen() {
+    return chosen;
+  }
+
+  @Override
+  public Settings settings(Optional<Settings> fixed) {
+    double fpp = exact ? Settings.EXACT_FPP : Settings.APPROXIMATE_FPP;
+    return new Settings(exact, fpp, "bytes", null, Settings.NO_RULES, Settings.hashBits(exact, fpp));
+  }
+
+  @Override
+  public Totals read(Settings settings) {
+    long bytes = keys.stream().mapToLong(key -> stored(key).length).sum();
+    return new Totals(keys.size(), 0, 0, bytes, keys.stream().mapToLong(this::hash).sum());
+  }
+
+  @Override
+  public ShardReport decide(List<ShardTask> tasks, StateFiles files) throws IOException {
+    chosen.clear();
+    List<ShardReport> reports = new ArrayList<>();
+    for (ShardTask task : tasks) {
+      KeyTable table = new KeyTable();
+      for (int row = 0; row < keys.size(); row++) {
+        long hash = hash(keys.get(row));
+        if (HashRange.indexOf(hash, task.range().bits()) == task.range().index()) {
+          byte[] key = stored(keys.get(row));
+          table.add(hash, row, key, 0, key.length);
+        }
+      }
+      reports.add(task.run(table, row -> chosen.add(keys.get((int) row)), files.root(), files.conf()));
+    }
+    return ShardReport.sum(reports);
+  }
+
+  @Override
+  public void close() {}
+
+  private byte[] stored(String key) {
+    return exact ? key.getBytes(UTF_8) : new byte[0];
+  }
+
+  /** In exact mode, keys that differ only in their last character often collide. */
+  private long hash(String key) {
+    CRC32C crc = new CRC32C();
+    crc.update(key.getBytes(UTF_8), 0, key.length() - 1);
+    int last = key.charAt(key.length() - 1) | (exact ? 1 : 0);
+    return new SplittableRandom(crc.getValue() << 8 | last).nextLong() & settings(Optional.empty()).hashMask();
+  }
+}

@@ -1,0 +1,189 @@
+package io.bloomfold.sparktest;
+
+import org.junit.jupiter.api.BeforeAll;
+import org.apache.spark.sql.Dataset;
+import java.util.concurrent.TimeUnit;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.BeforeEach;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import java.nio.file.Path;
+import java.util.Set;
+import io.bloomfold.spark.DedupRun;
+import java.util.concurrent.ConcurrentHashMap;
+import io.bloomfold.spark.DedupState;
+import java.util.concurrent.CyclicBarrier;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.io.TempDir;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.Objects;
+import org.junit.jupiter.api.Test;
+import java.util.Map;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
+import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.bloomfold.sparktest.S3Server.Fate;
+
+/** A state and its outputs on a real S3 server, through s3a. {@code ci/s3} runs this. */
+@Tag("s3")
+class S3StateTest {
+  private static final List<String> FIRST = Days.urls(0, 300);
+  private static final List<String> SECOND = Days.urls(1, 300);
+  private static final List<String> THIRD = Days.urls(2, 300);
+
+  private static S3Server server;
+
+  private final SparkSession spark = TestSpark.local();
+  private final List<String> warnings = new CopyOnWriteArrayList<>();
+  private String home;
+
+  @BeforeAll
+  static void start(@TempDir Path folder) throws Exception {
+    server = new S3Server(folder);
+  }
+
+  @AfterAll
+  static void stop() {
+    server.close();
+  }
+
+  @BeforeEach
+  void connect() {
+    server.settings().forEach(spark.conf()::set);
+    moveHome();
+  }
+
+  private void moveHome() {
+    server.follow((method, path) -> Fate.PASS);
+    home = "s3a://bucket/" + UUID.randomUUID();
+  }
+
+  private DedupState state() {
+    return DedupState.exact(spark, home + "/state").withWarnings(warnings::add);
+  }
+
+  private DedupRun run(boolean append, List<String> urls, String name) throws IOException {
+    Dataset<Row> batch = Days.batch(spark, urls);
+    return append ? state().withBatchId(name).appendNewRows(batch, DedupState.Target.files(home + "/out/table", Days.TWO_FILES))
+        : state().writeNewRows(batch, home + "/out/" + name, Days.TWO_FILES);
+  }
+
+  private void assertEachUrlCameOnce(List<List<String>> batches) {
+    assertThat(Days.sorted(spark.read().option("recursiveFileLookup", true).text(home + "/out").toDF("url")))
+        .isEqualTo(batches.stream().flatMap(List::stream).distinct().sorted().toList());
+  }
+
+  private static boolean changes(String method) {
+    return !method.equals("GET") && !method.equals("HEAD");
+  }
+
+  /** To the store, a process that is killed is one whose requests no longer arrive. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRunThatIsKilledBeforeAnyChangeCanBeRunAgain(boolean append) throws IOException {
+    int step = 0;
+    for (boolean killed = true; killed; step++) {
+      moveHome();
+      run(append, FIRST, "first");
+      AtomicInteger left = new AtomicInteger(step);
+      server.follow((method, path) -> (changes(method) ? left.decrementAndGet() : left.get()) < 0 ? Fate.REFUSE : Fate.PASS);
+      Throwable failure = catchThrowable(() -> run(append, SECOND, "second"));
+      killed = left.get() < 0;
+      assertThat(killed || failure == null).isTrue();
+
+      server.follow((method, path) -> Fate.PASS);
+      run(append, SECOND, "second");
+      run(append, THIRD, "third");
+      assertEachUrlCameOnce(List.of(FIRST, SECOND, THIRD));
+    }
+    assertThat(step).isGreaterThan(10);
+    assertThat(warnings).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void ofTwoWritersThatCommitInTheSameMomentOneWins(boolean append) throws Exception {
+    for (int round = 0; round < 5; round++) {
+      moveHome();
+      run(append, FIRST, "first");
+      CyclicBarrier both = new CyclicBarrier(2);
+      server.follow((method, path) -> {
+        if (method.equals("PUT") && path.contains("manifest-0000000003")) {
+          both.await(1, TimeUnit.MINUTES);
+        }
+        return Fate.PASS;
+      });
+      CompletableFuture<Throwable> other = CompletableFuture.supplyAsync(() -> catchThrowable(() -> run(append, THIRD, "third")));
+      Throwable own = catchThrowable(() -> run(append, SECOND, "second"));
+
+      assertThat(Stream.of(own, other.get()).filter(Objects::nonNull).toList()).singleElement().asString().contains("another run changed the state");
+      assertEachUrlCameOnce(List.of(FIRST, own == null ? SECOND : THIRD));
+      run(append, SECOND, "second");
+      run(append, THIRD, "third");
+      assertEachUrlCameOnce(List.of(FIRST, SECOND, THIRD));
+    }
+  }
+
+  @Test
+  void aCommitWhoseAnswerIsLostStillCounts() throws IOException {
+    Set<String> tried = ConcurrentHashMap.newKeySet();
+    server.follow((method, path) -> method.equals("PUT") && path.contains("manifest-") && tried.add(path) ? Fate.LOSE_ANSWER : Fate.PASS);
+    run(false, FIRST, "first");
+    run(true, SECOND, "second");
+    assertThat(tried).hasSize(5);
+    assertEachUrlCameOnce(List.of(FIRST, SECOND));
+  }
+
+  @Test
+  void aServerThatIgnoresTheConditionIsNamedBeforeAnyWork() throws IOException {
+    server.follow((method, path) -> Fate.IGNORE_CONDITION);
+    DedupState strict = state().withWarnings(warning -> {
+      throw new IllegalStateException(warning);
+    });
+    TestSpark.Work.assertNoJobs(spark, () ->
+        assertThatThrownBy(() -> strict.seed(Days.batch(spark, FIRST))).hasMessageContaining("ignores the condition If-None-Match"));
+  }
+
+  @Test
+  void sparksOwnWritersAndEveryKindOfUpkeepWork() throws IOException {
+    Set<String> seen = new HashSet<>();
+    for (int day = 0; day < 10; day++) {
+      List<String> urls = Days.urls(day, day == 0 ? 120_000 : 3000);
+      seen.addAll(urls);
+      state().appendNewRows(Days.batch(spark, urls).selectExpr("url", day % 2 + " AS odd"), DedupState.Target.parquet(home + "/table", "odd"), "url");
+    }
+    assertThat(Days.sorted(spark.read().parquet(home + "/table"))).isEqualTo(seen.stream().sorted().toList());
+    state().forget(1);
+    state().compact();
+    assertThat(state().newRows(Days.batch(spark, List.copyOf(seen))).count()).isEqualTo(Set.copyOf(Days.urls(0, 120_000)).size());
+  }
+
+  /** Prints the figures of the manual's table of requests. */
+  @Test
+  void aSmallBatchTakesFewRequests() throws IOException {
+    state().seed(spark.range(0, 2_000_000).selectExpr("'https://example.org/' || id AS url"));
+    for (int run = 1; run <= 8; run++) {
+      Map<String, Integer> requests = new ConcurrentSkipListMap<>();
+      server.follow((method, path) -> {
+        requests.merge(path.contains("list-type") ? "LIST" : method, 1, Integer::sum);
+        return Fate.PASS;
+      });
+      Dataset<Row> batch = spark.range(run * 10_000L, (run + 1) * 10_000L).selectExpr("'https://example.org/' || IF(id % 5 = 0, id, -id) AS url");
+      DedupRun done = state().seed(batch);
+      System.out.printf("run %s: %s; reported: %s requests, %s bytes read, %s written%n", run, requests, done.storeRequests(), done.bytesRead(), done.bytesWritten());
+      assertThat(done.newRows()).isEqualTo(8000);
+      assertThat(requests.values().stream().mapToInt(count -> count).sum()).isLessThan(120);
+    }
+  }
+}
