@@ -71,9 +71,20 @@ def test_keys_are_seeded_asked_for_forgotten_and_expired(spark, tmp_path):
     )
 
 
-def test_a_table_gets_each_row_once_wherever_an_append_stops(spark, tmp_path, lakehouse_table):
-    prefix, using = lakehouse_table
-    name = prefix + "appended"
+@pytest.fixture
+def short_name(spark, lakehouse_table):
+    """The name of a table in the current namespace."""
+    if lakehouse_table[0] == "ice.db.":
+        spark.sql("CREATE NAMESPACE IF NOT EXISTS ice.db")
+        spark.sql("USE ice.db")
+    yield "appended"
+    spark.sql("USE spark_catalog.default")
+
+
+def test_a_table_gets_each_row_once_wherever_an_append_stops(
+    spark, tmp_path, lakehouse_table, short_name
+):
+    name, using = short_name, lakehouse_table[1]
     spark.sql(f"CREATE TABLE {name} (url string, odd bigint) {using} PARTITIONED BY (odd)")
     seen, stopped = tmp_path / "seen", tmp_path / "stopped"
     state = bloomfold.DedupState(spark, seen)

@@ -88,6 +88,9 @@ public final class Benchmarks implements Callable<Integer> {
     suites.put("growth", GrowthBenchmark::run);
     suites.put("new-rows", NewRowsBenchmark::run);
     suites.put("new-rows-large", NewRowsBenchmark::runLarge);
+    suites.put("small-batches", RunsBenchmark::againstLargeHistory);
+    suites.put("thousand-runs", turns -> RunsBenchmark.thousand());
+    suites.put("stream", StreamBenchmark::run);
     suites.put("mapreduce", MapReduceBenchmark::run);
     suites.put("writable", WritableBenchmark::run);
     suites.put("charts", turns -> Charts.draw(Path.of("docs")));

@@ -36,6 +36,9 @@ final class DedupCommand extends Subcommand {
   @Option(names = "--append", description = "Add the new rows' files to those in OUTPUT, exactly once. Needs --state.")
   private boolean append;
 
+  @Option(names = "--table", description = "With --append, OUTPUT names an Iceberg or Delta table. INPUT must be Parquet.")
+  private boolean toTable;
+
   @Option(names = "--dry-run", description = "Write the rows that are new to the state, and record nothing.")
   private boolean dryRun;
 
@@ -48,6 +51,8 @@ final class DedupCommand extends Subcommand {
     kept.check();
     if (append && (state == null || dryRun || !output.isAppendable())) {
       throw new ParameterException(spec.commandLine(), "--append needs --state and a directory, and excludes --overwrite and --dry-run");
+    } else if (toTable && !append) {
+      throw new ParameterException(spec.commandLine(), "--table needs --append");
     } else if (state == null) {
       kept.warnOfUnused(console);
     }
@@ -94,11 +99,21 @@ final class DedupCommand extends Subcommand {
   }
 
   private void newRows(Table table, String directory, Summary summary) throws IOException {
-    output.check(console, table);
+    if (!toTable) {
+      output.check(console, table);
+    } else if (table.format() != Format.PARQUET) {
+      throw new IOException("--table needs Parquet, whose columns have types; " + table.name() + " is text");
+    }
     DedupRun run;
     try (SparkSession spark = key.start(console)) {
-      KeyedTable keyed = key.keyed(spark, table, true);
-      run = output.newRows(key.applyTo(kept.open(spark, directory), console), keyed, writer(table, keyed), append, console);
+      DedupState seen = key.applyTo(kept.open(spark, directory), console);
+      if (toTable) {
+        // A table takes values in Spark's own types, which are not those that carry them to a file.
+        run = seen.appendNewRows(spark.read().parquet(inputs.toArray(String[]::new)), output.table(), key.names());
+      } else {
+        KeyedTable keyed = key.keyed(spark, table, true);
+        run = output.newRows(seen, keyed, writer(table, keyed), append, console);
+      }
     }
     summary.put("run", run.id() + (run.finishedEarlier() ? ", finished earlier; nothing was changed" : ""));
     summary.put("rows in", run.rowsIn()).put("rows out", run.newRows() + run.keylessRows());

@@ -81,6 +81,9 @@ final class Failures {
       return "out of memory; give the JVM more, as in JAVA_OPTS=-Xmx8g";
     }
     Throwable root = chain.get(chain.size() - 1);
+    if (root instanceof ClassNotFoundException) {
+      return "a class is missing (%s); name the jars of a file system such as s3a in HADOOP_CLASSPATH".formatted(root.getMessage());
+    }
     for (Throwable link : chain) {
       if (link instanceof IOException && link.getMessage() != null) {
         return message(link);

@@ -24,6 +24,10 @@ final class KeyOptions {
   @Mixin private UrlOptions urls = new UrlOptions();
   @Mixin private SparkOptions options = new SparkOptions();
 
+  String[] names() {
+    return columns.toArray(String[]::new);
+  }
+
   @Nullable UrlRules rules() {
     return urls.rules();
   }

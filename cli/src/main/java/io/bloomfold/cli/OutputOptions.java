@@ -36,6 +36,10 @@ final class OutputOptions {
     return !isStandard() && !overwrite;
   }
 
+  DedupState.Target table() {
+    return DedupState.Target.table(output);
+  }
+
   /** Refuses an output that would do harm, or cannot have the first table's format. */
   void check(Console console, Table first, Table... others) throws IOException {
     if (!isStandard()) {

@@ -9,7 +9,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ReleasedCommandsTest {
   @ParameterizedTest
   @CsvSource({
-    "dedup, -o --output --overwrite --column --state --approximate --fpp --normalize --strip-tracking --keep-fragments --master --format --delimiter --verbose --escape --skip-lines --url-rules --keep-query-order --keep-doubled-slashes --append --dry-run --retention --since-last-seen --time --batch-id --conf",
+    "dedup, -o --output --overwrite --column --state --approximate --fpp --normalize --strip-tracking --keep-fragments --master --format --delimiter --verbose --escape --skip-lines --url-rules --keep-query-order --keep-doubled-slashes --append --table --dry-run --retention --since-last-seen --time --batch-id --conf",
 "state seed, --column --approximate --fpp --retention --since-last-seen --time --batch-id --normalize --master --conf",
 "state forget-keys, --column --normalize --master --conf",
     "state show, --json",

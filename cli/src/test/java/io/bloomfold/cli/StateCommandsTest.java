@@ -62,8 +62,8 @@ class StateCommandsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "--retention 30, 30d", "--retention 0d, 30d", "--retention 99999999999999999999d, 30d", "--time 31.01.2020, 2020", "--time 2020-01-31T10:00, offset",
-    "--since-last-seen, needs --retention", "--append, a directory", "--conf novalue, KEY=VALUE"
+    "--retention 30, 30d", "--retention 0d, 30d", "--retention 99999999999999999999d, 30d", "--time 31.01.2020, 2020", "--time 2020-01-31T10:00, 06:30Z",
+    "--since-last-seen, needs --retention", "--append, a directory", "--table, needs --append", "--conf novalue, KEY=VALUE"
   })
   void aWrongOptionIsRefusedAtOnce(String options, String message) throws IOException {
     dedup("a\n", "-o - " + options).failed(2, message);

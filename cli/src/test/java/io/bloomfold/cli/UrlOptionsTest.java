@@ -44,14 +44,14 @@ class UrlOptionsTest {
         .doesNotContain("v2");
     assertThat(dedup(file("2", OTHER, "http://h/2"), "-o DIR/new/2" + seen).succeeded().err())
         .containsOnlyOnce("warning:")
-        .contains("goes on with URL rules v1", "earlier outputs into a new state")
+        .contains("goes on with URL rules v1", "seed a new state")
         .containsPattern("rows out: +1\n");
     Path third = file("3", ONE, OTHER, "HTTP://h/2", "http://h/3");
     assertThat(dedup(third, "-o DIR/new/3" + seen).succeeded().err()).doesNotContain("v2");
     dedup(third, "-o - --keep-query-order" + seen).failed(1, "has URL rules v1", "To move to v2");
 
     String moved = " --state DIR/moved --normalize";
-    dedup(folder + "/new/*", "-o DIR/discard" + moved).succeeded();
+    Run.of("state", "seed", folder + "/moved", folder + "/new/*", "--normalize").succeeded();
     assertThat(Run.of("state", "show", folder + "/moved").out())
         .containsPattern("URL rules: +v2\n");
     assertThat(dedup(third, "-o -" + moved).succeeded().out()).isEqualTo(OTHER + "\n");

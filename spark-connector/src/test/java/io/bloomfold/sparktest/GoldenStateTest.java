@@ -97,8 +97,8 @@ class GoldenStateTest {
 
   /**
    * Each took the hundred URLs from {@code 80 * day} on, as the batch "day N", on days 0 to 17 of
-   * 2026, with tasks of 2,000 bytes and a retention of 15 days since last seen. The exact one then
-   * forgot run 10, and URLs 1000 to 1009.
+   * 2026, with a retention of 15 days since last seen. The exact one then forgot run 10, and URLs
+   * 1000 to 1009. Its last tasks were tiny, so it has lists of shards and a merge under way.
    */
   @ParameterizedTest
   @ValueSource(strings = {"exact", "approximate"})

@@ -154,4 +154,16 @@ class StateLifeTest {
         .withMessageContaining("neither an Iceberg nor a Delta table");
     assertThat(state.runs()).isEmpty();
   }
+
+@Test
+  void aBatchsCheckpointIsDeletedWithIt() throws IOException {
+    spark.sparkContext().setCheckpointDir(folder + "/checkpoints");
+    try {
+      state.writeNewRows(batch("a", "b").repartition(2), folder + "/out", Days.TEXT);
+    } finally {
+      spark.sparkContext().setCheckpointDir(null);
+    }
+    assertThat(Days.lines(folder.resolve("out"))).containsExactly("a", "b");
+    assertThat(Days.files(folder.resolve("checkpoints"), "")).isEmpty();
+  }
 }

@@ -58,12 +58,23 @@ public record DirectoryTable(Path directory, Configuration conf, Writer writer) 
         move(entry.getPath(), new Path(to, new Path(null, null, name)), run);
       } else {
         Path target = new Path(to, "part-" + run.token() + "-" + name.replaceFirst("^part-", ""));
-        // A rename that copies may have stopped before it deleted its source.
-        system.delete(target, false);
-        Disk.rename(system, entry.getPath(), target);
+        moveFile(entry, target);
       }
     }
     Disk.syncDirectory(to);
+  }
+
+  /** A rename that copies may have stopped halfway, or another attempt may be making it now. */
+  private void moveFile(FileStatus file, Path target) throws IOException {
+    FileSystem system = system();
+    if (system.exists(target)) {
+      boolean whole = system.getFileStatus(target).getLen() == file.getLen();
+      system.delete(whole ? file.getPath() : target, false);
+      if (whole) {
+        return;
+      }
+    }
+    Disk.rename(system, file.getPath(), target);
   }
 
   private Path workspace(Run run) {

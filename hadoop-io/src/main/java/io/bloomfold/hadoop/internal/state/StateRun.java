@@ -83,13 +83,21 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
       requireApart(files.directory());
     }
     Recorded recorded = change(attempt -> recordFor(table, idOf.apply(attempt.identity()), attempt));
-    Run run = recorded.result.run;
-    if (!recorded.result.finishedEarlier) {
-      table.append(run, recorded.again);
-      finish(run);
+    Result result = recorded.result;
+    if (!result.finishedEarlier) {
+      try {
+        table.append(result.run, recorded.again);
+      } catch (IOException e) {
+        // Another attempt at the same batch may have done the work, and removed the draft.
+        State now = store.current().orElseThrow(store::missing).state();
+        if (result.run.equals(now.runs().unfinished()) || new RunArchives(store.files()).named(now, result.run.token()).isEmpty()) {
+          throw e;
+        }
+      }
+      result = new Result(finish(result.run), false);
     }
-    table.cleanUp(run);
-    return recorded.result;
+    table.cleanUp(result.run);
+    return result;
   }
 
   /** Has the batch choose its new rows, and changes nothing. */
@@ -143,7 +151,7 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
       throw e;
     }
     try {
-      attempt.transaction.commit(next.with(next.runs().withUnfinished(next.runs().last())));
+      attempt.transaction.commit(next.with(next.runs().withLastUnfinished()));
     } catch (Transaction.Conflict e) {
       table.cleanUp(decided.run());
       throw e;
@@ -151,13 +159,19 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
     return new Recorded(new Result(next.runs().last(), false), false);
   }
 
-  /** Only upkeep can come between an unfinished run's two commits, so this one tries until it wins. */
-  private void finish(Run run) throws IOException {
+  /**
+   * Records that a run has finished. Its keys' age counts from now, which may be long after it was
+   * recorded. Only upkeep can come between its two commits, so this tries until it wins.
+   */
+  private Run finish(Run run) throws IOException {
     for (StateStore.Version base = store.base(this::start); run.equals(base.state().runs().unfinished()); base = store.base(this::start)) {
-      if (store.commit(base, base.state().with(base.state().runs().withUnfinished(null)))) {
-        return;
+      State state = base.state().with(base.state().expiry().at(options.millis(), options.clock() != null));
+      Run finished = run.committed(state.expiry().time(), run.traffic());
+      if (store.commit(base, state.with(state.runs().finishedAs(finished)))) {
+        return finished;
       }
     }
+    return run;
   }
 
   private <T> T change(Step<T> step) throws IOException {

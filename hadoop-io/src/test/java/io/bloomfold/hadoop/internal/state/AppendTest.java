@@ -32,6 +32,7 @@ class AppendTest {
   private final Configuration conf = CopyingFileSystem.conf();
 
   @TempDir private Path folder;
+ private long time;
 
   private StateRun.Result append(Path home, List<String> keys, String batchId) throws IOException {
     KeyBatch batch = new KeyBatch(keys, true);
@@ -50,8 +51,8 @@ class AppendTest {
     return DirectoryStore.at("copying://" + home + "/state", conf);
   }
 
-  private static RunOptions options() {
-    return new RunOptions(null, null, null, warning -> {});
+  private RunOptions options() {
+    return new RunOptions(new Retention(100, false), Clock.fixed(Instant.ofEpochMilli(time), ZoneOffset.UTC), null, warning -> {});
   }
 
   private static List<String> rows(Path home) throws IOException {
@@ -131,5 +132,29 @@ class AppendTest {
     assertThat(append(folder, FIRST, "day 1").finishedEarlier()).isTrue();
     assertThatIOException().isThrownBy(() -> append(folder, SECOND, "day 1")).withMessageContaining("and other keys");
     assertThat(rows(folder)).containsExactlyInAnyOrderElementsOf(FIRST);
+  }
+
+@Test
+  void anUnfinishedRunDoesNotAge() throws IOException {
+    Path home = withUnfinishedRun();
+    time = 1000;
+    new Upkeep(store(home), Engine.local(), options()).compact();
+    append(home, SECOND, "day 2");
+    time = 1099;
+    append(home, THIRD, "day 3");
+    assertThat(rows(home)).containsExactlyInAnyOrderElementsOf(KeyBatch.urls(0, 50));
+  }
+
+  /** A scheduler may start a batch again while its first attempt is still alive. */
+  @ParameterizedTest
+  @EnumSource(names = {"ASCENDING", "INTERLEAVED"})
+  void twoAttemptsAtOneBatchAppendItOnce(Order order) throws IOException {
+    boolean overtaken = true;
+    for (int step = 0; overtaken; step++) {
+      Path home = folder.resolve("step" + step);
+      append(home, FIRST, "day 1");
+      overtaken = interrupt(step, order, () -> append(home, SECOND, "day 2"), () -> appendOrLose(home, SECOND, "day 2"));
+      assertThat(rows(home)).containsExactlyInAnyOrderElementsOf(KeyBatch.urls(0, 40));
+    }
   }
 }

@@ -49,7 +49,13 @@ public record CatalogTable(SparkSession spark, String name, Supplier<Dataset<Row
 
   private boolean hasSnapshotOf(Run run) {
     spark.catalog().refreshTable(name);
-    return !spark.table(name + ".snapshots").where(col("summary").getItem(PROPERTY).equalTo(run.token())).isEmpty();
+    // The current namespace applies only to a name of one part, so this needs the whole name.
+    DataSourceV2Relation table = (DataSourceV2Relation) Plans.of(spark.table(name)).collectLeaves().head();
+    List<String> parts = new ArrayList<>(List.of(table.identifier().get().namespace()));
+    parts.add(0, table.catalog().get().name());
+    parts.addAll(List.of(table.identifier().get().name(), "snapshots"));
+    String snapshots = parts.stream().map(part -> "`" + part.replace("`", "``") + "`").collect(joining("."));
+    return !spark.table(snapshots).where(col("summary").getItem(PROPERTY).equalTo(run.token())).isEmpty();
   }
 
   /** Returns whether the table is served by a class in a package. */

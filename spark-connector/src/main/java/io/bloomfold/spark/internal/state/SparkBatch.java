@@ -131,12 +131,16 @@ public final class SparkBatch implements Batch {
   }
 
   @Override
-  public void close() {
+  public void close() throws IOException {
     if (scan != null) {
       scan.keys.unpersist(false);
       if (use == Use.WRITTEN && !scan.dataset.equals(given) && Plans.of(scan.dataset) instanceof LogicalRDD copy) {
         // A stream would otherwise hold each batch until the driver collects its garbage.
         copy.rdd().context().unpersistRDD(copy.rdd().id(), false);
+        if (copy.rdd().getCheckpointFile().isDefined()) {
+          Path files = new Path(copy.rdd().getCheckpointFile().get());
+          files.getFileSystem(around.files.conf()).delete(files, true);
+        }
       }
     }
   }

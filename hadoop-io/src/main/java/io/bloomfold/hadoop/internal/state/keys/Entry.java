@@ -27,11 +27,6 @@ public final class Entry {
     return Arrays.equals(bytes, start, start + length, key, 0, key.length);
   }
 
-  /** Returns whether this is a key of a table. Their hashes are known to be equal. */
-  public boolean hasKey(KeyTable table, int key) {
-    return table.hasBytes(key, bytes, start, length);
-  }
-
   void point(byte[] array, int from, int count) {
     Objects.checkFromIndexSize(from, count, array.length);
     bytes = array;

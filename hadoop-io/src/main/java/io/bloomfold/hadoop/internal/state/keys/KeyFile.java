@@ -60,7 +60,7 @@ public final class KeyFile {
           next++;
         }
         for (int same = next; same < keys.length && table.hash(keys[same]) == entry.hash; same++) {
-          if (entry.hasKey(table, keys[same])) {
+          if (table.matches(keys[same], entry)) {
             finding.found(keys[same], entry);
           }
         }
@@ -115,7 +115,7 @@ public final class KeyFile {
     long hash = table.hash(hits[hit]);
     for (int same = block.find(hash); same < block.count() && block.hash(same) == hash; same++) {
       block.read(same, entry);
-      if (entry.hasKey(table, hits[hit])) {
+      if (table.matches(hits[hit], entry)) {
         finding.found(hits[hit], entry);
       }
     }

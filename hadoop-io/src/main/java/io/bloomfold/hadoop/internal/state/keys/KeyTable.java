@@ -131,7 +131,12 @@ public final class KeyTable {
     return hashes[key];
   }
 
-  boolean hasBytes(int key, byte[] bytes, int start, int length) {
+  /** Returns whether a key has an entry's bytes. */
+  boolean matches(int key, Entry entry) {
+    return hasBytes(key, entry.bytes, entry.start, entry.length);
+  }
+
+  private boolean hasBytes(int key, byte[] bytes, int start, int length) {
     int from = (int) places[key];
     return Arrays.equals(page(key), from, from + lengths[key], bytes, start, start + length);
   }

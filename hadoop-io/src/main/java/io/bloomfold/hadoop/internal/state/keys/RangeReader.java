@@ -66,7 +66,7 @@ public final class RangeReader implements Closeable {
         readRemote(start);
       }
     } catch (FileNotFoundException | NoSuchFileException e) {
-      throw files.damaged(file, "is missing");
+      throw new IOException("%s is missing. If another run has changed the state since this call began, make the call again; otherwise the state is damaged, and needs a backup".formatted(Locations.display(files.path(file.name()))));
     } catch (EOFException e) {
       throw files.damaged(file, "is cut short");
     }

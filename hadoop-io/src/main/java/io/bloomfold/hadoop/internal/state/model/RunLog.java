@@ -19,8 +19,13 @@ public record RunLog(int next, List<Archive> archives, List<Run> recent, @Nullab
     return recent.get(recent.size() - 1);
   }
 
-  public RunLog withUnfinished(@Nullable Run run) {
-    return new RunLog(next, archives, recent, run);
+  public RunLog withLastUnfinished() {
+    return new RunLog(next, archives, recent, last());
+  }
+
+  /** Replaces the unfinished run, which is always the last of the recent ones. */
+  public RunLog finishedAs(Run run) {
+    return new RunLog(next, archives, Stream.concat(recent.stream().limit(recent.size() - 1L), Stream.of(run)).toList(), null);
   }
 
   /** Drops the runs that have expired, as far as that needs no file to be rewritten. */

@@ -14,7 +14,7 @@ final class ManifestFile {
   private ManifestFile() {}
 
   static byte[] write(Manifest manifest) throws IOException {
-    String old = manifest.state().format1();
+    String old = manifest.pending() == null ? manifest.state().format1() : null;
     String json = (old == null ? ManifestFormat2.write(manifest) : ManifestFormat1.settled(old)) + "\n";
     return ("bloomfold-state " + (old == null ? 2 : 1) + " " + checksum(json) + "\n" + json).getBytes(UTF_8);
   }

@@ -26,28 +26,28 @@ import com.fasterxml.jackson.databind.ObjectMapper;
  * a field that it does not translate is refused.
  */
 final class ManifestFormat2 {
-  private static final ObjectMapper JSON = new ObjectMapper()
+  private static final ObjectMapper JSON = new ObjectMapper().setDefaultSetterInfo(JsonSetter.Value.construct(Nulls.FAIL, Nulls.FAIL))
       .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
       .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);
 
   /** No two manifests have the same id, so a writer can tell its own. */
-  private record Root(String id, Stored state, @Nullable Pending pending) {}
+  private record Root(String id, Stored state, @JsonSetter(nulls = Nulls.SET) @Nullable Pending pending) {}
 
-  private record Pending(Stored next, @Nullable String draft, @Nullable String output) {}
+  private record Pending(Stored next, @JsonSetter(nulls = Nulls.SET) @Nullable String draft, @JsonSetter(nulls = Nulls.SET) @Nullable String output) {}
 
   private record Stored(Options settings, Times expiry, Runs runs, Keys keys) {}
 
-  private record Options(boolean exact, double fpp, String keyType, @Nullable List<String> keyColumns, String urlRules, int hashBits) {}
+  private record Options(boolean exact, double fpp, String keyType, @JsonSetter(nulls = Nulls.SET) @Nullable List<String> keyColumns, String urlRules, int hashBits) {}
 
   private record Times(Length retention, long time, boolean givenTime, int horizon) {}
 
   private record Length(long millis, boolean sinceLastSeen) {}
 
-  private record Runs(int next, List<Archive> archives, List<StoredRun> recent, @Nullable StoredRun unfinished) {}
+  private record Runs(int next, List<Archive> archives, List<StoredRun> recent, @JsonSetter(nulls = Nulls.SET) @Nullable StoredRun unfinished) {}
 
   private record Archive(File file, int runs, int lastRun, long firstTime, long lastTime) {}
 
-  private record StoredRun(int id, String token, long time, String output, String batch, @Nullable String batchId, Counts counts, Transfers traffic) {}
+  private record StoredRun(int id, String token, long time, String output, String batch, @JsonSetter(nulls = Nulls.SET) @Nullable String batchId, Counts counts, Transfers traffic) {}
 
   private record Counts(long rows, long newRows, long seenBefore, long keyless, long unparsed, double expectedLost) {}
 
@@ -55,7 +55,7 @@ final class ManifestFormat2 {
 
   private record Keys(List<StoredSegment> segments, List<StoredMerge> merges, List<Stage> oldFilters, List<Integer> forgottenRuns) {}
 
-  private record StoredSegment(String name, int bits, int filterBits, Span span, long entries, long keyBytes, Map<Integer, File> shards, @Nullable File list) {}
+  private record StoredSegment(String name, int bits, int filterBits, Span span, long entries, long keyBytes, Map<Integer, File> shards, @JsonSetter(nulls = Nulls.SET) @Nullable File list) {}
 
   private record Span(long since, int lastRun, int onlyRun) {}
 

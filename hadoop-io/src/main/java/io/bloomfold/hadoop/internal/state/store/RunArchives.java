@@ -54,7 +54,7 @@ public record RunArchives(StateFiles files) {
     return runs;
   }
 
-  /** Returns the last run up to which all are from a time or before it, or 0. */
+  /** Returns the last run up to which all have finished at a time or before it, or 0. */
   public int lastRunUpTo(RunLog log, long time) throws IOException {
     int last = 0;
     List<Run> next = log.recent();
@@ -65,7 +65,7 @@ public record RunArchives(StateFiles files) {
       }
       last = archive.lastRun();
     }
-    return next.stream().takeWhile(run -> run.time() <= time).mapToInt(Run::id).max().orElse(last);
+    return next.stream().takeWhile(run -> run.time() <= time && !run.equals(log.unfinished())).mapToInt(Run::id).max().orElse(last);
   }
 
   /** Returns a log with one more run. */
@@ -76,7 +76,7 @@ public record RunArchives(StateFiles files) {
 
   /** Returns a log whose recent runs have moved to an archive, if there are enough of them. */
   public RunLog archiveOlder(RunLog log, Supplier<String> names) throws IOException {
-    if (log.recent().size() < MOST_RECENT) {
+    if (log.recent().size() < MOST_RECENT || log.unfinished() != null) {
       return log;
     }
     List<RunLog.Archive> archives = new ArrayList<>(log.archives());

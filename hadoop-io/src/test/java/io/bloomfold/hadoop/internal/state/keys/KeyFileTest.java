@@ -88,7 +88,7 @@ class KeyFileTest {
       int key = table.start(range);
       try (KeyCursor cursor = new KeyCursor(files, List.of(file), range.first(), range.last(), 10_000)) {
         for (; cursor.next(entry); key++) {
-          assertThat(entry.hash == table.hash(key) && entry.hasKey(table, key) && entry.run == 1 + key % 3 && entry.sighting == 3).isTrue();
+          assertThat(entry.hash == table.hash(key) && table.matches(key, entry) && entry.run == 1 + key % 3 && entry.sighting == 3).isTrue();
         }
       }
       assertThat(key).isEqualTo(table.end(range));
