@@ -1,5 +1,8 @@
 package io.bloomfold.benchmarks;
 
+import io.bloomfold.benchmarks.spark.StreamBenchmark;
+import io.bloomfold.benchmarks.spark.RunsBenchmark;
+
 import io.bloomfold.benchmarks.commands.UniqBenchmark;
 import io.bloomfold.benchmarks.hadoop.MapReduceBenchmark;
 import io.bloomfold.benchmarks.hadoop.WritableBenchmark;

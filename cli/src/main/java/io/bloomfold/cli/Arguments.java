@@ -1,16 +1,16 @@
 package io.bloomfold.cli;
 
-import java.time.Clock;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
-import java.util.regex.Matcher;
-import java.time.Duration;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
-import java.util.regex.Pattern;
-import java.util.Map;
 import io.bloomfold.cli.internal.formats.Dialect.Escape;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -57,7 +57,18 @@ final class Arguments {
 
   /** A length of time, such as "30d", or "none" for ever. */
   static final class Length implements ITypeConverter<Duration> {
-    private static final Map<String, ChronoUnit> UNITS = Map.of("d", ChronoUnit.DAYS, "h", ChronoUnit.HOURS, "m", ChronoUnit.MINUTES, "s", ChronoUnit.SECONDS, "ms", ChronoUnit.MILLIS);
+    private static final Map<String, ChronoUnit> UNITS =
+        Map.of(
+            "d",
+            ChronoUnit.DAYS,
+            "h",
+            ChronoUnit.HOURS,
+            "m",
+            ChronoUnit.MINUTES,
+            "s",
+            ChronoUnit.SECONDS,
+            "ms",
+            ChronoUnit.MILLIS);
 
     @Override
     public Duration convert(String text) {
@@ -65,7 +76,8 @@ final class Arguments {
       if (text.equals("none")) {
         return ChronoUnit.FOREVER.getDuration();
       } else if (!length.matches()) {
-        throw new TypeConversionException("'" + text + "' is not a length such as 30d, 12h, 15m or 90s, or none");
+        throw new TypeConversionException(
+            "'" + text + "' is not a length such as 30d, 12h, 15m or 90s, or none");
       }
       return Duration.of(Long.parseLong(length.group(1)), UNITS.get(length.group(2)));
     }
@@ -76,9 +88,12 @@ final class Arguments {
     @Override
     public Clock convert(String text) {
       try {
-        return Clock.fixed(OffsetDateTime.parse(text.contains("T") ? text : text + "T00:00Z").toInstant(), ZoneOffset.UTC);
+        return Clock.fixed(
+            OffsetDateTime.parse(text.contains("T") ? text : text + "T00:00Z").toInstant(),
+            ZoneOffset.UTC);
       } catch (DateTimeParseException e) {
-        throw new TypeConversionException("'" + text + "' is not a date such as 2026-12-25, or a time such as 2026-12-25T06:30Z");
+        throw new TypeConversionException(
+            "'" + text + "' is not a date such as 2026-12-25, or a time such as 2026-12-25T06:30Z");
       }
     }
   }

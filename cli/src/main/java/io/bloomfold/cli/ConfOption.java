@@ -1,14 +1,17 @@
 package io.bloomfold.cli;
 
-import org.apache.hadoop.conf.Configuration;
-import picocli.CommandLine.Option;
-import org.apache.spark.SparkConf;
 import java.util.LinkedHashMap;
-import org.apache.spark.deploy.SparkHadoopUtil;
 import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.SparkConf;
+import org.apache.spark.deploy.SparkHadoopUtil;
+import picocli.CommandLine.Option;
+
 /** Settings for Spark and for Hadoop's file systems. */
 final class ConfOption {
-  @Option(names = "--conf", paramLabel = "KEY=VALUE",
+  @Option(
+      names = "--conf",
+      paramLabel = "KEY=VALUE",
       description = "A setting of Spark, or else of Hadoop, such as fs.s3a.endpoint=URL.")
   private Map<String, String> given = new LinkedHashMap<>();
 
@@ -18,7 +21,8 @@ final class ConfOption {
 
   SparkConf sparkConf() {
     SparkConf conf = new SparkConf();
-    given.forEach((key, value) -> conf.set(key.startsWith("spark.") ? key : "spark.hadoop." + key, value));
+    given.forEach(
+        (key, value) -> conf.set(key.startsWith("spark.") ? key : "spark.hadoop." + key, value));
     return conf;
   }
 

@@ -1,45 +1,59 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.cli.internal.tables.KeyedTable;
-import io.bloomfold.hadoop.internal.files.Output;
-import io.bloomfold.spark.DedupOptions;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Parameters;
-import org.apache.hadoop.fs.Path;
-import io.bloomfold.spark.UrlRules;
-import io.bloomfold.internal.Health;
-import java.util.List;
-import io.bloomfold.spark.DedupRun;
-import org.apache.spark.sql.Dataset;
-import picocli.CommandLine.Option;
-import io.bloomfold.spark.DedupResult;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Mixin;
-import java.util.ArrayList;
-import picocli.CommandLine.Command;
-import org.apache.spark.sql.Row;
-import java.io.IOException;
-import io.bloomfold.cli.internal.tables.PartFiles;
-import org.apache.spark.sql.SparkSession;
-import io.bloomfold.spark.Dedup;
-import io.bloomfold.spark.DedupState;
-import io.bloomfold.cli.internal.tables.Table;
+import io.bloomfold.cli.internal.formats.Format;
 
-@Command(name = "dedup", description = "Write one row for each distinct key, or, with --state, for each that no earlier run saw. Runs on Spark.")
+import io.bloomfold.cli.internal.tables.KeyedTable;
+import io.bloomfold.cli.internal.tables.PartFiles;
+import io.bloomfold.cli.internal.tables.Table;
+import io.bloomfold.hadoop.internal.files.Output;
+import io.bloomfold.internal.Health;
+import io.bloomfold.spark.Dedup;
+import io.bloomfold.spark.DedupOptions;
+import io.bloomfold.spark.DedupResult;
+import io.bloomfold.spark.DedupRun;
+import io.bloomfold.spark.DedupState;
+import io.bloomfold.spark.UrlRules;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "dedup",
+    description =
+        "Write one row for each distinct key, or, with --state, for each that no earlier run saw. Runs on Spark.")
 final class DedupCommand extends Subcommand {
   @Parameters(paramLabel = "INPUT", arity = "1..*", description = KeyOptions.INPUTS)
   private List<String> inputs = new ArrayList<>();
 
-  @Option(names = "--state", paramLabel = "DIR", description = "Remembers keys from run to run. It is created if need be.")
+  @Option(
+      names = "--state",
+      paramLabel = "DIR",
+      description = "Remembers keys from run to run. It is created if need be.")
   private @Nullable String state;
 
-  @Option(names = "--append", description = "Add the new rows' files to those in OUTPUT, exactly once. Needs --state.")
+  @Option(
+      names = "--append",
+      description = "Add the new rows' files to those in OUTPUT, exactly once. Needs --state.")
   private boolean append;
 
-  @Option(names = "--table", description = "With --append, OUTPUT names an Iceberg or Delta table. INPUT must be Parquet.")
+  @Option(
+      names = "--table",
+      description = "With --append, OUTPUT names an Iceberg or Delta table. INPUT must be Parquet.")
   private boolean toTable;
 
-  @Option(names = "--dry-run", description = "Write the rows that are new to the state, and record nothing.")
+  @Option(
+      names = "--dry-run",
+      description = "Write the rows that are new to the state, and record nothing.")
   private boolean dryRun;
 
   @Mixin private StateOptions kept = new StateOptions();
@@ -50,7 +64,9 @@ final class DedupCommand extends Subcommand {
   void run() throws IOException {
     kept.check();
     if (append && (state == null || dryRun || !output.isAppendable())) {
-      throw new ParameterException(spec.commandLine(), "--append needs --state and a directory, and excludes --overwrite and --dry-run");
+      throw new ParameterException(
+          spec.commandLine(),
+          "--append needs --state and a directory, and excludes --overwrite and --dry-run");
     } else if (toTable && !append) {
       throw new ParameterException(spec.commandLine(), "--table needs --append");
     } else if (state == null) {
@@ -74,7 +90,11 @@ final class DedupCommand extends Subcommand {
         KeyedTable keyed = key.keyed(spark, table, false);
         UrlRules rules = key.rules();
         DedupOptions compared = DedupOptions.defaults().keepingEmptyKeys();
-        DedupResult<Row> result = Dedup.plan(keyed.rows(), rules == null ? compared : compared.withUrlRules(rules), keyed.keyNames());
+        DedupResult<Row> result =
+            Dedup.plan(
+                keyed.rows(),
+                rules == null ? compared : compared.withUrlRules(rules),
+                keyed.keyNames());
         long in = result.rowsIn();
         keyed.requireRows(in);
         long out = write(result.rows(), written.draft(), table, keyed);
@@ -91,8 +111,12 @@ final class DedupCommand extends Subcommand {
     try (Output written = output.open(console, table)) {
       try (SparkSession spark = key.start(console)) {
         KeyedTable keyed = key.keyed(spark, table, true);
-        Dataset<Row> fresh = key.applyTo(kept.open(spark, directory), console).newRows(keyed.rows(), keyed.keyNames());
-        summary.put("run", "none; nothing was recorded").put("rows out", write(fresh, written.draft(), table, keyed));
+        Dataset<Row> fresh =
+            key.applyTo(kept.open(spark, directory), console)
+                .newRows(keyed.rows(), keyed.keyNames());
+        summary
+            .put("run", "none; nothing was recorded")
+            .put("rows out", write(fresh, written.draft(), table, keyed));
       }
       written.publish();
     }
@@ -102,36 +126,47 @@ final class DedupCommand extends Subcommand {
     if (!toTable) {
       output.check(console, table);
     } else if (table.format() != Format.PARQUET) {
-      throw new IOException("--table needs Parquet, whose columns have types; " + table.name() + " is text");
+      throw new IOException(
+          "--table needs Parquet, whose columns have types; " + table.name() + " is text");
     }
     DedupRun run;
     try (SparkSession spark = key.start(console)) {
       DedupState seen = key.applyTo(kept.open(spark, directory), console);
       if (toTable) {
         // A table takes values in Spark's own types, which are not those that carry them to a file.
-        run = seen.appendNewRows(spark.read().parquet(inputs.toArray(String[]::new)), output.table(), key.names());
+        run =
+            seen.appendNewRows(
+                spark.read().parquet(inputs.toArray(String[]::new)), output.table(), key.names());
       } else {
         KeyedTable keyed = key.keyed(spark, table, true);
         run = output.newRows(seen, keyed, writer(table, keyed), append, console);
       }
     }
-    summary.put("run", run.id() + (run.finishedEarlier() ? ", finished earlier; nothing was changed" : ""));
+    summary.put(
+        "run", run.id() + (run.finishedEarlier() ? ", finished earlier; nothing was changed" : ""));
     summary.put("rows in", run.rowsIn()).put("rows out", run.newRows() + run.keylessRows());
     summary.put("duplicates", run.duplicates()).put("seen before", run.seenBefore());
     key.describeOddRows(summary, run.keylessRows(), run.unparsedUrls());
     if (kept.isApproximate()) {
       summary.put("expected lost", Health.format(run.expectedLost()));
     }
-    summary.put("state's traffic", "%s requests, %s bytes read, %s written".formatted(run.storeRequests(), run.bytesRead(), run.bytesWritten()));
+    summary.put(
+        "state's traffic",
+        "%s requests, %s bytes read, %s written"
+            .formatted(run.storeRequests(), run.bytesRead(), run.bytesWritten()));
   }
 
-  private long write(Dataset<Row> rows, Path draft, Table table, KeyedTable keyed) throws IOException {
-    return new PartFiles(draft, output.isStandard(), table).write(keyed.asStored(rows), keyed.schema());
+  private long write(Dataset<Row> rows, Path draft, Table table, KeyedTable keyed)
+      throws IOException {
+    return new PartFiles(draft, output.isStandard(), table)
+        .write(keyed.asStored(rows), keyed.schema());
   }
 
   private static void requireBalance(long in, long out, long dropped) throws IOException {
     if (in != out + dropped) {
-      throw new IOException("%s rows were read, but %s written and %s dropped as repeats; the output was discarded".formatted(in, out, dropped));
+      throw new IOException(
+          "%s rows were read, but %s written and %s dropped as repeats; the output was discarded"
+              .formatted(in, out, dropped));
     }
   }
 

@@ -82,7 +82,8 @@ final class Failures {
     }
     Throwable root = chain.get(chain.size() - 1);
     if (root instanceof ClassNotFoundException) {
-      return "a class is missing (%s); name the jars of a file system such as s3a in HADOOP_CLASSPATH".formatted(root.getMessage());
+      return "a class is missing (%s); name the jars of a file system such as s3a in HADOOP_CLASSPATH"
+          .formatted(root.getMessage());
     }
     for (Throwable link : chain) {
       if (link instanceof IOException && link.getMessage() != null) {

@@ -1,24 +1,29 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.cli.internal.tables.KeyedTable;
-import java.util.ArrayList;
-import picocli.CommandLine.Option;
 import io.bloomfold.cli.internal.formats.Format;
-import io.bloomfold.hadoop.internal.files.Locations;
-import java.io.IOException;
-import picocli.CommandLine.Mixin;
-import io.bloomfold.spark.UrlRules;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.SparkSession;
-import java.util.List;
-import io.bloomfold.spark.DedupState;
+import io.bloomfold.cli.internal.tables.KeyedTable;
 import io.bloomfold.cli.internal.tables.Table;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.spark.DedupState;
+import io.bloomfold.spark.UrlRules;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** The options that say how a table is read, and what its key is. */
 final class KeyOptions {
-  static final String INPUTS = "Files, directories or globs of lines, CSV, TSV, JSON Lines or Parquet, compressed or not.";
+  static final String INPUTS =
+      "Files, directories or globs of lines, CSV, TSV, JSON Lines or Parquet, compressed or not.";
 
-  @Option(names = "--column", paramLabel = "NAME", split = ",", description = "The key (default: the whole row).")
+  @Option(
+      names = "--column",
+      paramLabel = "NAME",
+      split = ",",
+      description = "The key (default: the whole row).")
   private List<String> columns = new ArrayList<>();
 
   @Mixin private UrlOptions urls = new UrlOptions();
@@ -41,9 +46,12 @@ final class KeyOptions {
     Table table = options.table(inputs, columns, console);
     if (table.format() == Format.JSONL && columns.isEmpty() && (state != null || rules() != null)) {
       // A state could not tell whole lines from the field that it took the day before.
-      throw new IOException("name the key of JSON Lines with --column, or take whole lines with --format lines");
+      throw new IOException(
+          "name the key of JSON Lines with --column, or take whole lines with --format lines");
     } else if (state != null) {
-      table.input().requireApartFrom(Locations.real(Locations.parse(state, table.input().conf())), "state");
+      table
+          .input()
+          .requireApartFrom(Locations.real(Locations.parse(state, table.input().conf())), "state");
     }
     return table;
   }

@@ -64,7 +64,8 @@ final class OutputOptions {
   }
 
   /** Has a state publish a table's new rows here. */
-  DedupRun newRows(DedupState state, KeyedTable table, DedupState.Writer writer, boolean append, Console console)
+  DedupRun newRows(
+      DedupState state, KeyedTable table, DedupState.Writer writer, boolean append, Console console)
       throws IOException {
     Dataset<Row> rows = table.rows();
     String[] key = table.keyNames();

@@ -1,6 +1,5 @@
 package io.bloomfold.cli;
 
-import picocli.CommandLine.Mixin;
 import com.dynatrace.hash4j.hashing.Hashing;
 import de.siegmar.fastcsv.reader.CsvReader;
 import io.bloomfold.Filter;
@@ -10,11 +9,11 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.Utils;
 import org.brotli.dec.BrotliInputStream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Starts Spark: embedded, unless {@code --master} or {@code spark-submit} says otherwise. */
@@ -66,7 +65,7 @@ final class SparkStarter {
   }
 
   Configuration hadoopConf() {
- return settings.hadoopConf();
+    return settings.hadoopConf();
   }
 
   SparkSession start(Console console) {

@@ -1,25 +1,27 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.cli.internal.tables.KeyedTable;
+import io.bloomfold.cli.internal.tables.Table;
+import io.bloomfold.hadoop.internal.state.Engine;
+import io.bloomfold.hadoop.internal.state.RunOptions;
+import io.bloomfold.hadoop.internal.state.Upkeep;
 import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Parameters;
+import io.bloomfold.spark.DedupRun;
+import io.bloomfold.spark.DedupState;
+import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
-import io.bloomfold.spark.DedupRun;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Mixin;
-import io.bloomfold.hadoop.internal.state.Upkeep;
-import picocli.CommandLine.Command;
-import io.bloomfold.hadoop.internal.state.RunOptions;
-import io.bloomfold.hadoop.internal.state.Engine;
-import java.io.IOException;
-import org.apache.spark.sql.SparkSession;
-import io.bloomfold.spark.DedupState;
-import io.bloomfold.cli.internal.tables.Table;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "state", description = "Show, seed, compact or repair a state of dedup, or forget runs or keys.")
+@Command(
+    name = "state",
+    description = "Show, seed, compact or repair a state of dedup, or forget runs or keys.")
 final class StateCommand extends Subcommand {
   private static final String DIRECTORY = "The directory given to dedup --state.";
 
@@ -32,7 +34,8 @@ final class StateCommand extends Subcommand {
   void show(
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
       @Option(names = "--json", description = "Print one JSON object.") boolean json,
-      @Mixin ConfOption settings) throws IOException {
+      @Mixin ConfOption settings)
+      throws IOException {
     DirectoryStore store = DirectoryStore.at(directory, settings.hadoopConf());
     new StateReport(store.existing().state(), store.files()).print(json, console);
   }
@@ -40,15 +43,22 @@ final class StateCommand extends Subcommand {
   @Command(description = "Record the keys of a history, and write no rows.")
   void seed(
       @Parameters(index = "0", paramLabel = "DIR", description = DIRECTORY) String directory,
-      @Parameters(index = "1..*", arity = "1..*", paramLabel = "INPUT", description = KeyOptions.INPUTS) List<String> inputs,
+      @Parameters(
+              index = "1..*",
+              arity = "1..*",
+              paramLabel = "INPUT",
+              description = KeyOptions.INPUTS)
+          List<String> inputs,
       @Mixin StateOptions kept,
-      @Mixin KeyOptions key) throws IOException {
+      @Mixin KeyOptions key)
+      throws IOException {
     kept.check();
     Summary summary = new Summary();
     Table table = key.table(inputs, directory, console);
     try (SparkSession spark = key.start(console)) {
       KeyedTable keyed = key.keyed(spark, table, true);
-      DedupRun run = key.applyTo(kept.open(spark, directory), console).seed(keyed.rows(), keyed.keyNames());
+      DedupRun run =
+          key.applyTo(kept.open(spark, directory), console).seed(keyed.rows(), keyed.keyNames());
       summary.put("run", run.id()).put("rows in", run.rowsIn()).put("new keys", run.newRows());
     }
     summary.print(console);
@@ -58,20 +68,36 @@ final class StateCommand extends Subcommand {
   void forget(
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
       @Parameters(paramLabel = "RUN", description = "The run's number.") int run,
-      @Mixin ConfOption settings) throws IOException {
-    new Upkeep(DirectoryStore.at(directory, settings.hadoopConf()), Engine.local(), new RunOptions(null, null, null, console::warn)).forget(run);
+      @Mixin ConfOption settings)
+      throws IOException {
+    new Upkeep(
+            DirectoryStore.at(directory, settings.hadoopConf()),
+            Engine.local(),
+            new RunOptions(null, null, null, console::warn))
+        .forget(run);
   }
 
-  @Command(name = "forget-keys", description = "Let the keys of some rows count as new again. Exact mode only.")
+  @Command(
+      name = "forget-keys",
+      description = "Let the keys of some rows count as new again. Exact mode only.")
   void forgetKeys(
       @Parameters(index = "0", paramLabel = "DIR", description = DIRECTORY) String directory,
-      @Parameters(index = "1..*", arity = "1..*", paramLabel = "INPUT", description = KeyOptions.INPUTS) List<String> inputs,
-      @Mixin KeyOptions key) throws IOException {
+      @Parameters(
+              index = "1..*",
+              arity = "1..*",
+              paramLabel = "INPUT",
+              description = KeyOptions.INPUTS)
+          List<String> inputs,
+      @Mixin KeyOptions key)
+      throws IOException {
     Summary summary = new Summary();
     Table table = key.table(inputs, directory, console);
     try (SparkSession spark = key.start(console)) {
       KeyedTable keyed = key.keyed(spark, table, true);
-      summary.put("keys forgotten", key.applyTo(DedupState.exact(spark, directory), console).forgetKeys(keyed.rows(), keyed.keyNames()));
+      summary.put(
+          "keys forgotten",
+          key.applyTo(DedupState.exact(spark, directory), console)
+              .forgetKeys(keyed.rows(), keyed.keyNames()));
     }
     summary.print(console);
   }
@@ -79,9 +105,14 @@ final class StateCommand extends Subcommand {
   @Command(description = "Rewrite the state without what has expired or was forgotten.")
   void compact(
       @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
-      @Option(names = "--time", paramLabel = "DATE", converter = Arguments.Time.class,
-          description = "Expire keys as of this date (default: now, or the last run's --time).") @Nullable Clock clock,
-      @Mixin SparkStarter master) throws IOException {
+      @Option(
+              names = "--time",
+              paramLabel = "DATE",
+              converter = Arguments.Time.class,
+              description = "Expire keys as of this date (default: now, or the last run's --time).")
+          @Nullable Clock clock,
+      @Mixin SparkStarter master)
+      throws IOException {
     try (SparkSession spark = start(directory, master)) {
       DedupState state = DedupState.exact(spark, directory).withWarnings(console::warn);
       (clock == null ? state : state.withClock(clock)).compact();
@@ -89,7 +120,10 @@ final class StateCommand extends Subcommand {
   }
 
   @Command(description = "Replace damaged filters with ones made from the keys. Exact mode only.")
-  void rebuild(@Parameters(paramLabel = "DIR", description = DIRECTORY) String directory, @Mixin SparkStarter master) throws IOException {
+  void rebuild(
+      @Parameters(paramLabel = "DIR", description = DIRECTORY) String directory,
+      @Mixin SparkStarter master)
+      throws IOException {
     try (SparkSession spark = start(directory, master)) {
       DedupState.exact(spark, directory).withWarnings(console::warn).rebuild();
     }

@@ -1,22 +1,24 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.hadoop.internal.state.model.Run;
-import io.bloomfold.hadoop.internal.state.store.RunArchives;
-import java.util.LinkedHashSet;
-import io.bloomfold.hadoop.internal.state.model.State;
-import io.bloomfold.hadoop.internal.state.model.Settings;
-import io.bloomfold.hadoop.internal.state.model.Segment;
-import io.bloomfold.hadoop.internal.files.ExclusiveFile;
-import io.bloomfold.hadoop.internal.state.model.StoredKeys;
-import io.bloomfold.hadoop.internal.state.keys.StoredFile;
-import java.util.List;
-import io.bloomfold.hadoop.internal.state.model.Retention;
-import java.time.Instant;
-import java.util.ArrayList;
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
-import java.io.IOException;
-import java.time.temporal.ChronoUnit;
 import static java.util.Objects.requireNonNullElse;
+
+import io.bloomfold.hadoop.internal.files.ExclusiveFile;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.hadoop.internal.state.keys.StoredFile;
+import io.bloomfold.hadoop.internal.state.model.Retention;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.hadoop.internal.state.model.Segment;
+import io.bloomfold.hadoop.internal.state.model.Settings;
+import io.bloomfold.hadoop.internal.state.model.State;
+import io.bloomfold.hadoop.internal.state.model.StoredKeys;
+import io.bloomfold.hadoop.internal.state.store.RunArchives;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+
 /** What {@code state show} prints. */
 record StateReport(State state, StateFiles files) {
   private static final String ROW = "%5s  %-20s  %13s  %13s  %s";
@@ -29,7 +31,12 @@ record StateReport(State state, StateFiles files) {
     } catch (IOException e) {
       problems.add(String.valueOf(e.getMessage()));
     }
-    Facts facts = facts(runs).put("health", "health", problems.isEmpty() ? "ok" : String.join(". Also, ", new LinkedHashSet<>(problems)));
+    Facts facts =
+        facts(runs)
+            .put(
+                "health",
+                "health",
+                problems.isEmpty() ? "ok" : String.join(". Also, ", new LinkedHashSet<>(problems)));
     if (json) {
       facts.put("runs", "runs", runs.stream().map(run -> facts(run).byKey()).toList());
     }
@@ -37,7 +44,13 @@ record StateReport(State state, StateFiles files) {
     if (!json) {
       console.println("\n" + ROW.formatted("run", "time", "rows in", "new rows", "output"));
       for (Run run : runs) {
-        console.println(ROW.formatted(run.id(), time(run.time()), run.counts().rows(), run.counts().newRows(), run.output()));
+        console.println(
+            ROW.formatted(
+                run.id(),
+                time(run.time()),
+                run.counts().rows(),
+                run.counts().newRows(),
+                run.output()));
       }
     }
   }
@@ -51,9 +64,12 @@ record StateReport(State state, StateFiles files) {
     }
     Run unfinished = state.runs().unfinished();
     if (unfinished != null) {
-      problems.add("run %s has not finished adding its rows to %s".formatted(unfinished.id(), unfinished.output()));
+      problems.add(
+          "run %s has not finished adding its rows to %s"
+              .formatted(unfinished.id(), unfinished.output()));
     }
-    ExclusiveFile.whyNotExclusive(files.system(), files.root()).ifPresent(reason -> problems.add("two runs at once are unsafe, since " + reason));
+    ExclusiveFile.whyNotExclusive(files.system(), files.root())
+        .ifPresent(reason -> problems.add("two runs at once are unsafe, since " + reason));
     return problems;
   }
 
@@ -61,8 +77,14 @@ record StateReport(State state, StateFiles files) {
     Settings settings = state.settings();
     StoredKeys keys = state.keys();
     Retention retention = state.expiry().retention();
-    long filterBytes = keys.segments().stream().mapToLong(segment -> segment.entries() * segment.filterBits() / Byte.SIZE).sum()
-        + keys.oldFilters().stream().flatMap(old -> old.shards().values().stream()).mapToLong(StoredFile::bytes).sum();
+    long filterBytes =
+        keys.segments().stream()
+                .mapToLong(segment -> segment.entries() * segment.filterBits() / Byte.SIZE)
+                .sum()
+            + keys.oldFilters().stream()
+                .flatMap(old -> old.shards().values().stream())
+                .mapToLong(StoredFile::bytes)
+                .sum();
     return new Facts()
         .put("format", "format", state.format1() == null ? 2 : 1)
         .put("mode", "mode", settings.mode())
@@ -74,7 +96,12 @@ record StateReport(State state, StateFiles files) {
         .put("keys", "keys", runs.stream().mapToLong(run -> run.counts().newRows()).sum())
         .put("entries", "stored entries", keys.entries())
         .put("fpp", "promised rate", settings.fpp())
-        .put("expectedFpp", "current rate", settings.exact() ? keys.segments().stream().mapToDouble(Segment::filterRate).sum() : state.lossRate(0))
+        .put(
+            "expectedFpp",
+            "current rate",
+            settings.exact()
+                ? keys.segments().stream().mapToDouble(Segment::filterRate).sum()
+                : state.lossRate(0))
         .put("stages", "segments", keys.segments().size() + keys.oldFilters().size())
         .put("merges", "merges under way", keys.merges().size())
         .put("bytes", "bytes", state.bytes())

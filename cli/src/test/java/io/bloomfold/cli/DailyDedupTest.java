@@ -185,6 +185,4 @@ class DailyDedupTest {
           .isEqualTo(90);
     }
   }
-
-
 }

@@ -10,8 +10,8 @@ class ReleasedCommandsTest {
   @ParameterizedTest
   @CsvSource({
     "dedup, -o --output --overwrite --column --state --approximate --fpp --normalize --strip-tracking --keep-fragments --master --format --delimiter --verbose --escape --skip-lines --url-rules --keep-query-order --keep-doubled-slashes --append --table --dry-run --retention --since-last-seen --time --batch-id --conf",
-"state seed, --column --approximate --fpp --retention --since-last-seen --time --batch-id --normalize --master --conf",
-"state forget-keys, --column --normalize --master --conf",
+    "state seed, --column --approximate --fpp --retention --since-last-seen --time --batch-id --normalize --master --conf",
+    "state forget-keys, --column --normalize --master --conf",
     "state show, --json",
     "state forget, --help",
     "state compact, --master --time --conf",

@@ -1,15 +1,16 @@
 package io.bloomfold.cli;
 
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
 import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A state's retention, batch ids and appends, and the commands that seed it and forget keys. */
 class StateCommandsTest {
@@ -24,46 +25,88 @@ class StateCommandsTest {
   }
 
   private Run dedup(String lines, String options) throws IOException {
-    return Run.of(Stream.concat(Stream.of("dedup", file(lines), "--state", state()), Stream.of(options.split(" "))).toArray());
+    return Run.of(
+        Stream.concat(
+                Stream.of("dedup", file(lines), "--state", state()), Stream.of(options.split(" ")))
+            .toArray());
   }
 
   @Test
   void keysAreSeededAskedForForgottenAndExpired() throws IOException {
-    assertThat(Run.of("state", "seed", state(), file("a\nb\nb\n"), "--retention", "30d", "--time", "2020-01-01").succeeded().err()).containsPattern("new keys: +2");
-    assertThat(Run.of("state", "forget-keys", state(), file("b\nz\n")).succeeded().err()).containsPattern("keys forgotten: +1");
-    assertThat(dedup("a\nb\nc\n", "-o - --dry-run --time 2020-01-30").succeeded().out()).isEqualTo("b\nc\n");
-    assertThat(dedup("a\nc\n", "-o - --time 2020-01-31T00:30:00+01:00").succeeded().out()).isEqualTo("c\n");
-    assertThat(dedup("a\nc\n", "-o - --time 2020-01-31 --batch-id x").succeeded().out()).isEqualTo("a\n");
+    assertThat(
+            Run.of(
+                    "state",
+                    "seed",
+                    state(),
+                    file("a\nb\nb\n"),
+                    "--retention",
+                    "30d",
+                    "--time",
+                    "2020-01-01")
+                .succeeded()
+                .err())
+        .containsPattern("new keys: +2");
+    assertThat(Run.of("state", "forget-keys", state(), file("b\nz\n")).succeeded().err())
+        .containsPattern("keys forgotten: +1");
+    assertThat(dedup("a\nb\nc\n", "-o - --dry-run --time 2020-01-30").succeeded().out())
+        .isEqualTo("b\nc\n");
+    assertThat(dedup("a\nc\n", "-o - --time 2020-01-31T00:30:00+01:00").succeeded().out())
+        .isEqualTo("c\n");
+    assertThat(dedup("a\nc\n", "-o - --time 2020-01-31 --batch-id x").succeeded().out())
+        .isEqualTo("a\n");
     Run.of("state", "compact", state()).succeeded();
-    assertThat(Run.of("state", "show", state()).succeeded().out()).containsPattern("retention: +30d").containsPattern("stored entries: +2").containsPattern("health: +ok");
+    assertThat(Run.of("state", "show", state()).succeeded().out())
+        .containsPattern("retention: +30d")
+        .containsPattern("stored entries: +2")
+        .containsPattern("health: +ok");
 
     try (DirectoryStream<Path> keys = Files.newDirectoryStream(Path.of(state()), "*.keys")) {
       Files.delete(keys.iterator().next());
     }
-    assertThat(Run.of("state", "show", state(), "--json").out()).containsPattern("\"health\":\"the state is damaged: .* is missing");
+    assertThat(Run.of("state", "show", state(), "--json").out())
+        .containsPattern("\"health\":\"the state is damaged: .* is missing");
   }
 
   @Test
   void aRepeatedBatchIsAppendedOnceAndPrintedAgain() throws IOException {
     String append = "--append -o " + folder + "/table --batch-id ";
-    assertThat(dedup("a\nb\n", append + 1).succeeded().err()).containsPattern("state's traffic: +\\d+ requests");
+    assertThat(dedup("a\nb\n", append + 1).succeeded().err())
+        .containsPattern("state's traffic: +\\d+ requests");
     dedup("b\nc\n", append + 2).succeeded();
     assertThat(dedup("b\nc\n", append + 2).succeeded().err()).contains("finished earlier");
     assertThat(dedup("b\nc\n", "-o - --batch-id 2").succeeded().out()).isEqualTo("c\n");
-    assertThat(Run.of("dedup", folder + "/table", "-o", "-").succeeded().err()).containsPattern("rows in: +3\nrows out: +3");
+    assertThat(Run.of("dedup", folder + "/table", "-o", "-").succeeded().err())
+        .containsPattern("rows in: +3\nrows out: +3");
   }
 
   @Test
   void settingsReachTheFileSystem() throws IOException {
     dedup("a\n", "-o -").succeeded();
-    Run.of("state", "show", "other://" + state(), "--conf", "spark.hadoop.fs.other.impl=no.Such").failed(1, "no.Such");
-    Run.of("dedup", file("a\n"), "-o", "-", "--state", "other://" + state(), "--conf", "fs.other.impl=no.Such").failed(1, "no.Such");
+    Run.of("state", "show", "other://" + state(), "--conf", "spark.hadoop.fs.other.impl=no.Such")
+        .failed(1, "no.Such");
+    Run.of(
+            "dedup",
+            file("a\n"),
+            "-o",
+            "-",
+            "--state",
+            "other://" + state(),
+            "--conf",
+            "fs.other.impl=no.Such")
+        .failed(1, "no.Such");
   }
 
   @ParameterizedTest
   @CsvSource({
-    "--retention 30, 30d", "--retention 0d, 30d", "--retention 99999999999999999999d, 30d", "--time 31.01.2020, 2020", "--time 2020-01-31T10:00, 06:30Z",
-    "--since-last-seen, needs --retention", "--append, a directory", "--table, needs --append", "--conf novalue, KEY=VALUE"
+    "--retention 30, 30d",
+    "--retention 0d, 30d",
+    "--retention 99999999999999999999d, 30d",
+    "--time 31.01.2020, 2020",
+    "--time 2020-01-31T10:00, 06:30Z",
+    "--since-last-seen, needs --retention",
+    "--append, a directory",
+    "--table, needs --append",
+    "--conf novalue, KEY=VALUE"
   })
   void aWrongOptionIsRefusedAtOnce(String options, String message) throws IOException {
     dedup("a\n", "-o - " + options).failed(2, message);

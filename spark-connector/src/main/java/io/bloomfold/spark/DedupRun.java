@@ -1,8 +1,8 @@
 package io.bloomfold.spark;
 
-import java.util.Optional;
 import io.bloomfold.hadoop.internal.state.model.Run;
 import java.time.Instant;
+import java.util.Optional;
 
 /** One finished run on a {@link DedupState}. */
 public final class DedupRun {

@@ -1,59 +1,62 @@
 package io.bloomfold.spark;
 
-import io.bloomfold.hadoop.internal.files.PrintedOutput;
-import org.slf4j.LoggerFactory;
-import org.apache.hadoop.conf.Configuration;
-import java.util.Optional;
-import org.apache.spark.api.java.function.VoidFunction2;
-import io.bloomfold.hadoop.internal.state.DirectoryTable;
-import io.bloomfold.spark.internal.state.KeyRules;
-import io.bloomfold.hadoop.internal.files.Output;
-import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
-import io.bloomfold.hadoop.internal.state.StateRun;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
+import io.bloomfold.hadoop.internal.files.Disk;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.Output;
+import io.bloomfold.hadoop.internal.files.PrintedOutput;
+import io.bloomfold.hadoop.internal.state.DirectoryTable;
+import io.bloomfold.hadoop.internal.state.Mode;
+import io.bloomfold.hadoop.internal.state.RunOptions;
+import io.bloomfold.hadoop.internal.state.StateRun;
+import io.bloomfold.hadoop.internal.state.Table;
+import io.bloomfold.hadoop.internal.state.Upkeep;
+import io.bloomfold.hadoop.internal.state.model.Retention;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
+import io.bloomfold.hadoop.internal.state.store.RunArchives;
+import io.bloomfold.hadoop.internal.state.store.StateStore;
+import io.bloomfold.internal.sizing.Require;
+import io.bloomfold.spark.internal.shim.Shim;
+import io.bloomfold.spark.internal.state.CatalogTable;
+import io.bloomfold.spark.internal.state.KeyRules;
+import io.bloomfold.spark.internal.state.SparkBatch;
+import io.bloomfold.spark.internal.state.SparkEngine;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Clock;
-import io.bloomfold.spark.internal.state.SparkBatch;
-import io.bloomfold.hadoop.internal.state.store.RunArchives;
-import org.apache.hadoop.fs.Path;
-import io.bloomfold.spark.internal.state.CatalogTable;
-import io.bloomfold.hadoop.internal.state.model.Run;
-import io.bloomfold.hadoop.internal.state.Mode;
-import org.apache.spark.sql.SparkSession;
-import java.util.OptionalDouble;
-import java.util.List;
-import org.apache.spark.sql.Dataset;
-import io.bloomfold.hadoop.internal.state.Table;
-import io.bloomfold.hadoop.internal.files.Disk;
-import io.bloomfold.hadoop.internal.state.model.Retention;
-import io.bloomfold.hadoop.internal.state.Upkeep;
-import java.util.function.Consumer;
-import io.bloomfold.spark.internal.shim.Shim;
 import java.time.Duration;
-import io.bloomfold.internal.sizing.Require;
-import io.bloomfold.hadoop.internal.state.store.StateStore;
-import io.bloomfold.hadoop.internal.state.RunOptions;
-import org.apache.spark.sql.Row;
-import io.bloomfold.hadoop.internal.files.Locations;
-import java.io.IOException;
-import io.bloomfold.spark.internal.state.SparkEngine;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import static java.util.Objects.requireNonNull;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
 /**
  * A directory, on any Hadoop file system, that remembers keys so that each is output once: ever, or
  * within a retention. It needs no size and no upkeep, and no JVM holds all of it.
  *
- * <p>After any failure the same call can simply be made again. Of two changes at once, one fails and
- * leaves nothing. The first run fixes the mode, the key type and the URL rules, and later runs must
- * have the same.
+ * <p>After any failure the same call can simply be made again. Of two changes at once, one fails
+ * and leaves nothing. The first run fixes the mode, the key type and the URL rules, and later runs
+ * must have the same.
  *
  * <p>A key is one or more columns of integers, strings or binary values; with none named, all. A
  * batch's new rows are the first row of each key that the state lacks, and every row whose key is
  * null or empty. A batch is read twice, and is checkpointed first unless it is a plain scan.
  */
 public final class DedupState {
-  private static final RunOptions USUAL = new RunOptions(null, null, null, LoggerFactory.getLogger(DedupState.class)::warn);
+  private static final RunOptions USUAL =
+      new RunOptions(null, null, null, LoggerFactory.getLogger(DedupState.class)::warn);
 
   private final SparkSession spark;
   private final String directory;
@@ -108,7 +111,8 @@ public final class DedupState {
     T apply(StateRun run, SparkBatch batch) throws IOException;
   }
 
-  private DedupState(SparkSession spark, String directory, KeyRules rules, boolean replace, RunOptions options) {
+  private DedupState(
+      SparkSession spark, String directory, KeyRules rules, boolean replace, RunOptions options) {
     this.spark = spark;
     this.directory = directory;
     this.rules = rules;
@@ -122,7 +126,8 @@ public final class DedupState {
   }
 
   /**
-   * Returns a state that keeps only hashes, and drops a new key with at most the chance {@code fpp}.
+   * Returns a state that keeps only hashes, and drops a new key with at most the chance {@code
+   * fpp}.
    *
    * @throws IllegalArgumentException unless that is between 0 and 1
    */
@@ -137,7 +142,8 @@ public final class DedupState {
 
   /** Compares URLs by their normal form. Rows are still output as they came. */
   public DedupState withUrlRules(UrlRules urlRules) {
-    return new DedupState(spark, directory, new KeyRules(rules.mode(), urlRules.normalizer()), replace, options);
+    return new DedupState(
+        spark, directory, new KeyRules(rules.mode(), urlRules.normalizer()), replace, options);
   }
 
   /** Lets a run replace an output that has no subdirectory, unless it is that of a run here. */
@@ -151,8 +157,8 @@ public final class DedupState {
   }
 
   /**
-   * Lets a key count as new again once this long has passed since it was output. The state keeps the
-   * retention until a run gives another; {@code ChronoUnit.FOREVER.getDuration()} ends it.
+   * Lets a key count as new again once this long has passed since it was output. The state keeps
+   * the retention until a run gives another; {@code ChronoUnit.FOREVER.getDuration()} ends it.
    *
    * @throws IllegalArgumentException if it is under a millisecond
    */
@@ -166,16 +172,16 @@ public final class DedupState {
   }
 
   /**
-   * Takes the time from a clock, such as a fixed one for a backfill. A state's time never goes back,
-   * so an earlier time counts as the latest that it has had.
+   * Takes the time from a clock, such as a fixed one for a backfill. A state's time never goes
+   * back, so an earlier time counts as the latest that it has had.
    */
   public DedupState withClock(Clock clock) {
     return with(options.with(requireNonNull(clock)));
   }
 
   /**
-   * Names the batch of the next run. Repeating an id gives that run's rows again and changes nothing,
-   * until the run expires. An id that comes again with other keys is refused.
+   * Names the batch of the next run. Repeating an id gives that run's rows again and changes
+   * nothing, until the run expires. An id that comes again with other keys is refused.
    */
   public DedupState withBatchId(String id) {
     if (id.isEmpty()) {
@@ -192,9 +198,14 @@ public final class DedupState {
    * @throws IOException if the output exists, the state is damaged or has other settings, or
    *     another run came first
    */
-  public DedupRun writeNewRows(Dataset<Row> batch, String output, Writer writer, String... columns) throws IOException {
+  public DedupRun writeNewRows(Dataset<Row> batch, String output, Writer writer, String... columns)
+      throws IOException {
     Configuration conf = conf();
-    return publish(batch, new DirectoryOutput(Locations.real(Locations.parse(output, conf)), replace, conf), writer, columns);
+    return publish(
+        batch,
+        new DirectoryOutput(Locations.real(Locations.parse(output, conf)), replace, conf),
+        writer,
+        columns);
   }
 
   /**
@@ -202,7 +213,8 @@ public final class DedupState {
    * of their names. The writer must create its directory. The keys are recorded once all is
    * flushed, so a run that fails before then prints its rows again when it is repeated.
    */
-  public DedupRun printNewRows(Dataset<Row> batch, OutputStream out, Writer writer, String... columns) throws IOException {
+  public DedupRun printNewRows(
+      Dataset<Row> batch, OutputStream out, Writer writer, String... columns) throws IOException {
     return publish(batch, new PrintedOutput(out, conf()), writer, columns);
   }
 
@@ -210,7 +222,8 @@ public final class DedupState {
    * Records the new rows' keys, and appends the rows to a table exactly once. If this fails between
    * the two, the state refuses other batches until this one has been run again.
    */
-  public DedupRun appendNewRows(Dataset<Row> batch, Target table, String... columns) throws IOException {
+  public DedupRun appendNewRows(Dataset<Row> batch, Target table, String... columns)
+      throws IOException {
     return append(batch, table, keys -> options.batchId(), columns);
   }
 
@@ -227,24 +240,35 @@ public final class DedupState {
    * Records the new rows' keys under a batch id, and returns the rows for any sink. Should writing
    * them fail, call this again with the same id: only that gives them again.
    */
-  public Dataset<Row> recordNewRows(Dataset<Row> batch, String batchId, String... columns) throws IOException {
-    return withBatchId(batchId).call(batch, columns, SparkBatch.Use.RETURNED, (run, rows) -> {
-      run.record("");
-      return rows.chosen();
-    });
+  public Dataset<Row> recordNewRows(Dataset<Row> batch, String batchId, String... columns)
+      throws IOException {
+    return withBatchId(batchId)
+        .call(
+            batch,
+            columns,
+            SparkBatch.Use.RETURNED,
+            (run, rows) -> {
+              run.record("");
+              return rows.chosen();
+            });
   }
 
   /** Returns the rows that are new now, and records nothing. */
   public Dataset<Row> newRows(Dataset<Row> batch, String... columns) throws IOException {
-    return call(batch, columns, SparkBatch.Use.RETURNED, (run, rows) -> {
-      run.ask();
-      return rows.chosen();
-    });
+    return call(
+        batch,
+        columns,
+        SparkBatch.Use.RETURNED,
+        (run, rows) -> {
+          run.ask();
+          return rows.chosen();
+        });
   }
 
   /** Records the keys of a history as one run, which reads them once and outputs nothing. */
   public DedupRun seed(Dataset<Row> history, String... columns) throws IOException {
-    return call(history, columns, SparkBatch.Use.KEYS_ONLY, (run, rows) -> describe(run.record("")));
+    return call(
+        history, columns, SparkBatch.Use.KEYS_ONLY, (run, rows) -> describe(run.record("")));
   }
 
   /**
@@ -261,8 +285,10 @@ public final class DedupState {
   public List<DedupRun> runs() throws IOException {
     StateStore store = open();
     Optional<StateStore.Version> now = store.current();
-    return now.isEmpty() ? List.of()
-        : new RunArchives(store.files()).all(now.get().state()).stream().map(run -> new DedupRun(run, true)).toList();
+    return now.isEmpty()
+        ? List.of()
+        : new RunArchives(store.files())
+            .all(now.get().state()).stream().map(run -> new DedupRun(run, true)).toList();
   }
 
   /** Returns the size of the state's files. */
@@ -279,7 +305,9 @@ public final class DedupState {
     upkeep().forget(run);
   }
 
-  /** Rewrites the state without what has expired or was forgotten. Runs do this bit by bit anyway. */
+  /**
+   * Rewrites the state without what has expired or was forgotten. Runs do this bit by bit anyway.
+   */
   public void compact() throws IOException {
     upkeep().compact();
   }
@@ -294,8 +322,13 @@ public final class DedupState {
   }
 
   /** A new checkpoint counts its batches from 0 again, so the id has the batch's keys too. */
-  DedupRun appendOfStream(Dataset<Row> batch, long number, Target table, String[] columns) throws IOException {
-    return append(batch, table, keys -> "stream batch %s of %s to %s".formatted(number, keys, table.name), columns);
+  DedupRun appendOfStream(Dataset<Row> batch, long number, Target table, String[] columns)
+      throws IOException {
+    return append(
+        batch,
+        table,
+        keys -> "stream batch %s of %s to %s".formatted(number, keys, table.name),
+        columns);
   }
 
   private static DedupState of(SparkSession spark, String directory, Mode mode) {
@@ -306,34 +339,61 @@ public final class DedupState {
     return new DedupState(spark, directory, rules, replace, other);
   }
 
-  private DedupRun publish(Dataset<Row> batch, Output output, Writer writer, String[] columns) throws IOException {
-    return call(batch, columns, SparkBatch.Use.WRITTEN,
-        (run, rows) -> describe(run.publish(output, decided -> write(rows, decided, writer, output.draft()))));
+  private DedupRun publish(Dataset<Row> batch, Output output, Writer writer, String[] columns)
+      throws IOException {
+    return call(
+        batch,
+        columns,
+        SparkBatch.Use.WRITTEN,
+        (run, rows) ->
+            describe(run.publish(output, decided -> write(rows, decided, writer, output.draft()))));
   }
 
-  private DedupRun append(Dataset<Row> batch, Target target, Function<String, @Nullable String> idOf, String[] columns) throws IOException {
+  private DedupRun append(
+      Dataset<Row> batch, Target target, Function<String, @Nullable String> idOf, String[] columns)
+      throws IOException {
     Writer writer = target.writer;
-    return call(batch, columns, SparkBatch.Use.WRITTEN, (run, rows) -> {
-      Configuration conf = run.store().files().conf();
-      Table table = writer == null ? new CatalogTable(batch.sparkSession(), target.name, rows::chosen)
-          : new DirectoryTable(Locations.real(Locations.parse(target.name, conf)), conf, (decided, draft) -> write(rows, decided, writer, draft));
-      return describe(run.append(table, idOf));
-    });
+    return call(
+        batch,
+        columns,
+        SparkBatch.Use.WRITTEN,
+        (run, rows) -> {
+          Configuration conf = run.store().files().conf();
+          Table table =
+              writer == null
+                  ? new CatalogTable(batch.sparkSession(), target.name, rows::chosen)
+                  : new DirectoryTable(
+                      Locations.real(Locations.parse(target.name, conf)),
+                      conf,
+                      (decided, draft) -> write(rows, decided, writer, draft));
+          return describe(run.append(table, idOf));
+        });
   }
 
   private void write(SparkBatch rows, Run run, Writer writer, Path draft) throws IOException {
     writer.write(rows.chosen(), draft.toString());
-    if (run.counts().newRows() + run.counts().keyless() > 0 && !Disk.hasEntries(Locations.fileSystem(draft, conf()), draft)) {
-      options.warnings().accept(
-          "the writer put no file in its directory, so %s will hold no rows. What it wrote elsewhere is outside the commit: after a failure, a rerun writes it again".formatted(run.output()));
+    if (run.counts().newRows() + run.counts().keyless() > 0
+        && !Disk.hasEntries(Locations.fileSystem(draft, conf()), draft)) {
+      options
+          .warnings()
+          .accept(
+              "the writer put no file in its directory, so %s will hold no rows. What it wrote elsewhere is outside the commit: after a failure, a rerun writes it again"
+                  .formatted(run.output()));
     }
     writer.check(new DedupRun(run, false));
   }
 
-  private <T> T call(Dataset<Row> rows, String[] columns, SparkBatch.Use use, Call<T> call) throws IOException {
+  private <T> T call(Dataset<Row> rows, String[] columns, SparkBatch.Use use, Call<T> call)
+      throws IOException {
     StateStore store = open();
     SparkEngine engine = new SparkEngine(spark.sparkContext());
-    try (SparkBatch batch = new SparkBatch(rows, columns, rules, use, new SparkBatch.Surroundings(engine, store.files(), options.warnings()))) {
+    try (SparkBatch batch =
+        new SparkBatch(
+            rows,
+            columns,
+            rules,
+            use,
+            new SparkBatch.Surroundings(engine, store.files(), options.warnings()))) {
       return call.apply(new StateRun(store, engine, batch, options), batch);
     }
   }

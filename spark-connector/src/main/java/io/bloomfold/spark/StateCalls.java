@@ -1,18 +1,19 @@
 package io.bloomfold.spark;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
-import java.time.Duration;
-import java.time.ZoneOffset;
 import org.apache.spark.sql.SparkSession;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
+
 /** Serves Python's {@code DedupState}. */
 record StateCalls(JsonNode request, Dataset<Row> rows) {
   Object run() throws IOException {
@@ -20,9 +21,13 @@ record StateCalls(JsonNode request, Dataset<Row> rows) {
     String call = text("call");
     String[] key = texts("key");
     return switch (call) {
-      case "write_new_rows" -> describe((request.path("replace").asBoolean() ? state.replacingOutput() : state).writeNewRows(rows, text("output"), this::write, key));
+      case "write_new_rows" ->
+          describe(
+              (request.path("replace").asBoolean() ? state.replacingOutput() : state)
+                  .writeNewRows(rows, text("output"), this::write, key));
       case "append_new_rows" -> describe(state.appendNewRows(rows, table(), key));
-      case "append_of_stream" -> describe(state.appendOfStream(rows, request.path("number").asLong(), table(), key));
+      case "append_of_stream" ->
+          describe(state.appendOfStream(rows, request.path("number").asLong(), table(), key));
       case "record_new_rows" -> view(state.recordNewRows(rows, text("batch_id"), key));
       case "new_rows" -> view(state.newRows(rows, key));
       case "seed" -> describe(state.seed(rows, key));
@@ -55,17 +60,26 @@ record StateCalls(JsonNode request, Dataset<Row> rows) {
     }
     if (request.hasNonNull("retention")) {
       Duration length = Duration.ofMillis(request.path("retention").asLong());
-      state = request.path("since_last_seen").asBoolean() ? state.withRetentionSinceLastSeen(length) : state.withRetention(length);
+      state =
+          request.path("since_last_seen").asBoolean()
+              ? state.withRetentionSinceLastSeen(length)
+              : state.withRetention(length);
     }
     if (request.hasNonNull("time")) {
-      state = state.withClock(Clock.fixed(Instant.ofEpochMilli(request.path("time").asLong()), ZoneOffset.UTC));
+      state =
+          state.withClock(
+              Clock.fixed(Instant.ofEpochMilli(request.path("time").asLong()), ZoneOffset.UTC));
     }
     state = request.hasNonNull("batch_id") ? state.withBatchId(text("batch_id")) : state;
-    return request.hasNonNull("url_rules") ? state.withUrlRules(UrlRules.named(text("url_rules"))) : state;
+    return request.hasNonNull("url_rules")
+        ? state.withUrlRules(UrlRules.named(text("url_rules")))
+        : state;
   }
 
   private DedupState.Target table() {
-    return request.hasNonNull("table") ? DedupState.Target.table(text("table")) : DedupState.Target.files(text("output"), this::write);
+    return request.hasNonNull("table")
+        ? DedupState.Target.table(text("table"))
+        : DedupState.Target.files(text("output"), this::write);
   }
 
   /** A reply is text, so rows reach Python as a temporary view, which it drops. */

@@ -1,18 +1,12 @@
 package io.bloomfold.sparktest;
 
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.streaming.StreamingQueryException;
-import org.apache.spark.sql.streaming.Trigger;
-import org.apache.spark.sql.Row;
-import io.bloomfold.spark.UrlRules;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.bloomfold.spark.DedupState;
+import io.bloomfold.spark.UrlRules;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,8 +17,11 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -199,12 +196,20 @@ class CrashTest {
     boolean survived = false;
     for (int step = 0; !survived; step++) {
       Path home = folder.resolve("step" + step);
-      Days.copy(Path.of("../src/test/resources/golden/v1", exact ? "exact" : "approximate"), home.resolve("state"));
-      DedupState state = (exact ? state(home, true) : DedupState.approximate(mortal(), "mortal://" + home + "/state")).withUrlRules(UrlRules.v1());
+      Days.copy(
+          Path.of("../src/test/resources/golden/v1", exact ? "exact" : "approximate"),
+          home.resolve("state"));
+      DedupState state =
+          (exact
+                  ? state(home, true)
+                  : DedupState.approximate(mortal(), "mortal://" + home + "/state"))
+              .withUrlRules(UrlRules.v1());
       List<String> unseen = Days.sorted(state.newRows(all));
 
       survived = survives(step, () -> state.recordNewRows(all, "a"));
-      assertThat(Days.sorted(state.recordNewRows(all, "a"))).isEqualTo(unseen).hasSizeBetween(100, 250);
+      assertThat(Days.sorted(state.recordNewRows(all, "a")))
+          .isEqualTo(unseen)
+          .hasSizeBetween(100, 250);
       assertThat(state.runs()).hasSize(3);
     }
   }
@@ -218,16 +223,27 @@ class CrashTest {
       Files.write(home.resolve("in/2"), SECOND);
       survived = survives(step, () -> stream(home));
       Files.write(home.resolve("in/3"), THIRD);
-      assertThat(stream(home)).isEqualTo(Stream.of(FIRST, SECOND, THIRD).flatMap(List::stream).distinct().sorted().toList());
+      assertThat(stream(home))
+          .isEqualTo(
+              Stream.of(FIRST, SECOND, THIRD).flatMap(List::stream).distinct().sorted().toList());
     }
   }
 
   /** Takes each new file as a batch, and returns what the table has then. */
   private static List<String> stream(Path home) throws Exception {
-    DedupState.Target table = DedupState.Target.files("mortal://" + home + "/table", Days.TWO_FILES);
-    mortal().readStream().option("maxFilesPerTrigger", 1).text(home + "/in").toDF("url").writeStream()
-        .option("checkpointLocation", home + "/checkpoint").foreachBatch(state(home, true).foreachBatch(table))
-        .trigger(Trigger.AvailableNow()).start().awaitTermination();
+    DedupState.Target table =
+        DedupState.Target.files("mortal://" + home + "/table", Days.TWO_FILES);
+    mortal()
+        .readStream()
+        .option("maxFilesPerTrigger", 1)
+        .text(home + "/in")
+        .toDF("url")
+        .writeStream()
+        .option("checkpointLocation", home + "/checkpoint")
+        .foreachBatch(state(home, true).foreachBatch(table))
+        .trigger(Trigger.AvailableNow())
+        .start()
+        .awaitTermination();
     return Days.lines(home.resolve("table"));
   }
 

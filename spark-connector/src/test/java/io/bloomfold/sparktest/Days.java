@@ -1,23 +1,23 @@
 package io.bloomfold.sparktest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.time.ZoneOffset;
-import java.time.Instant;
-import java.time.Duration;
-import org.apache.hadoop.conf.Configuration;
-import java.io.OutputStream;
-import java.time.Clock;
 
 import io.bloomfold.spark.DedupState;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
@@ -29,18 +29,19 @@ final class Days {
       (rows, directory) -> rows.select("url").write().text(directory);
 
   /** Writes from the driver, so that each of its changes is one that a test can count. */
-  static final DedupState.Writer TWO_FILES = (rows, directory) -> {
-    List<String> urls = sorted(rows);
-    Configuration conf = rows.sparkSession().sessionState().newHadoopConf();
-    for (int half = 0; half < 2; half++) {
-      org.apache.hadoop.fs.Path part = new org.apache.hadoop.fs.Path(directory, "part-" + half);
-      try (OutputStream out = part.getFileSystem(conf).create(part)) {
-        for (String url : urls.subList(half * urls.size() / 2, (half + 1) * urls.size() / 2)) {
-          out.write((url + "\n").getBytes(UTF_8));
+  static final DedupState.Writer TWO_FILES =
+      (rows, directory) -> {
+        List<String> urls = sorted(rows);
+        Configuration conf = rows.sparkSession().sessionState().newHadoopConf();
+        for (int half = 0; half < 2; half++) {
+          org.apache.hadoop.fs.Path part = new org.apache.hadoop.fs.Path(directory, "part-" + half);
+          try (OutputStream out = part.getFileSystem(conf).create(part)) {
+            for (String url : urls.subList(half * urls.size() / 2, (half + 1) * urls.size() / 2)) {
+              out.write((url + "\n").getBytes(UTF_8));
+            }
+          }
         }
-      }
-    }
-  };
+      };
 
   private Days() {}
 
@@ -87,9 +88,10 @@ final class Days {
     }
   }
 
-/** Returns the start of a day of 2026, counted from 0. */
+  /** Returns the start of a day of 2026, counted from 0. */
   static Clock clock(int day) {
-    return Clock.fixed(Instant.parse("2026-01-01T00:00:00Z").plus(Duration.ofDays(day)), ZoneOffset.UTC);
+    return Clock.fixed(
+        Instant.parse("2026-01-01T00:00:00Z").plus(Duration.ofDays(day)), ZoneOffset.UTC);
   }
 
   static List<String> sorted(Dataset<Row> rows) {

@@ -5,7 +5,6 @@ import static org.apache.spark.sql.functions.udf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.within;
 
 import io.bloomfold.spark.DedupRun;
 import io.bloomfold.spark.DedupState;
@@ -20,7 +19,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -83,7 +81,9 @@ class DedupStateTest {
     }
     assertThat(state.sizeInBytes()).isLessThan(9L * seen.size());
     assertThat(state.runs().get(4).expectedLost()).isBetween(1e-9, 1e-4 * 30_000);
-    assertThatIOException().isThrownBy(() -> state.forgetKeys(Days.batch(spark, List.of("a")))).withMessageContaining("approximate");
+    assertThatIOException()
+        .isThrownBy(() -> state.forgetKeys(Days.batch(spark, List.of("a"))))
+        .withMessageContaining("approximate");
     assertThatIOException().isThrownBy(() -> state.forget(1)).withMessageContaining("approximate");
     assertThatIOException().isThrownBy(state::rebuild).withMessageContaining("approximate");
   }
@@ -278,8 +278,16 @@ class DedupStateTest {
 
   /** A key file has its keys, then its filters, and then 28 bytes of index. */
   @ParameterizedTest
-  @CsvSource({".keys, filter", ".keys, flip", ".keys, cut", ".keys, delete", "0002, flip", "0002, delete"})
-  void aDamagedStateIsRefusedAndItsFilterCanBeRebuilt(String ending, String harm) throws IOException {
+  @CsvSource({
+    ".keys, filter",
+    ".keys, flip",
+    ".keys, cut",
+    ".keys, delete",
+    "0002, flip",
+    "0002, delete"
+  })
+  void aDamagedStateIsRefusedAndItsFilterCanBeRebuilt(String ending, String harm)
+      throws IOException {
     assertGivesTheNewOnes(Days.urls(0, 200));
     Path file = Days.files(folder.resolve("state"), ending).get(0);
     byte[] bytes = Files.readAllBytes(file);

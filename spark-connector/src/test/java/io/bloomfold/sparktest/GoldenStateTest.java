@@ -1,30 +1,32 @@
 package io.bloomfold.sparktest;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bloomfold.spark.DedupState;
+import io.bloomfold.spark.UrlRules;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Set;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.bloomfold.spark.DedupState;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import java.util.HashSet;
-import io.bloomfold.spark.UrlRules;
-import java.time.Clock;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** States as releases wrote them. These files never change. */
 class GoldenStateTest {
-  private static final List<String> ALL = IntStream.range(0, 4000).mapToObj(id -> "https://é.example/" + id).toList();
+  private static final List<String> ALL =
+      IntStream.range(0, 4000).mapToObj(id -> "https://é.example/" + id).toList();
 
   private final SparkSession spark = TestSpark.local();
   private final List<String> warnings = new ArrayList<>();
@@ -34,7 +36,10 @@ class GoldenStateTest {
   private DedupState open(String name) throws IOException {
     Days.copy(Path.of("../src/test/resources/golden", name), folder.resolve("state"));
     String directory = folder + "/state";
-    return (name.endsWith("approximate") ? DedupState.approximate(spark, directory, 1e-6) : DedupState.exact(spark, directory)).withWarnings(warnings::add);
+    return (name.endsWith("approximate")
+            ? DedupState.approximate(spark, directory, 1e-6)
+            : DedupState.exact(spark, directory))
+        .withWarnings(warnings::add);
   }
 
   private List<String> ask(DedupState state) throws IOException {
@@ -42,7 +47,12 @@ class GoldenStateTest {
   }
 
   private String format() throws IOException {
-    return Files.readString(Days.files(folder.resolve("state"), "").stream().filter(file -> file.toString().contains("/manifest-")).findAny().orElseThrow()).split(" ", 3)[1];
+    return Files.readString(
+            Days.files(folder.resolve("state"), "").stream()
+                .filter(file -> file.toString().contains("/manifest-"))
+                .findAny()
+                .orElseThrow())
+        .split(" ", 3)[1];
   }
 
   /** Each took days 0 and 1; the exact one was compacted, took day 2 and forgot day 1. */
@@ -90,7 +100,8 @@ class GoldenStateTest {
   @ParameterizedTest
   @CsvSource({"v1/integers, id", "v1/composite, host id"})
   void keysOtherThanTextKeepTheirStoredBytes(String name, String key) throws IOException {
-    Dataset<Row> rows = spark.range(-60, 60).selectExpr("id", "IF(id % 7 = 0, NULL, 'é' || id) AS host");
+    Dataset<Row> rows =
+        spark.range(-60, 60).selectExpr("id", "IF(id % 7 = 0, NULL, 'é' || id) AS host");
     assertThat(open(name).recordNewRows(rows, "a", key.split(" ")).collectAsList())
         .containsExactlyElementsOf(rows.where("id < -50 OR id >= 50").collectAsList());
   }
@@ -111,7 +122,8 @@ class GoldenStateTest {
     }
     assertThat(ask(state)).isEqualTo(Days.newAmong(ALL, new HashSet<>(seen)));
     assertThat(state.runs().get(0).batchId()).contains("day 3");
-    assertThat(Days.sorted(state.recordNewRows(Days.batch(spark, ALL.subList(400, 500)), "day 5"))).isEqualTo(ALL.subList(420, 500));
+    assertThat(Days.sorted(state.recordNewRows(Days.batch(spark, ALL.subList(400, 500)), "day 5")))
+        .isEqualTo(ALL.subList(420, 500));
 
     state.withClock(Days.clock(19)).compact();
     ALL.subList(0, 80 * 5).forEach(seen::remove);

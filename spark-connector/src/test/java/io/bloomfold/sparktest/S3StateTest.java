@@ -1,39 +1,39 @@
 package io.bloomfold.sparktest;
 
-import org.junit.jupiter.api.BeforeAll;
-import org.apache.spark.sql.Dataset;
-import java.util.concurrent.TimeUnit;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.UUID;
-import org.junit.jupiter.api.AfterAll;
-import java.nio.file.Path;
-import java.util.Set;
-import io.bloomfold.spark.DedupRun;
-import java.util.concurrent.ConcurrentHashMap;
-import io.bloomfold.spark.DedupState;
-import java.util.concurrent.CyclicBarrier;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Objects;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
-import java.io.IOException;
-import java.util.HashSet;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.Tag;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.bloomfold.spark.DedupRun;
+import io.bloomfold.spark.DedupState;
 import io.bloomfold.sparktest.S3Server.Fate;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A state and its outputs on a real S3 server, through s3a. {@code ci/s3} runs this. */
 @Tag("s3")
@@ -75,12 +75,17 @@ class S3StateTest {
 
   private DedupRun run(boolean append, List<String> urls, String name) throws IOException {
     Dataset<Row> batch = Days.batch(spark, urls);
-    return append ? state().withBatchId(name).appendNewRows(batch, DedupState.Target.files(home + "/out/table", Days.TWO_FILES))
+    return append
+        ? state()
+            .withBatchId(name)
+            .appendNewRows(batch, DedupState.Target.files(home + "/out/table", Days.TWO_FILES))
         : state().writeNewRows(batch, home + "/out/" + name, Days.TWO_FILES);
   }
 
   private void assertEachUrlCameOnce(List<List<String>> batches) {
-    assertThat(Days.sorted(spark.read().option("recursiveFileLookup", true).text(home + "/out").toDF("url")))
+    assertThat(
+            Days.sorted(
+                spark.read().option("recursiveFileLookup", true).text(home + "/out").toDF("url")))
         .isEqualTo(batches.stream().flatMap(List::stream).distinct().sorted().toList());
   }
 
@@ -97,7 +102,11 @@ class S3StateTest {
       moveHome();
       run(append, FIRST, "first");
       AtomicInteger left = new AtomicInteger(step);
-      server.follow((method, path) -> (changes(method) ? left.decrementAndGet() : left.get()) < 0 ? Fate.REFUSE : Fate.PASS);
+      server.follow(
+          (method, path) ->
+              (changes(method) ? left.decrementAndGet() : left.get()) < 0
+                  ? Fate.REFUSE
+                  : Fate.PASS);
       Throwable failure = catchThrowable(() -> run(append, SECOND, "second"));
       killed = left.get() < 0;
       assertThat(killed || failure == null).isTrue();
@@ -118,16 +127,21 @@ class S3StateTest {
       moveHome();
       run(append, FIRST, "first");
       CyclicBarrier both = new CyclicBarrier(2);
-      server.follow((method, path) -> {
-        if (method.equals("PUT") && path.contains("manifest-0000000003")) {
-          both.await(1, TimeUnit.MINUTES);
-        }
-        return Fate.PASS;
-      });
-      CompletableFuture<Throwable> other = CompletableFuture.supplyAsync(() -> catchThrowable(() -> run(append, THIRD, "third")));
+      server.follow(
+          (method, path) -> {
+            if (method.equals("PUT") && path.contains("manifest-0000000003")) {
+              both.await(1, TimeUnit.MINUTES);
+            }
+            return Fate.PASS;
+          });
+      CompletableFuture<Throwable> other =
+          CompletableFuture.supplyAsync(() -> catchThrowable(() -> run(append, THIRD, "third")));
       Throwable own = catchThrowable(() -> run(append, SECOND, "second"));
 
-      assertThat(Stream.of(own, other.get()).filter(Objects::nonNull).toList()).singleElement().asString().contains("another run changed the state");
+      assertThat(Stream.of(own, other.get()).filter(Objects::nonNull).toList())
+          .singleElement()
+          .asString()
+          .contains("another run changed the state");
       assertEachUrlCameOnce(List.of(FIRST, own == null ? SECOND : THIRD));
       run(append, SECOND, "second");
       run(append, THIRD, "third");
@@ -138,7 +152,11 @@ class S3StateTest {
   @Test
   void aCommitWhoseAnswerIsLostStillCounts() throws IOException {
     Set<String> tried = ConcurrentHashMap.newKeySet();
-    server.follow((method, path) -> method.equals("PUT") && path.contains("manifest-") && tried.add(path) ? Fate.LOSE_ANSWER : Fate.PASS);
+    server.follow(
+        (method, path) ->
+            method.equals("PUT") && path.contains("manifest-") && tried.add(path)
+                ? Fate.LOSE_ANSWER
+                : Fate.PASS);
     run(false, FIRST, "first");
     run(true, SECOND, "second");
     assertThat(tried).hasSize(5);
@@ -148,11 +166,17 @@ class S3StateTest {
   @Test
   void aServerThatIgnoresTheConditionIsNamedBeforeAnyWork() throws IOException {
     server.follow((method, path) -> Fate.IGNORE_CONDITION);
-    DedupState strict = state().withWarnings(warning -> {
-      throw new IllegalStateException(warning);
-    });
-    TestSpark.Work.assertNoJobs(spark, () ->
-        assertThatThrownBy(() -> strict.seed(Days.batch(spark, FIRST))).hasMessageContaining("ignores the condition If-None-Match"));
+    DedupState strict =
+        state()
+            .withWarnings(
+                warning -> {
+                  throw new IllegalStateException(warning);
+                });
+    TestSpark.Work.assertNoJobs(
+        spark,
+        () ->
+            assertThatThrownBy(() -> strict.seed(Days.batch(spark, FIRST)))
+                .hasMessageContaining("ignores the condition If-None-Match"));
   }
 
   @Test
@@ -161,12 +185,18 @@ class S3StateTest {
     for (int day = 0; day < 10; day++) {
       List<String> urls = Days.urls(day, day == 0 ? 120_000 : 3000);
       seen.addAll(urls);
-      state().appendNewRows(Days.batch(spark, urls).selectExpr("url", day % 2 + " AS odd"), DedupState.Target.parquet(home + "/table", "odd"), "url");
+      state()
+          .appendNewRows(
+              Days.batch(spark, urls).selectExpr("url", day % 2 + " AS odd"),
+              DedupState.Target.parquet(home + "/table", "odd"),
+              "url");
     }
-    assertThat(Days.sorted(spark.read().parquet(home + "/table"))).isEqualTo(seen.stream().sorted().toList());
+    assertThat(Days.sorted(spark.read().parquet(home + "/table")))
+        .isEqualTo(seen.stream().sorted().toList());
     state().forget(1);
     state().compact();
-    assertThat(state().newRows(Days.batch(spark, List.copyOf(seen))).count()).isEqualTo(Set.copyOf(Days.urls(0, 120_000)).size());
+    assertThat(state().newRows(Days.batch(spark, List.copyOf(seen))).count())
+        .isEqualTo(Set.copyOf(Days.urls(0, 120_000)).size());
   }
 
   /** Prints the figures of the manual's table of requests. */
@@ -175,13 +205,19 @@ class S3StateTest {
     state().seed(spark.range(0, 2_000_000).selectExpr("'https://example.org/' || id AS url"));
     for (int run = 1; run <= 8; run++) {
       Map<String, Integer> requests = new ConcurrentSkipListMap<>();
-      server.follow((method, path) -> {
-        requests.merge(path.contains("list-type") ? "LIST" : method, 1, Integer::sum);
-        return Fate.PASS;
-      });
-      Dataset<Row> batch = spark.range(run * 10_000L, (run + 1) * 10_000L).selectExpr("'https://example.org/' || IF(id % 5 = 0, id, -id) AS url");
+      server.follow(
+          (method, path) -> {
+            requests.merge(path.contains("list-type") ? "LIST" : method, 1, Integer::sum);
+            return Fate.PASS;
+          });
+      Dataset<Row> batch =
+          spark
+              .range(run * 10_000L, (run + 1) * 10_000L)
+              .selectExpr("'https://example.org/' || IF(id % 5 = 0, id, -id) AS url");
       DedupRun done = state().seed(batch);
-      System.out.printf("run %s: %s; reported: %s requests, %s bytes read, %s written%n", run, requests, done.storeRequests(), done.bytesRead(), done.bytesWritten());
+      System.out.printf(
+          "run %s: %s; reported: %s requests, %s bytes read, %s written%n",
+          run, requests, done.storeRequests(), done.bytesRead(), done.bytesWritten());
       assertThat(done.newRows()).isEqualTo(8000);
       assertThat(requests.values().stream().mapToInt(count -> count).sum()).isLessThan(120);
     }

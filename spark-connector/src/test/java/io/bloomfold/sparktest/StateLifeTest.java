@@ -1,27 +1,28 @@
 package io.bloomfold.sparktest;
 
-import java.util.ArrayList;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.streaming.Trigger;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
-import org.junit.jupiter.api.BeforeEach;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.util.UUID;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import io.bloomfold.spark.DedupRun;
-import io.bloomfold.spark.DedupState;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import java.time.Clock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import io.bloomfold.spark.DedupRun;
+import io.bloomfold.spark.DedupState;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.Trigger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A state that is seeded, asked, repeated, appended from, and made to forget. */
 class StateLifeTest {
@@ -41,7 +42,8 @@ class StateLifeTest {
   }
 
   private List<String> record(Clock clock, String... urls) throws IOException {
-    return Days.sorted(state.withClock(clock).recordNewRows(batch(urls), UUID.randomUUID().toString()));
+    return Days.sorted(
+        state.withClock(clock).recordNewRows(batch(urls), UUID.randomUUID().toString()));
   }
 
   @ParameterizedTest
@@ -50,7 +52,8 @@ class StateLifeTest {
     state = exact ? state : DedupState.approximate(spark, folder + "/state");
     state.withRetention(Duration.ofDays(30)).withClock(Days.clock(0)).seed(batch("a", "b"));
 
-    assertThat(record(Clock.offset(Days.clock(30), Duration.ofMillis(-1)), "a", "c")).containsExactly("c");
+    assertThat(record(Clock.offset(Days.clock(30), Duration.ofMillis(-1)), "a", "c"))
+        .containsExactly("c");
     assertThat(record(Days.clock(30), "a", "c")).containsExactly("a");
     assertThat(record(Days.clock(59), "a", "b", "c")).containsExactly("b");
     assertThat(state.runs()).extracting(DedupRun::id).containsExactly(2, 3, 4);
@@ -72,7 +75,10 @@ class StateLifeTest {
     record(Days.clock(0), "b");
     state = state.withRetention(Duration.ofDays(3));
     assertThat(record(Days.clock(12), "a", "b")).isEmpty();
-    assertThat(warnings).hasSize(2).anyMatch(text -> text.contains("never goes back")).anyMatch(text -> text.contains("was 2d, and this run takes 3d"));
+    assertThat(warnings)
+        .hasSize(2)
+        .anyMatch(text -> text.contains("never goes back"))
+        .anyMatch(text -> text.contains("was 2d, and this run takes 3d"));
   }
 
   @Test
@@ -90,7 +96,12 @@ class StateLifeTest {
     // The answer is that of the call, whatever happens to the state before it is read.
     state.seed(batch);
     state.compact();
-    assertThat(Days.sorted(asked)).isEqualTo(Days.sorted(batch.distinct().join(history, batch.col("url").equalTo(history.col("url")), "left_anti")));
+    assertThat(Days.sorted(asked))
+        .isEqualTo(
+            Days.sorted(
+                batch
+                    .distinct()
+                    .join(history, batch.col("url").equalTo(history.col("url")), "left_anti")));
   }
 
   @Test
@@ -124,10 +135,15 @@ class StateLifeTest {
     state.compact();
     List<Path> files = Days.files(folder.resolve("state"), "");
 
-    DedupRun again = named.writeNewRows(batch("c", "", "b", "b", "a"), folder + "/again", Days.TEXT);
-    assertThat(Days.lines(folder.resolve("again"))).isEqualTo(Days.lines(folder.resolve("first"))).containsExactly("", "b", "c");
+    DedupRun again =
+        named.writeNewRows(batch("c", "", "b", "b", "a"), folder + "/again", Days.TEXT);
+    assertThat(Days.lines(folder.resolve("again")))
+        .isEqualTo(Days.lines(folder.resolve("first")))
+        .containsExactly("", "b", "c");
     assertThat(again.finishedEarlier()).isTrue();
-    assertThatIOException().isThrownBy(() -> state.recordNewRows(batch("e"), "monday")).withMessageContaining("other keys");
+    assertThatIOException()
+        .isThrownBy(() -> state.recordNewRows(batch("e"), "monday"))
+        .withMessageContaining("other keys");
     assertThat(Days.files(folder.resolve("state"), "")).isEqualTo(files);
   }
 
@@ -137,25 +153,37 @@ class StateLifeTest {
     for (int day = 0; day < 3; day++) {
       Days.batch(spark, Days.urls(day, 400)).write().mode("append").text(folder + "/in");
       // The last day starts from a new checkpoint, and so takes all files again, as batch 0.
-      spark.readStream().text(folder + "/in").selectExpr("value AS url", "'a/b=' || length(value) AS part")
-          .writeStream().option("checkpointLocation", folder + "/checkpoint" + day / 2)
-          .foreachBatch(state.foreachBatch(table, "url")).trigger(Trigger.AvailableNow()).start().awaitTermination();
+      spark
+          .readStream()
+          .text(folder + "/in")
+          .selectExpr("value AS url", "'a/b=' || length(value) AS part")
+          .writeStream()
+          .option("checkpointLocation", folder + "/checkpoint" + day / 2)
+          .foreachBatch(state.foreachBatch(table, "url"))
+          .trigger(Trigger.AvailableNow())
+          .start()
+          .awaitTermination();
     }
-    Dataset<Row> appended = spark.read().parquet(folder + "/table").where("part = 'a/b=' || length(url)");
-    assertThat(Days.sorted(appended)).isEqualTo(Days.sorted(spark.read().text(folder + "/in").toDF("url").distinct()));
-    assertThat(state.runs()).hasSize(3).allMatch(run -> run.bytesWritten() > 0 && run.storeRequests() > 0);
+    Dataset<Row> appended =
+        spark.read().parquet(folder + "/table").where("part = 'a/b=' || length(url)");
+    assertThat(Days.sorted(appended))
+        .isEqualTo(Days.sorted(spark.read().text(folder + "/in").toDF("url").distinct()));
+    assertThat(state.runs())
+        .hasSize(3)
+        .allMatch(run -> run.bytesWritten() > 0 && run.storeRequests() > 0);
     assertThat(folder.resolve("table").toFile().list()).allMatch(name -> name.startsWith("part="));
   }
 
   @Test
   void aTableThatCannotTellARepeatIsRefused() throws IOException {
     batch("a").createOrReplaceTempView("plain");
-    assertThatIOException().isThrownBy(() -> state.appendNewRows(batch("b"), DedupState.Target.table("plain")))
+    assertThatIOException()
+        .isThrownBy(() -> state.appendNewRows(batch("b"), DedupState.Target.table("plain")))
         .withMessageContaining("neither an Iceberg nor a Delta table");
     assertThat(state.runs()).isEmpty();
   }
 
-@Test
+  @Test
   void aBatchsCheckpointIsDeletedWithIt() throws IOException {
     spark.sparkContext().setCheckpointDir(folder + "/checkpoints");
     try {

@@ -1,7 +1,5 @@
 package io.bloomfold.hadoop.internal.files;
 
-import org.apache.hadoop.util.functional.FutureIO;
-import org.apache.hadoop.fs.FSDataInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bloomfold.internal.format.NamedOutput;
@@ -11,15 +9,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.functional.FutureIO;
 
 /**
  * The file operations of a commit. Local paths go through the JDK, because Hadoop's local file
@@ -100,13 +98,16 @@ public final class Disk {
   }
 
   /** Opens a file of a known length to read ranges of it. A store then fetches only those. */
-  public static FSDataInputStream openForRanges(FileSystem system, Path file, long length) throws IOException {
-    return FutureIO.awaitFuture(system.openFile(file)
-        .opt("fs.option.openfile.length", Long.toString(length))
-        .opt("fs.option.openfile.read.policy", "random")
-        .opt("fs.s3a.experimental.input.fadvise", "random")
-        .opt("fs.s3a.readahead.range", "0")
-        .build());
+  public static FSDataInputStream openForRanges(FileSystem system, Path file, long length)
+      throws IOException {
+    return FutureIO.awaitFuture(
+        system
+            .openFile(file)
+            .opt("fs.option.openfile.length", Long.toString(length))
+            .opt("fs.option.openfile.read.policy", "random")
+            .opt("fs.s3a.experimental.input.fadvise", "random")
+            .opt("fs.s3a.readahead.range", "0")
+            .build());
   }
 
   /** Moves a file or directory to a place that is free. */

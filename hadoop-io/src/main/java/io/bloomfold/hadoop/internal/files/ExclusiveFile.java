@@ -1,17 +1,19 @@
 package io.bloomfold.hadoop.internal.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.conf.Configuration;
-import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.file.FileSystemException;
-import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
-import java.util.UUID;
-import java.io.OutputStream;
-import java.nio.file.Files;
+
 /**
  * Creates a small file whole, and only if its name is free. An object store does that by a
  * conditional create, HDFS by a rename, and a local disk by a hard link.
@@ -29,7 +31,8 @@ public final class ExclusiveFile {
    * @param bytes differ from any other caller's
    * @param draft a free name beside the file
    */
-  public static boolean create(Path file, byte[] bytes, Path draft, Configuration conf) throws IOException {
+  public static boolean create(Path file, byte[] bytes, Path draft, Configuration conf)
+      throws IOException {
     FileSystem system = Locations.fileSystem(file, conf);
     if (system.hasPathCapability(file, CONDITIONAL)) {
       return createConditionally(system, file, bytes);
@@ -45,10 +48,12 @@ public final class ExclusiveFile {
   }
 
   /** Says why, by what it declares, a file system could let two callers create one file. */
-  public static Optional<String> whyNotExclusive(FileSystem system, Path directory) throws IOException {
+  public static Optional<String> whyNotExclusive(FileSystem system, Path directory)
+      throws IOException {
     return Disk.renamesAtomically(directory) || system.hasPathCapability(directory, CONDITIONAL)
         ? Optional.empty()
-        : Optional.of("its file system has no conditional create, which s3a has from Hadoop 3.4.2 on");
+        : Optional.of(
+            "its file system has no conditional create, which s3a has from Hadoop 3.4.2 on");
   }
 
   /** Does the same, and also tries out a server that its client takes to honour the condition. */
@@ -70,7 +75,8 @@ public final class ExclusiveFile {
     return Disk.readText(system, file).equals(new String(bytes, UTF_8));
   }
 
-  private static boolean createConditionally(FileSystem system, Path file, byte[] bytes) throws IOException {
+  private static boolean createConditionally(FileSystem system, Path file, byte[] bytes)
+      throws IOException {
     FSDataOutputStreamBuilder<?, ?> builder = system.createFile(file);
     builder.overwrite(false).must(CONDITIONAL, "true");
     try (OutputStream out = builder.build()) {
@@ -85,10 +91,13 @@ public final class ExclusiveFile {
     return true;
   }
 
-  private static boolean rename(FileSystem system, Path draft, Path file, byte[] bytes) throws IOException {
+  private static boolean rename(FileSystem system, Path draft, Path file, byte[] bytes)
+      throws IOException {
     try {
       // An object store lets a second rename overwrite the first, which reading back may reveal.
-      return !system.exists(file) && system.rename(draft, file) && (Disk.renamesAtomically(file) || holds(system, file, bytes));
+      return !system.exists(file)
+          && system.rename(draft, file)
+          && (Disk.renamesAtomically(file) || holds(system, file, bytes));
     } catch (org.apache.hadoop.fs.FileAlreadyExistsException taken) {
       return false;
     }
@@ -101,7 +110,10 @@ public final class ExclusiveFile {
     } catch (FileAlreadyExistsException taken) {
       return false;
     } catch (FileSystemException e) {
-      throw new IOException("cannot commit %s, which needs a hard link: %s".formatted(Locations.display(file), e.getReason()), e);
+      throw new IOException(
+          "cannot commit %s, which needs a hard link: %s"
+              .formatted(Locations.display(file), e.getReason()),
+          e);
     }
     Disk.force(Locations.toLocal(file.getParent()));
     return true;

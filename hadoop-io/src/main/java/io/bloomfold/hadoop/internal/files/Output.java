@@ -55,8 +55,6 @@ public abstract class Output implements Closeable {
     return workspace.draft();
   }
 
-  
-
   /** Deletes whatever was not published. */
   @Override
   public void close() throws IOException {

@@ -1,7 +1,7 @@
 package io.bloomfold.hadoop.internal.files;
 
-import java.util.Optional;
 import java.io.IOException;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -29,10 +29,14 @@ public final class OutputChecks {
 
   /** Refuses a directory in which a log says which files count, so that added ones would not. */
   public static void requirePlainDirectory(Path target, FileSystem system) throws IOException {
-    Optional<String> kind = TableDirectories.kindOf(system, target, name -> system.exists(new Path(target, name)));
+    Optional<String> kind =
+        TableDirectories.kindOf(system, target, name -> system.exists(new Path(target, name)));
     if (kind.isPresent() || system.exists(new Path(target, SinkLog.NAME))) {
-      throw new IOException("%s belongs to %s, whose readers would not see files that are added to it"
-          .formatted(Locations.display(target), kind.map(table -> table + " table").orElse("a stream's file sink")));
+      throw new IOException(
+          "%s belongs to %s, whose readers would not see files that are added to it"
+              .formatted(
+                  Locations.display(target),
+                  kind.map(table -> table + " table").orElse("a stream's file sink")));
     }
   }
 

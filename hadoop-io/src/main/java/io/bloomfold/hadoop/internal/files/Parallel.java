@@ -1,13 +1,14 @@
 package io.bloomfold.hadoop.internal.files;
 
-import java.util.ArrayList;
-import java.util.concurrent.ExecutorService;
-import org.apache.hadoop.util.functional.FutureIO;
-import java.util.concurrent.Executors;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.List;
+import org.apache.hadoop.util.functional.FutureIO;
+
 /** Does work that may fail with an {@link IOException} on several threads. */
 public final class Parallel {
   private Parallel() {}
@@ -29,7 +30,8 @@ public final class Parallel {
     // New threads inherit the caller's Hadoop user, which those of a shared pool would not.
     ExecutorService pool = Executors.newFixedThreadPool(Math.min(threads, items.size()));
     try {
-      for (Future<R> result : items.stream().map(item -> pool.submit(() -> work.apply(item))).toList()) {
+      for (Future<R> result :
+          items.stream().map(item -> pool.submit(() -> work.apply(item))).toList()) {
         results.add(FutureIO.awaitFuture(result));
       }
       return results;

@@ -1,9 +1,9 @@
 package io.bloomfold.hadoop.internal.files;
 
-import java.util.Locale;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -75,13 +75,16 @@ final class TableDirectories {
   }
 
   /** Returns which kind of table a directory holds, with its article: "a Delta". */
-  static Optional<String> kindOf(FileSystem system, Path directory, Entries entries) throws IOException {
+  static Optional<String> kindOf(FileSystem system, Path directory, Entries entries)
+      throws IOException {
     if (entries.has(DELTA)) {
       return Optional.of("a Delta");
     } else if (entries.has(HUDI) || entries.has(HUDI_PARTITION)) {
       return Optional.of("a Hudi");
     }
-    return entries.has(ICEBERG) && isIcebergLog(system, new Path(directory, ICEBERG)) ? Optional.of("an Iceberg") : Optional.empty();
+    return entries.has(ICEBERG) && isIcebergLog(system, new Path(directory, ICEBERG))
+        ? Optional.of("an Iceberg")
+        : Optional.empty();
   }
 
   /** A user may have the right to read a directory, but none to look into the one above it. */
@@ -99,7 +102,7 @@ final class TableDirectories {
   }
 
   private static IOException refusal(Path directory, String table) {
- String format = table.substring(table.indexOf(' ') + 1).toLowerCase(Locale.ROOT);
+    String format = table.substring(table.indexOf(' ') + 1).toLowerCase(Locale.ROOT);
     return new IOException(
         ("%s holds %s table, whose files include deleted rows; read it in Spark with"
                 + " format(\"%s\"), and use Bloomfold's API there or export it to plain Parquet")

@@ -1,15 +1,16 @@
 package io.bloomfold.hadoop.internal.state;
 
-import io.bloomfold.hadoop.internal.state.store.RunArchives;
-import io.bloomfold.hadoop.internal.state.model.State;
-import io.bloomfold.hadoop.internal.state.store.Transaction;
-import java.util.Optional;
-import io.bloomfold.hadoop.internal.state.model.Run;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.state.model.Expiry;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.hadoop.internal.state.model.State;
+import io.bloomfold.hadoop.internal.state.store.RunArchives;
+import io.bloomfold.hadoop.internal.state.store.Transaction;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /** The steps of one batch within a transaction, from which each kind of run is made. */
 final class Attempt {
   final Transaction transaction;
@@ -48,9 +49,12 @@ final class Attempt {
 
   /** Returns the run with a batch id, and refuses one that had other keys. */
   Optional<Run> runWithId(@Nullable String batchId) throws IOException {
-    Optional<Run> earlier = batchId == null ? Optional.empty() : runNamed(Run.nameOf(batchId, "", ""));
+    Optional<Run> earlier =
+        batchId == null ? Optional.empty() : runNamed(Run.nameOf(batchId, "", ""));
     if (earlier.isPresent() && !earlier.get().batch().equals(identity())) {
-      throw new IOException("run %s had the batch id \"%s\" and other keys; give each batch an id of its own".formatted(earlier.get().id(), batchId));
+      throw new IOException(
+          "run %s had the batch id \"%s\" and other keys; give each batch an id of its own"
+              .formatted(earlier.get().id(), batchId));
     }
     return earlier;
   }
@@ -59,7 +63,9 @@ final class Attempt {
   void repeat(Run earlier) throws IOException {
     long found = decide(stored, ShardTask.Action.REPEAT, earlier.id()).report().chosenKeys();
     if (found != earlier.counts().newRows()) {
-      throw new IOException("run %s cannot be repeated: %s of its keys have been forgotten since".formatted(earlier.id(), earlier.counts().newRows() - found));
+      throw new IOException(
+          "run %s cannot be repeated: %s of its keys have been forgotten since"
+              .formatted(earlier.id(), earlier.counts().newRows() - found));
     }
   }
 
@@ -68,22 +74,38 @@ final class Attempt {
     State now = unblocked();
     boolean sightings = now.expiry().retention().sinceLastSeen();
     int id = now.runs().next();
-    Decision decision = decide(now, sightings ? ShardTask.Action.RECORD_SIGHTINGS : ShardTask.Action.RECORD, id);
-    return new Decided(decision, new Run(id, UUID.randomUUID().toString(), now.expiry().time(), output, identity(), batchId, decision.counts(), transaction.files().traffic()));
+    Decision decision =
+        decide(now, sightings ? ShardTask.Action.RECORD_SIGHTINGS : ShardTask.Action.RECORD, id);
+    return new Decided(
+        decision,
+        new Run(
+            id,
+            UUID.randomUUID().toString(),
+            now.expiry().time(),
+            output,
+            identity(),
+            batchId,
+            decision.counts(),
+            transaction.files().traffic()));
   }
 
-  /** Returns the state that has a run. Its time is taken again, so that it is that of the commit. */
+  /**
+   * Returns the state that has a run. Its time is taken again, so that it is that of the commit.
+   */
   State with(Decided decided) throws IOException {
     State next = decided.decision.compacted(new Compaction(transaction, engine));
     Expiry expiry = next.expiry().at(options.millis(), options.clock() != null);
     Run run = decided.run.committed(expiry.time(), transaction.files().traffic());
-    return next.with(expiry).with(log.add(next.runs().after(expiry.horizon()), run, transaction::newName));
+    return next.with(expiry)
+        .with(log.add(next.runs().after(expiry.horizon()), run, transaction::newName));
   }
 
   /** Commits that the batch's keys count as new, and returns how many did not. */
   long forgetKeys() throws IOException {
     if (!stored.settings().exact()) {
-      throw new IOException(Locations.display(transaction.files().root()) + " is approximate, so it has no keys to forget");
+      throw new IOException(
+          Locations.display(transaction.files().root())
+              + " is approximate, so it has no keys to forget");
     }
     requireFinished();
     Decision decision = decide(stored, ShardTask.Action.FORGET, stored.runs().next() - 1);
@@ -100,12 +122,15 @@ final class Attempt {
   private void requireFinished() throws IOException {
     Run run = stored.runs().unfinished();
     if (run != null) {
-      throw new IOException("run %s is recorded, but has not finished adding its rows to %s; wait for it, run its batch again, or forget it".formatted(run.id(), run.output()));
+      throw new IOException(
+          "run %s is recorded, but has not finished adding its rows to %s; wait for it, run its batch again, or forget it"
+              .formatted(run.id(), run.output()));
     }
   }
 
   private Decision decide(State state, ShardTask.Action action, int run) throws IOException {
-    return Decision.of(state, batch, totals(), action, run, transaction.newName(), engine, transaction.files());
+    return Decision.of(
+        state, batch, totals(), action, run, transaction.newName(), engine, transaction.files());
   }
 
   private Batch.Totals totals() throws IOException {

@@ -1,12 +1,13 @@
 package io.bloomfold.hadoop.internal.state;
 
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
-import java.util.Optional;
-import java.util.HexFormat;
-import java.io.Closeable;
 import io.bloomfold.hadoop.internal.state.model.Settings;
+import java.io.Closeable;
 import java.io.IOException;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
+
 /** The rows of a run, wherever they are held. Only their keys reach the state. */
 public interface Batch extends Closeable {
   /**

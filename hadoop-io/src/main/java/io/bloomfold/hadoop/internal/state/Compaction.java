@@ -1,17 +1,18 @@
 package io.bloomfold.hadoop.internal.state;
 
-import java.util.ArrayList;
-import io.bloomfold.hadoop.internal.state.model.State;
 import io.bloomfold.hadoop.internal.state.keys.HashRange;
-import io.bloomfold.hadoop.internal.state.store.Transaction;
-import io.bloomfold.hadoop.internal.state.model.Shards;
-import java.util.Set;
-import java.util.HashSet;
-import io.bloomfold.hadoop.internal.state.model.Segment;
-import java.io.IOException;
-import io.bloomfold.hadoop.internal.state.model.StoredKeys;
 import io.bloomfold.hadoop.internal.state.model.Merge;
+import io.bloomfold.hadoop.internal.state.model.Segment;
+import io.bloomfold.hadoop.internal.state.model.Shards;
+import io.bloomfold.hadoop.internal.state.model.State;
+import io.bloomfold.hadoop.internal.state.model.StoredKeys;
+import io.bloomfold.hadoop.internal.state.store.Transaction;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+
 /**
  * Merges segments. A segment is merged with all newer ones once those are three times its size, so
  * their number is logarithmic, and so is the number of times that an entry is written.
@@ -58,7 +59,8 @@ record Compaction(Transaction transaction, Engine engine) {
     List<Segment> segments = state.keys().segments();
     Set<String> busy = new HashSet<>();
     state.keys().merges().forEach(merge -> busy.addAll(merge.inputs()));
-    long earliest = state.expiry().time() - state.expiry().retention().millis() / SPANS_PER_RETENTION;
+    long earliest =
+        state.expiry().time() - state.expiry().retention().millis() / SPANS_PER_RETENTION;
     int first = segments.size();
     long newer = 0;
     for (int at = segments.size() - 1; at >= 0; at--) {
@@ -75,9 +77,12 @@ record Compaction(Transaction transaction, Engine engine) {
 
   private Merge start(List<Segment> inputs, State state) {
     long entries = inputs.stream().mapToLong(Segment::entries).sum();
-    Segment.Span span = new Segment.Span(inputs.get(0).span().since(), inputs.get(inputs.size() - 1).span().lastRun(), 0);
+    Segment.Span span =
+        new Segment.Span(
+            inputs.get(0).span().since(), inputs.get(inputs.size() - 1).span().lastRun(), 0);
     int bits = HashRange.bitsFor(weight(inputs) / (2 * engine.taskBytes()) + 1);
-    Segment output = Segment.empty(transaction.newName(), bits, span, entries, state.keys().entries());
+    Segment output =
+        Segment.empty(transaction.newName(), bits, span, entries, state.keys().entries());
     return new Merge(inputs.stream().map(Segment::name).toList(), output, 0, 0);
   }
 
@@ -95,7 +100,9 @@ record Compaction(Transaction transaction, Engine engine) {
       for (int index = from; index < Math.min(done, from + MOST_TASKS_PER_JOB); index++) {
         HashRange range = new HashRange(output.bits(), index);
         List<Shards> shards = inputs.stream().map(input -> input.in(range)).toList();
-        tasks.add(new MergeTask(range, shards, state.liveness(), first == 0, output.name(), output.filterBits()));
+        tasks.add(
+            new MergeTask(
+                range, shards, state.liveness(), first == 0, output.name(), output.filterBits()));
       }
       output = engine.merge(tasks, transaction.files()).addTo(output, transaction.files());
     }

@@ -1,12 +1,13 @@
 package io.bloomfold.hadoop.internal.state;
 
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
-import io.bloomfold.hadoop.internal.state.model.State;
 import io.bloomfold.hadoop.internal.state.keys.HashRange;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.state.model.Run;
 import io.bloomfold.hadoop.internal.state.model.Segment;
+import io.bloomfold.hadoop.internal.state.model.State;
 import java.io.IOException;
 import java.util.List;
+
 /**
  * One job on a batch's keys, and what it wrote.
  *
@@ -27,16 +28,32 @@ record Decision(State state, Batch.Totals totals, ShardReport report, Segment wr
    *
    * @param name for the segment, if the action writes one
    */
-  static Decision of(State state, Batch batch, Batch.Totals totals, ShardTask.Action action, int run, String name, Engine engine, StateFiles files) throws IOException {
+  static Decision of(
+      State state,
+      Batch batch,
+      Batch.Totals totals,
+      ShardTask.Action action,
+      int run,
+      String name,
+      Engine engine,
+      StateFiles files)
+      throws IOException {
     long keys = totals.rows() - totals.keyless();
     long forMemory = (totals.keyBytes() + keys * KEY_OVERHEAD) / engine.taskBytes() + 1;
     long forSpeed = Math.min(engine.parallelism(), keys / LEAST_TASK_KEYS);
     long forHistory = Math.min(keys, state.files().size() / TASK_FILES);
     int bits = HashRange.bitsFor(Math.max(forMemory, Math.max(forSpeed, forHistory)));
-    Segment.Span span = new Segment.Span(state.expiry().time(), run, action == ShardTask.Action.RECORD ? run : 0);
+    Segment.Span span =
+        new Segment.Span(state.expiry().time(), run, action == ShardTask.Action.RECORD ? run : 0);
     Segment empty = Segment.empty(name, bits, span, keys, state.keys().entries() + keys);
-    List<ShardTask> tasks = new HashRange(0, 0).at(bits).stream()
-        .map(range -> new ShardTask(range, action, run, Lookup.of(state, range), name, empty.filterBits())).toList();
+    List<ShardTask> tasks =
+        new HashRange(0, 0)
+            .at(bits).stream()
+                .map(
+                    range ->
+                        new ShardTask(
+                            range, action, run, Lookup.of(state, range), name, empty.filterBits()))
+                .toList();
     ShardReport report = batch.decide(tasks, files);
     return new Decision(state, totals, report, report.addTo(empty, files));
   }
@@ -44,12 +61,22 @@ record Decision(State state, Batch.Totals totals, ShardReport report, Segment wr
   Run.Counts counts() throws IOException {
     long fresh = report.chosenKeys();
     if (state.lossRate(fresh) > state.settings().fpp()) {
-      throw new IOException("a rate of %s is impossible for %s keys with a %s-bit hash; use a higher rate, or exact mode"
-          .formatted(state.settings().fpp(), state.keys().entries() + fresh, state.settings().hashBits()));
+      throw new IOException(
+          "a rate of %s is impossible for %s keys with a %s-bit hash; use a higher rate, or exact mode"
+              .formatted(
+                  state.settings().fpp(),
+                  state.keys().entries() + fresh,
+                  state.settings().hashBits()));
     }
     // Keys of one batch can collide too, and half of the batch comes before a key on average.
     double rate = state.lossRate(fresh / 2);
-    return new Run.Counts(totals.rows(), fresh, report.distinctKeys() - fresh, totals.keyless(), totals.unparsed(), fresh * rate / (1 - rate));
+    return new Run.Counts(
+        totals.rows(),
+        fresh,
+        report.distinctKeys() - fresh,
+        totals.keyless(),
+        totals.unparsed(),
+        fresh * rate / (1 - rate));
   }
 
   /** Returns the state with what was written, after the compaction that this pays for. */

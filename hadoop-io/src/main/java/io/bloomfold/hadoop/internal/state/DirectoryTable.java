@@ -1,15 +1,16 @@
 package io.bloomfold.hadoop.internal.state;
 
+import io.bloomfold.hadoop.internal.files.Disk;
+import io.bloomfold.hadoop.internal.files.InputFiles;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.OutputChecks;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.conf.Configuration;
-import io.bloomfold.hadoop.internal.state.model.Run;
-import io.bloomfold.hadoop.internal.files.Locations;
-import io.bloomfold.hadoop.internal.files.Disk;
-import org.apache.hadoop.fs.FileStatus;
-import java.io.IOException;
-import io.bloomfold.hadoop.internal.files.InputFiles;
-import io.bloomfold.hadoop.internal.files.OutputChecks;
+
 /**
  * A directory of files, perhaps partitioned. A run's files are written to a hidden draft before it
  * is recorded, and moved in one by one afterwards, so a repeat only has to move the rest.
@@ -36,8 +37,9 @@ public record DirectoryTable(Path directory, Configuration conf, Writer writer) 
   @Override
   public void append(Run run, boolean again) throws IOException {
     if (again && !system().exists(sealed(run))) {
-      throw new IOException("%s has been deleted, with rows of run %s that %s may lack; forget that run, and run its batch again"
-          .formatted(Locations.display(workspace(run)), run.id(), name()));
+      throw new IOException(
+          "%s has been deleted, with rows of run %s that %s may lack; forget that run, and run its batch again"
+              .formatted(Locations.display(workspace(run)), run.id(), name()));
     }
     if (system().exists(draft(run))) {
       move(draft(run), directory, run);

@@ -1,9 +1,10 @@
 package io.bloomfold.hadoop.internal.state;
 
+import io.bloomfold.hadoop.internal.files.Parallel;
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import java.io.IOException;
-import io.bloomfold.hadoop.internal.files.Parallel;
 import java.util.List;
+
 /** Runs the tasks of a state's jobs. */
 public interface Engine {
   /** Returns how many tasks run at once. */
@@ -30,7 +31,8 @@ public interface Engine {
 
       @Override
       public ShardReport merge(List<MergeTask> tasks, StateFiles files) throws IOException {
-        return ShardReport.sum(Parallel.map(tasks, parallelism(), task -> task.run(files.root(), files.conf())));
+        return ShardReport.sum(
+            Parallel.map(tasks, parallelism(), task -> task.run(files.root(), files.conf())));
       }
     };
   }

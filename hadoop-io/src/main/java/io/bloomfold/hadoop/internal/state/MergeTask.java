@@ -1,22 +1,23 @@
 package io.bloomfold.hadoop.internal.state;
 
-import org.apache.hadoop.conf.Configuration;
-import java.util.PriorityQueue;
-import io.bloomfold.hadoop.internal.state.keys.KeyFileWriter;
-import org.apache.hadoop.fs.Path;
-import io.bloomfold.hadoop.internal.state.model.Shards;
-import io.bloomfold.hadoop.internal.state.model.Segment;
-import java.util.List;
-import io.bloomfold.hadoop.internal.state.keys.KeyCursor;
-import io.bloomfold.hadoop.internal.state.keys.HashRange;
-import io.bloomfold.hadoop.internal.state.model.Liveness;
-import java.util.ArrayList;
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.state.keys.Entry;
+import io.bloomfold.hadoop.internal.state.keys.HashRange;
+import io.bloomfold.hadoop.internal.state.keys.KeyCursor;
+import io.bloomfold.hadoop.internal.state.keys.KeyFileWriter;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.hadoop.internal.state.model.Liveness;
+import io.bloomfold.hadoop.internal.state.model.Segment;
+import io.bloomfold.hadoop.internal.state.model.Shards;
 import java.io.Closeable;
 import java.io.IOException;
-import io.bloomfold.hadoop.internal.state.keys.Entry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.PriorityQueue;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IOUtils;
+
 /**
  * Merges the entries of some segments in one range of hashes into one key file.
  *
@@ -24,23 +25,44 @@ import org.apache.hadoop.io.IOUtils;
  * @param oldest whether no segment is older than those. Otherwise an entry that does not count must
  *     stay, or an older one of its key would count again.
  */
-public record MergeTask(HashRange range, List<Shards> inputs, Liveness liveness, boolean oldest, String segment, int filterBits) {
+public record MergeTask(
+    HashRange range,
+    List<Shards> inputs,
+    Liveness liveness,
+    boolean oldest,
+    String segment,
+    int filterBits) {
   /** The inputs share this much for reading ahead. */
   private static final int BUFFER_BYTES = 16 << 20;
 
   private record Head(KeyCursor cursor, Entry entry, int age) implements Comparable<Head> {
     @Override
     public int compareTo(Head other) {
-      return entry.hash != other.entry.hash ? Long.compare(entry.hash, other.entry.hash) : age - other.age;
+      return entry.hash != other.entry.hash
+          ? Long.compare(entry.hash, other.entry.hash)
+          : age - other.age;
     }
   }
 
   public ShardReport run(Path root, Configuration conf) throws IOException {
     StateFiles files = new StateFiles(root, conf);
-    int buffer = Math.min(Locations.isLocal(root) ? 1 << 18 : BUFFER_BYTES, BUFFER_BYTES / Math.max(1, inputs.size()));
-    List<KeyCursor> cursors = inputs.stream()
-        .map(shards -> new KeyCursor(files, List.copyOf(shards.files().values()), range.first(), range.last(), buffer)).toList();
-    try (KeyFileWriter writer = new KeyFileWriter(files, Segment.newFile(segment, range), filterBits)) {
+    int buffer =
+        Math.min(
+            Locations.isLocal(root) ? 1 << 18 : BUFFER_BYTES,
+            BUFFER_BYTES / Math.max(1, inputs.size()));
+    List<KeyCursor> cursors =
+        inputs.stream()
+            .map(
+                shards ->
+                    new KeyCursor(
+                        files,
+                        List.copyOf(shards.files().values()),
+                        range.first(),
+                        range.last(),
+                        buffer))
+            .toList();
+    try (KeyFileWriter writer =
+        new KeyFileWriter(files, Segment.newFile(segment, range), filterBits)) {
       merge(cursors, writer);
       return ShardReport.of(writer, range, 0, 0, files);
     } finally {

@@ -1,16 +1,17 @@
 package io.bloomfold.hadoop.internal.state;
 
-import java.time.Clock;
-import io.bloomfold.hadoop.internal.state.store.RunArchives;
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
-import io.bloomfold.hadoop.internal.state.model.State;
-import io.bloomfold.hadoop.internal.state.model.Retention;
-import java.io.IOException;
 import io.bloomfold.hadoop.internal.state.model.Expiry;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Consumer;
-import java.time.Instant;
+import io.bloomfold.hadoop.internal.state.model.Retention;
+import io.bloomfold.hadoop.internal.state.model.State;
+import io.bloomfold.hadoop.internal.state.store.RunArchives;
+import java.io.IOException;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a caller says about a run, besides its keys.
  *
@@ -18,7 +19,11 @@ import java.time.Duration;
  * @param clock null for the system's
  * @param warnings takes what the user should know, and does not stop the run
  */
-public record RunOptions(@Nullable Retention retention, @Nullable Clock clock, @Nullable String batchId, Consumer<String> warnings) {
+public record RunOptions(
+    @Nullable Retention retention,
+    @Nullable Clock clock,
+    @Nullable String batchId,
+    Consumer<String> warnings) {
   /** Clocks of different machines differ by less, and that is not worth a warning. */
   private static final Duration SKEW = Duration.ofMinutes(5);
 
@@ -48,14 +53,18 @@ public record RunOptions(@Nullable Retention retention, @Nullable Clock clock, @
     Expiry expiry = state.expiry().at(now, clock != null);
     if (retention != null && !retention.equals(expiry.retention())) {
       if (state.hasSettings()) {
-        warnings.accept("the state's retention was %s, and this run takes %s".formatted(expiry.retention(), retention));
+        warnings.accept(
+            "the state's retention was %s, and this run takes %s"
+                .formatted(expiry.retention(), retention));
       }
       expiry = expiry.with(retention);
     }
     if (expiry.time() - now > SKEW.toMillis()) {
-      warnings.accept("a state's time never goes back, so this run counts as one at %s, and not at %s"
-          .formatted(Instant.ofEpochMilli(expiry.time()), Instant.ofEpochMilli(now)));
+      warnings.accept(
+          "a state's time never goes back, so this run counts as one at %s, and not at %s"
+              .formatted(Instant.ofEpochMilli(expiry.time()), Instant.ofEpochMilli(now)));
     }
-    return state.with(expiry.after(new RunArchives(files).lastRunUpTo(state.runs(), expiry.cutoff())));
+    return state.with(
+        expiry.after(new RunArchives(files).lastRunUpTo(state.runs(), expiry.cutoff())));
   }
 }

@@ -1,16 +1,17 @@
 package io.bloomfold.hadoop.internal.state;
 
-import java.util.HashMap;
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
-import io.bloomfold.hadoop.internal.state.keys.HashRange;
-import io.bloomfold.hadoop.internal.state.keys.Traffic;
 import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.state.keys.HashRange;
+import io.bloomfold.hadoop.internal.state.keys.KeyFileWriter;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.hadoop.internal.state.keys.StoredFile;
+import io.bloomfold.hadoop.internal.state.keys.Traffic;
 import io.bloomfold.hadoop.internal.state.model.Segment;
 import java.io.IOException;
-import io.bloomfold.hadoop.internal.state.keys.KeyFileWriter;
-import io.bloomfold.hadoop.internal.state.keys.StoredFile;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+
 /**
  * What tasks wrote and counted.
  *
@@ -19,11 +20,18 @@ import java.util.Map;
  * @param distinctKeys of a batch
  * @param chosenKeys those of them that the job was after
  */
-public record ShardReport(Map<Integer, StoredFile> files, long entries, long keyBytes, long distinctKeys, long chosenKeys, Traffic traffic) {
+public record ShardReport(
+    Map<Integer, StoredFile> files,
+    long entries,
+    long keyBytes,
+    long distinctKeys,
+    long chosenKeys,
+    Traffic traffic) {
   public static ShardReport sum(List<ShardReport> reports) {
     Map<Integer, StoredFile> files = new HashMap<>();
     reports.forEach(report -> files.putAll(report.files));
-    return new ShardReport(files,
+    return new ShardReport(
+        files,
         reports.stream().mapToLong(ShardReport::entries).sum(),
         reports.stream().mapToLong(ShardReport::keyBytes).sum(),
         reports.stream().mapToLong(ShardReport::distinctKeys).sum(),
@@ -32,9 +40,13 @@ public record ShardReport(Map<Integer, StoredFile> files, long entries, long key
   }
 
   /** Completes a task's file, and reports it. */
-  static ShardReport of(KeyFileWriter writer, HashRange range, long distinctKeys, long chosenKeys, StateFiles used) throws IOException {
-    Map<Integer, StoredFile> files = writer.finish().map(file -> Map.of(range.index(), file)).orElse(Map.of());
-    return new ShardReport(files, writer.entries(), writer.keyBytes(), distinctKeys, chosenKeys, used.traffic());
+  static ShardReport of(
+      KeyFileWriter writer, HashRange range, long distinctKeys, long chosenKeys, StateFiles used)
+      throws IOException {
+    Map<Integer, StoredFile> files =
+        writer.finish().map(file -> Map.of(range.index(), file)).orElse(Map.of());
+    return new ShardReport(
+        files, writer.entries(), writer.keyBytes(), distinctKeys, chosenKeys, used.traffic());
   }
 
   /** Returns a segment with this report's files, and counts its traffic. */

@@ -1,22 +1,24 @@
 package io.bloomfold.hadoop.internal.state;
 
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.hadoop.internal.state.keys.Entry;
 import io.bloomfold.hadoop.internal.state.keys.HashRange;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.conf.Configuration;
+import io.bloomfold.hadoop.internal.state.keys.KeyFileWriter;
 import io.bloomfold.hadoop.internal.state.keys.KeyTable;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.state.model.Segment;
 import java.io.IOException;
 import java.util.function.LongConsumer;
-import io.bloomfold.hadoop.internal.state.keys.Entry;
-import io.bloomfold.hadoop.internal.state.keys.KeyFileWriter;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
 /**
  * The work on a batch's keys in one range of hashes. Every attempt gives the same answer.
  *
  * @param run the one that the keys are recorded for, or that is repeated
  * @param segment the name of the segment that takes its entries
  */
-public record ShardTask(HashRange range, Action action, int run, Lookup lookup, String segment, int filterBits) {
+public record ShardTask(
+    HashRange range, Action action, int run, Lookup lookup, String segment, int filterBits) {
   /** Which keys a task chooses, and what it records. */
   public enum Action {
     /** Chooses the new keys. */
@@ -36,30 +38,34 @@ public record ShardTask(HashRange range, Action action, int run, Lookup lookup, 
    *
    * @param chosen takes the origin of each key that is chosen
    */
-  public ShardReport run(KeyTable keys, LongConsumer chosen, Path root, Configuration conf) throws IOException {
+  public ShardReport run(KeyTable keys, LongConsumer chosen, Path root, Configuration conf)
+      throws IOException {
     StateFiles files = new StateFiles(root, conf);
     keys.sort(range);
     int[] runs = lookup.runsOf(keys, files);
     Entry entry = new Entry();
     entry.sighting = run;
     long count = 0;
-    try (KeyFileWriter writer = new KeyFileWriter(files, Segment.newFile(segment, range), filterBits)) {
+    try (KeyFileWriter writer =
+        new KeyFileWriter(files, Segment.newFile(segment, range), filterBits)) {
       for (int key = 0; key < runs.length; key++) {
         boolean isNew = runs[key] == Lookup.NEW;
-        boolean chooses = switch (action) {
-          case ASK, RECORD, RECORD_SIGHTINGS -> isNew;
-          case REPEAT -> runs[key] == run;
-          case FORGET -> !isNew;
-        };
+        boolean chooses =
+            switch (action) {
+              case ASK, RECORD, RECORD_SIGHTINGS -> isNew;
+              case REPEAT -> runs[key] == run;
+              case FORGET -> !isNew;
+            };
         if (chooses) {
           chosen.accept(keys.origin(key));
           count++;
         }
-        boolean records = switch (action) {
-          case ASK, REPEAT -> false;
-          case RECORD, FORGET -> chooses;
-          case RECORD_SIGHTINGS -> true;
-        };
+        boolean records =
+            switch (action) {
+              case ASK, REPEAT -> false;
+              case RECORD, FORGET -> chooses;
+              case RECORD_SIGHTINGS -> true;
+            };
         if (records) {
           keys.read(key, entry);
           entry.run = action == Action.FORGET ? Entry.FORGOTTEN : isNew ? run : runs[key];

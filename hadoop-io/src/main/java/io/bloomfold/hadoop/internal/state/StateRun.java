@@ -1,19 +1,20 @@
 package io.bloomfold.hadoop.internal.state;
 
-import java.util.Optional;
-import io.bloomfold.hadoop.internal.files.Output;
-import org.jspecify.annotations.Nullable;
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
-import io.bloomfold.hadoop.internal.state.store.RunArchives;
-import io.bloomfold.hadoop.internal.state.model.State;
-import org.apache.hadoop.fs.Path;
-import io.bloomfold.hadoop.internal.state.model.Run;
-import java.util.Objects;
-import io.bloomfold.hadoop.internal.state.store.Transaction;
-import io.bloomfold.hadoop.internal.state.store.StateStore;
 import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.Output;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.hadoop.internal.state.model.State;
+import io.bloomfold.hadoop.internal.state.store.RunArchives;
+import io.bloomfold.hadoop.internal.state.store.StateStore;
+import io.bloomfold.hadoop.internal.state.store.Transaction;
 import java.io.IOException;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
 /** One batch against a state. After each call, the batch knows which of its rows were chosen. */
 public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions options) {
   /** Writes a run's rows into the output's draft, and may still refuse the run. */
@@ -33,43 +34,45 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
     if (output instanceof DirectoryOutput directory) {
       requireApart(directory.target());
     }
-    return change(attempt -> {
-      if (output instanceof DirectoryOutput directory) {
-        Optional<Run> there = attempt.runNamed(directory.token());
-        if (there.isPresent()) {
-          return published(there.get(), attempt, directory);
-        }
-      }
-      try (Output opened = output.open()) {
-        Optional<Run> earlier = attempt.runWithId(options.batchId());
-        if (earlier.isPresent()) {
-          attempt.repeat(earlier.get());
-          sink.write(earlier.get());
-          opened.publish();
-          return new Result(earlier.get(), true);
-        }
-        Attempt.Decided decided = attempt.decideNew(output.name(), options.batchId());
-        requireNotFinished(decided);
-        sink.write(decided.run());
-        State next = attempt.with(decided);
-        attempt.transaction.commit(next, opened);
-        return new Result(next.runs().last(), false);
-      }
-    });
+    return change(
+        attempt -> {
+          if (output instanceof DirectoryOutput directory) {
+            Optional<Run> there = attempt.runNamed(directory.token());
+            if (there.isPresent()) {
+              return published(there.get(), attempt, directory);
+            }
+          }
+          try (Output opened = output.open()) {
+            Optional<Run> earlier = attempt.runWithId(options.batchId());
+            if (earlier.isPresent()) {
+              attempt.repeat(earlier.get());
+              sink.write(earlier.get());
+              opened.publish();
+              return new Result(earlier.get(), true);
+            }
+            Attempt.Decided decided = attempt.decideNew(output.name(), options.batchId());
+            requireNotFinished(decided);
+            sink.write(decided.run());
+            State next = attempt.with(decided);
+            attempt.transaction.commit(next, opened);
+            return new Result(next.runs().last(), false);
+          }
+        });
   }
 
   /** Records the batch's new keys, and leaves its rows to the caller. */
   public Result record(String output) throws IOException {
-    return change(attempt -> {
-      Optional<Run> earlier = attempt.runWithId(options.batchId());
-      if (earlier.isPresent()) {
-        attempt.repeat(earlier.get());
-        return new Result(earlier.get(), true);
-      }
-      State next = attempt.with(attempt.decideNew(output, options.batchId()));
-      attempt.transaction.commit(next);
-      return new Result(next.runs().last(), false);
-    });
+    return change(
+        attempt -> {
+          Optional<Run> earlier = attempt.runWithId(options.batchId());
+          if (earlier.isPresent()) {
+            attempt.repeat(earlier.get());
+            return new Result(earlier.get(), true);
+          }
+          State next = attempt.with(attempt.decideNew(output, options.batchId()));
+          attempt.transaction.commit(next);
+          return new Result(next.runs().last(), false);
+        });
   }
 
   /**
@@ -82,7 +85,8 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
     if (table instanceof DirectoryTable files) {
       requireApart(files.directory());
     }
-    Recorded recorded = change(attempt -> recordFor(table, idOf.apply(attempt.identity()), attempt));
+    Recorded recorded =
+        change(attempt -> recordFor(table, idOf.apply(attempt.identity()), attempt));
     Result result = recorded.result;
     if (!result.finishedEarlier) {
       try {
@@ -90,7 +94,8 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
       } catch (IOException e) {
         // Another attempt at the same batch may have done the work, and removed the draft.
         State now = store.current().orElseThrow(store::missing).state();
-        if (result.run.equals(now.runs().unfinished()) || new RunArchives(store.files()).named(now, result.run.token()).isEmpty()) {
+        if (result.run.equals(now.runs().unfinished())
+            || new RunArchives(store.files()).named(now, result.run.token()).isEmpty()) {
           throw e;
         }
       }
@@ -107,7 +112,16 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
     Batch.Totals totals = batch.read(state.settings());
     while (true) {
       try {
-        return Decision.of(options.current(state, store.files()), batch, totals, ShardTask.Action.ASK, 0, "", engine, store.files()).counts();
+        return Decision.of(
+                options.current(state, store.files()),
+                batch,
+                totals,
+                ShardTask.Action.ASK,
+                0,
+                "",
+                engine,
+                store.files())
+            .counts();
       } catch (Exception e) {
         // A run that commits meanwhile deletes the files that it has merged.
         Optional<StateStore.Version> now = store.current();
@@ -130,12 +144,18 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
 
   private record Recorded(Result result, boolean again) {}
 
-  private Recorded recordFor(Table table, @Nullable String batchId, Attempt attempt) throws IOException {
+  private Recorded recordFor(Table table, @Nullable String batchId, Attempt attempt)
+      throws IOException {
     Run unfinished = attempt.stored().runs().unfinished();
     Optional<Run> earlier = attempt.runWithId(batchId);
     if (earlier.isPresent() && !earlier.get().output().equals(table.name())) {
-      throw new IOException("run %s had the batch id \"%s\", and its rows went to %s".formatted(earlier.get().id(), batchId, earlier.get().output()));
-    } else if (unfinished != null && Objects.equals(unfinished.batchId(), batchId) && unfinished.output().equals(table.name()) && unfinished.batch().equals(attempt.identity())) {
+      throw new IOException(
+          "run %s had the batch id \"%s\", and its rows went to %s"
+              .formatted(earlier.get().id(), batchId, earlier.get().output()));
+    } else if (unfinished != null
+        && Objects.equals(unfinished.batchId(), batchId)
+        && unfinished.output().equals(table.name())
+        && unfinished.batch().equals(attempt.identity())) {
       attempt.repeat(unfinished);
       return new Recorded(new Result(unfinished, false), true);
     } else if (earlier.isPresent()) {
@@ -164,8 +184,11 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
    * recorded. Only upkeep can come between its two commits, so this tries until it wins.
    */
   private Run finish(Run run) throws IOException {
-    for (StateStore.Version base = store.base(this::start); run.equals(base.state().runs().unfinished()); base = store.base(this::start)) {
-      State state = base.state().with(base.state().expiry().at(options.millis(), options.clock() != null));
+    for (StateStore.Version base = store.base(this::start);
+        run.equals(base.state().runs().unfinished());
+        base = store.base(this::start)) {
+      State state =
+          base.state().with(base.state().expiry().at(options.millis(), options.clock() != null));
       Run finished = run.committed(state.expiry().time(), run.traffic());
       if (store.commit(base, state.with(state.runs().finishedAs(finished)))) {
         return finished;
@@ -175,14 +198,17 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
   }
 
   private <T> T change(Step<T> step) throws IOException {
-    return Transaction.on(store, this::start, transaction -> {
-      store.checkExclusive(options.warnings());
-      State state = checked(Optional.of(transaction.state()));
-      if (state.format1() != null) {
-        state = new Upkeep(store, engine, options).rewrite(transaction, state);
-      }
-      return step.apply(new Attempt(transaction, state, engine, batch, options));
-    });
+    return Transaction.on(
+        store,
+        this::start,
+        transaction -> {
+          store.checkExclusive(options.warnings());
+          State state = checked(Optional.of(transaction.state()));
+          if (state.format1() != null) {
+            state = new Upkeep(store, engine, options).rewrite(transaction, state);
+          }
+          return step.apply(new Attempt(transaction, state, engine, batch, options));
+        });
   }
 
   private State start() throws IOException {
@@ -202,15 +228,19 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
   private void requireApart(Path output) throws IOException {
     Path root = store.files().root();
     if (Locations.isWithin(output, root) || Locations.isWithin(root, output)) {
-      throw new IOException("the output %s overlaps the state %s; write it somewhere else".formatted(Locations.display(output), store.name()));
+      throw new IOException(
+          "the output %s overlaps the state %s; write it somewhere else"
+              .formatted(Locations.display(output), store.name()));
     }
   }
 
-  private static Result published(Run earlier, Attempt attempt, DirectoryOutput output) throws IOException {
+  private static Result published(Run earlier, Attempt attempt, DirectoryOutput output)
+      throws IOException {
     output.finishEarlier();
     if (!earlier.batch().equals(attempt.identity())) {
-      throw new IOException("the output %s holds the rows of run %s, from another input, which no later run would give again; name another output"
-          .formatted(output.name(), earlier.id()));
+      throw new IOException(
+          "the output %s holds the rows of run %s, from another input, which no later run would give again; name another output"
+              .formatted(output.name(), earlier.id()));
     }
     return new Result(earlier, true);
   }
@@ -221,10 +251,18 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
     if (now.counts().newRows() > 0) {
       return;
     }
-    for (Run run : new RunArchives(store.files()).named(decided.decision().state(), Run.nameOf(now.batchId(), now.output(), now.batch()))) {
+    for (Run run :
+        new RunArchives(store.files())
+            .named(
+                decided.decision().state(), Run.nameOf(now.batchId(), now.output(), now.batch()))) {
       if (run.counts().newRows() > 0) {
-        throw new IOException("run %s already wrote this input's new rows to %s; forget that run to get them again"
-            .formatted(run.id(), run.output().equals("-") ? "standard output" : run.output() + ", which is gone"));
+        throw new IOException(
+            "run %s already wrote this input's new rows to %s; forget that run to get them again"
+                .formatted(
+                    run.id(),
+                    run.output().equals("-")
+                        ? "standard output"
+                        : run.output() + ", which is gone"));
       }
     }
   }

@@ -1,7 +1,8 @@
 package io.bloomfold.hadoop.internal.state;
 
-import java.io.IOException;
 import io.bloomfold.hadoop.internal.state.model.Run;
+import java.io.IOException;
+
 /** A place that takes the rows of many runs, and those of each run once. */
 public interface Table {
   /** Returns its name as a user would write it. */

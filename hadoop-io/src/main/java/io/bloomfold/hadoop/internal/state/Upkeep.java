@@ -1,52 +1,67 @@
 package io.bloomfold.hadoop.internal.state;
 
-import java.time.Clock;
-import io.bloomfold.hadoop.internal.state.store.RunArchives;
+import io.bloomfold.hadoop.internal.state.model.Run;
 import io.bloomfold.hadoop.internal.state.model.State;
+import io.bloomfold.hadoop.internal.state.store.RunArchives;
 import io.bloomfold.hadoop.internal.state.store.StateStore;
 import io.bloomfold.hadoop.internal.state.store.Transaction;
-import io.bloomfold.hadoop.internal.state.model.Run;
 import java.io.IOException;
-import java.time.ZoneOffset;
+import java.time.Clock;
 import java.time.Instant;
+import java.time.ZoneOffset;
+
 /** The changes of a state that have no batch. */
 public record Upkeep(StateStore store, Engine engine, RunOptions options) {
   /** Merges all key files, and frees what has expired or was forgotten. */
   public void compact() throws IOException {
-    change(transaction -> {
-      State state = transaction.state();
-      // The real time would expire all of a backfill.
-      State now = options.clock() == null && state.expiry().givenTime()
-          ? options.with(Clock.fixed(Instant.ofEpochMilli(state.expiry().time()), ZoneOffset.UTC)).current(state, store.files())
-          : options.current(state, store.files());
-      return rewrite(transaction, now);
-    });
+    change(
+        transaction -> {
+          State state = transaction.state();
+          // The real time would expire all of a backfill.
+          State now =
+              options.clock() == null && state.expiry().givenTime()
+                  ? options
+                      .with(
+                          Clock.fixed(Instant.ofEpochMilli(state.expiry().time()), ZoneOffset.UTC))
+                      .current(state, store.files())
+                  : options.current(state, store.files());
+          return rewrite(transaction, now);
+        });
   }
 
   /** Replaces the filters, which are not read and may be damaged. */
   public void rebuild() throws IOException {
-    change(transaction -> {
-      if (!transaction.state().settings().exact()) {
-        throw new IOException(store.name() + " is approximate, so it has no keys to rebuild from; compact it to replace the filters of its hashes");
-      }
-      return rewrite(transaction, transaction.state());
-    });
+    change(
+        transaction -> {
+          if (!transaction.state().settings().exact()) {
+            throw new IOException(
+                store.name()
+                    + " is approximate, so it has no keys to rebuild from; compact it to replace the filters of its hashes");
+          }
+          return rewrite(transaction, transaction.state());
+        });
   }
 
   /** Lets the keys of a run count as new again. */
   public void forget(int run) throws IOException {
-    change(transaction -> {
-      State state = transaction.state();
-      RunArchives log = new RunArchives(store.files());
-      Run unfinished = state.runs().unfinished();
-      if (!state.settings().exact() && (unfinished == null || unfinished.id() != run)) {
-        throw new IOException(store.name() + " is approximate, so it has no keys to forget");
-      } else if (log.all(state).stream().noneMatch(other -> other.id() == run)) {
-        throw new IOException("%s has no run %s; \"bloomfold state show\" lists its runs".formatted(store.name(), run));
-      }
-      State next = state.with(log.remove(state.runs(), run, transaction::newName)).with(state.keys().without(run));
-      return state.format1() == null ? transaction.commit(next) : rewrite(transaction, next);
-    });
+    change(
+        transaction -> {
+          State state = transaction.state();
+          RunArchives log = new RunArchives(store.files());
+          Run unfinished = state.runs().unfinished();
+          if (!state.settings().exact() && (unfinished == null || unfinished.id() != run)) {
+            throw new IOException(store.name() + " is approximate, so it has no keys to forget");
+          } else if (log.all(state).stream().noneMatch(other -> other.id() == run)) {
+            throw new IOException(
+                "%s has no run %s; \"bloomfold state show\" lists its runs"
+                    .formatted(store.name(), run));
+          }
+          State next =
+              state
+                  .with(log.remove(state.runs(), run, transaction::newName))
+                  .with(state.keys().without(run));
+          return state.format1() == null ? transaction.commit(next) : rewrite(transaction, next);
+        });
   }
 
   /**
@@ -55,16 +70,24 @@ public record Upkeep(StateStore store, Engine engine, RunOptions options) {
    */
   State rewrite(Transaction transaction, State state) throws IOException {
     if (transaction.state().format1() != null) {
-      options.warnings().accept("the state %s is being upgraded to format 2, which earlier releases cannot open".formatted(store.name()));
+      options
+          .warnings()
+          .accept(
+              "the state %s is being upgraded to format 2, which earlier releases cannot open"
+                  .formatted(store.name()));
     }
     State merged = new Compaction(transaction, engine).all(state);
-    return transaction.commit(merged.with(new RunArchives(store.files()).archiveOlder(merged.runs(), transaction::newName)));
+    return transaction.commit(
+        merged.with(
+            new RunArchives(store.files()).archiveOlder(merged.runs(), transaction::newName)));
   }
 
   private void change(Transaction.Work<State> work) throws IOException {
-    Transaction.on(store, transaction -> {
-      store.checkExclusive(options.warnings());
-      return work.apply(transaction);
-    });
+    Transaction.on(
+        store,
+        transaction -> {
+          store.checkExclusive(options.warnings());
+          return work.apply(transaction);
+        });
   }
 }

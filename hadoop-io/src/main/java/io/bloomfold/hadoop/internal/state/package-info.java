@@ -1,4 +1,7 @@
-/** Runs, compaction and upkeep of a dedup state, on any engine. Only the state needs Jackson and LZ4, which Spark brings. */
+/**
+ * Runs, compaction and upkeep of a dedup state, on any engine. Only the state needs Jackson and
+ * LZ4, which Spark brings.
+ */
 @NullMarked
 package io.bloomfold.hadoop.internal.state;
 

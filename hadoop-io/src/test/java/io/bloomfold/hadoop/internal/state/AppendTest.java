@@ -1,27 +1,33 @@
 package io.bloomfold.hadoop.internal.state;
 
-import java.nio.file.Path;
-import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.bloomfold.hadoop.CopyingFileSystem;
-import io.bloomfold.hadoop.internal.state.store.StateStore;
-import java.util.List;
-import org.apache.hadoop.fs.FileUtil;
-import io.bloomfold.hadoop.internal.files.Locations;
-import org.apache.hadoop.conf.Configuration;
-import java.io.IOException;
-import java.nio.file.Files;
-import static org.assertj.core.api.Assertions.assertThatIOException;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.time.Instant;
+import io.bloomfold.hadoop.internal.state.model.Retention;
+import java.time.Clock;
+import java.time.ZoneOffset;
+import org.junit.jupiter.params.provider.EnumSource;
 
 import static io.bloomfold.hadoop.CopyingFileSystem.contents;
 import static io.bloomfold.hadoop.CopyingFileSystem.fail;
 import static io.bloomfold.hadoop.CopyingFileSystem.interrupt;
 import static io.bloomfold.hadoop.CopyingFileSystem.path;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import io.bloomfold.hadoop.CopyingFileSystem;
 import io.bloomfold.hadoop.CopyingFileSystem.Order;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
+import io.bloomfold.hadoop.internal.state.store.StateStore;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileUtil;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Appends to a partitioned directory, where any step can fail. */
 class AppendTest {
@@ -32,19 +38,26 @@ class AppendTest {
   private final Configuration conf = CopyingFileSystem.conf();
 
   @TempDir private Path folder;
- private long time;
+  private long time;
 
   private StateRun.Result append(Path home, List<String> keys, String batchId) throws IOException {
     KeyBatch batch = new KeyBatch(keys, true);
-    DirectoryTable.Writer byLastDigit = (run, draft) -> {
-      for (int odd = 0; odd < 2; odd++) {
-        int rest = odd;
-        Path partition = Files.createDirectories(Locations.toLocal(draft).resolve("odd=" + odd));
-        Files.write(partition.resolve("part-0"), batch.chosen().stream().filter(key -> key.charAt(key.length() - 1) % 2 == rest).toList());
-      }
-    };
+    DirectoryTable.Writer byLastDigit =
+        (run, draft) -> {
+          for (int odd = 0; odd < 2; odd++) {
+            int rest = odd;
+            Path partition =
+                Files.createDirectories(Locations.toLocal(draft).resolve("odd=" + odd));
+            Files.write(
+                partition.resolve("part-0"),
+                batch.chosen().stream()
+                    .filter(key -> key.charAt(key.length() - 1) % 2 == rest)
+                    .toList());
+          }
+        };
     return new StateRun(store(home), Engine.local(), batch, options())
-        .append(new DirectoryTable(path(home.resolve("table")), conf, byLastDigit), digest -> batchId);
+        .append(
+            new DirectoryTable(path(home.resolve("table")), conf, byLastDigit), digest -> batchId);
   }
 
   private StateStore store(Path home) throws IOException {
@@ -52,17 +65,24 @@ class AppendTest {
   }
 
   private RunOptions options() {
-    return new RunOptions(new Retention(100, false), Clock.fixed(Instant.ofEpochMilli(time), ZoneOffset.UTC), null, warning -> {});
+    return new RunOptions(
+        new Retention(100, false),
+        Clock.fixed(Instant.ofEpochMilli(time), ZoneOffset.UTC),
+        null,
+        warning -> {});
   }
 
   private static List<String> rows(Path home) throws IOException {
     return contents(home.resolve("table")).entrySet().stream()
-        .filter(file -> file.getKey().startsWith("odd=")).flatMap(file -> file.getValue().lines()).toList();
+        .filter(file -> file.getKey().startsWith("odd="))
+        .flatMap(file -> file.getValue().lines())
+        .toList();
   }
 
   @ParameterizedTest
   @CsvSource({"ASCENDING, true, day 2", "DESCENDING, false, day 2", "INTERLEAVED, true,"})
-  void eachKeyIsAppendedOnceWhereverARunStops(Order order, boolean halt, String batchId) throws IOException {
+  void eachKeyIsAppendedOnceWhereverARunStops(Order order, boolean halt, String batchId)
+      throws IOException {
     int step = 0;
     for (boolean failed = true; failed; step++) {
       Path home = folder.resolve("step" + step);
@@ -81,7 +101,12 @@ class AppendTest {
     for (int step = 0; overtaken; step++) {
       Path home = folder.resolve("step" + step);
       append(home, FIRST, "day 1");
-      overtaken = interrupt(step, Order.ASCENDING, () -> appendOrLose(home, THIRD, "day 3"), () -> appendOrLose(home, SECOND, "day 2"));
+      overtaken =
+          interrupt(
+              step,
+              Order.ASCENDING,
+              () -> appendOrLose(home, THIRD, "day 3"),
+              () -> appendOrLose(home, SECOND, "day 2"));
       append(home, SECOND, "day 2");
       append(home, THIRD, "day 3");
       assertThat(rows(home)).containsExactlyInAnyOrderElementsOf(KeyBatch.urls(0, 50));
@@ -111,7 +136,9 @@ class AppendTest {
   @Test
   void anUnfinishedRunBlocksOthersUntilItIsForgotten() throws IOException {
     Path home = withUnfinishedRun();
-    assertThatIOException().isThrownBy(() -> append(home, THIRD, "day 3")).withMessageContaining("run 2 is recorded, but has not finished");
+    assertThatIOException()
+        .isThrownBy(() -> append(home, THIRD, "day 3"))
+        .withMessageContaining("run 2 is recorded, but has not finished");
 
     new Upkeep(store(home), Engine.local(), options()).forget(2);
     append(home, THIRD, "day 3");
@@ -123,18 +150,22 @@ class AppendTest {
   void aDraftThatWasDeletedIsNotTakenForAppended() throws IOException {
     Path home = withUnfinishedRun();
     FileUtil.fullyDelete(home.resolve("table").toFile());
-    assertThatIOException().isThrownBy(() -> append(home, SECOND, "day 2")).withMessageContaining("has been deleted, with rows of run 2");
+    assertThatIOException()
+        .isThrownBy(() -> append(home, SECOND, "day 2"))
+        .withMessageContaining("has been deleted, with rows of run 2");
   }
 
   @Test
   void anIdNamesOneBatch() throws IOException {
     append(folder, FIRST, "day 1");
     assertThat(append(folder, FIRST, "day 1").finishedEarlier()).isTrue();
-    assertThatIOException().isThrownBy(() -> append(folder, SECOND, "day 1")).withMessageContaining("and other keys");
+    assertThatIOException()
+        .isThrownBy(() -> append(folder, SECOND, "day 1"))
+        .withMessageContaining("and other keys");
     assertThat(rows(folder)).containsExactlyInAnyOrderElementsOf(FIRST);
   }
 
-@Test
+  @Test
   void anUnfinishedRunDoesNotAge() throws IOException {
     Path home = withUnfinishedRun();
     time = 1000;
@@ -153,7 +184,12 @@ class AppendTest {
     for (int step = 0; overtaken; step++) {
       Path home = folder.resolve("step" + step);
       append(home, FIRST, "day 1");
-      overtaken = interrupt(step, order, () -> append(home, SECOND, "day 2"), () -> appendOrLose(home, SECOND, "day 2"));
+      overtaken =
+          interrupt(
+              step,
+              order,
+              () -> append(home, SECOND, "day 2"),
+              () -> appendOrLose(home, SECOND, "day 2"));
       assertThat(rows(home)).containsExactlyInAnyOrderElementsOf(KeyBatch.urls(0, 40));
     }
   }

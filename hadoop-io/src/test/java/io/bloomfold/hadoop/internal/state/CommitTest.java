@@ -1,8 +1,5 @@
 package io.bloomfold.hadoop.internal.state;
 
-import io.bloomfold.hadoop.internal.state.store.StateStore;
-import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
-
 import static io.bloomfold.hadoop.CopyingFileSystem.contents;
 import static io.bloomfold.hadoop.CopyingFileSystem.fail;
 import static io.bloomfold.hadoop.CopyingFileSystem.interrupt;
@@ -14,13 +11,13 @@ import io.bloomfold.hadoop.CopyingFileSystem;
 import io.bloomfold.hadoop.CopyingFileSystem.Order;
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
 import io.bloomfold.hadoop.internal.files.Locations;
-import io.bloomfold.hadoop.internal.files.Output;
+import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
+import io.bloomfold.hadoop.internal.state.store.StateStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.apache.hadoop.conf.Configuration;
@@ -35,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The commit of a run and its output, where a rename can stop halfway. */
 class CommitTest {
-  
+
   private static final List<String> PARTS = List.of("part-0", "part-1", "sub/part-2");
 
   private final Configuration conf = CopyingFileSystem.conf();
@@ -62,13 +59,18 @@ class CommitTest {
   /** Commits a run of one key, unless its output is there already. */
   private void run(Path home, String name) throws IOException {
     DirectoryOutput output = new DirectoryOutput(path(home.resolve(name)), false, conf);
-    new StateRun(store(home), Engine.local(), new KeyBatch(List.of(name), true), new RunOptions(null, null, null, warning -> {}))
+    new StateRun(
+            store(home),
+            Engine.local(),
+            new KeyBatch(List.of(name), true),
+            new RunOptions(null, null, null, warning -> {}))
         .publish(output, run -> writeParts(Locations.toLocal(output.draft()), name));
   }
 
   private List<String> counted(Path home) throws IOException {
     return store(home).current().stream()
-        .flatMap(now -> now.state().runs().recent().stream()).map(run -> Path.of(run.output()).getFileName().toString())
+        .flatMap(now -> now.state().runs().recent().stream())
+        .map(run -> Path.of(run.output()).getFileName().toString())
         .toList();
   }
 
@@ -167,7 +169,8 @@ class CommitTest {
         """
         {"id":1,"token":"token","time":"2026-01-01T00:00:00Z","output":"a","batch":"%s",\
         "counts":{"rows":1,"newRows":1,"seenBefore":0,"keyless":0,"unparsed":0,"expectedLost":0.0}}\
-        """.formatted(new KeyBatch(List.of("a"), true).read(null).identity());
+        """
+            .formatted(new KeyBatch(List.of("a"), true).read(null).identity());
     String json =
         "{\"state\":%s,\"pending\":{\"next\":%s,\"draft\":\"%s\",\"output\":\"%s\"}}\n"
             .formatted(

@@ -1,19 +1,20 @@
 package io.bloomfold.hadoop.internal.state;
 
-import java.util.zip.CRC32C;
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
-import java.util.Set;
-import io.bloomfold.hadoop.internal.state.keys.HashRange;
-import java.util.ArrayList;
-import java.util.Optional;
-import java.util.SplittableRandom;
-import java.util.List;
-import java.util.stream.IntStream;
-import io.bloomfold.hadoop.internal.state.model.Settings;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.IOException;
+
+import io.bloomfold.hadoop.internal.state.keys.HashRange;
 import io.bloomfold.hadoop.internal.state.keys.KeyTable;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.hadoop.internal.state.model.Settings;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
 
 /** A batch of text keys in memory. */
 final class KeyBatch implements Batch {
@@ -37,7 +38,8 @@ final class KeyBatch implements Batch {
   @Override
   public Settings settings(Optional<Settings> fixed) {
     double fpp = exact ? Settings.EXACT_FPP : Settings.APPROXIMATE_FPP;
-    return new Settings(exact, fpp, "bytes", null, Settings.NO_RULES, Settings.hashBits(exact, fpp));
+    return new Settings(
+        exact, fpp, "bytes", null, Settings.NO_RULES, Settings.hashBits(exact, fpp));
   }
 
   @Override
@@ -59,7 +61,8 @@ final class KeyBatch implements Batch {
           table.add(hash, row, key, 0, key.length);
         }
       }
-      reports.add(task.run(table, row -> chosen.add(keys.get((int) row)), files.root(), files.conf()));
+      reports.add(
+          task.run(table, row -> chosen.add(keys.get((int) row)), files.root(), files.conf()));
     }
     return ShardReport.sum(reports);
   }
@@ -76,6 +79,7 @@ final class KeyBatch implements Batch {
     CRC32C crc = new CRC32C();
     crc.update(key.getBytes(UTF_8), 0, key.length() - 1);
     int last = key.charAt(key.length() - 1) | (exact ? 1 : 0);
-    return new SplittableRandom(crc.getValue() << 8 | last).nextLong() & settings(Optional.empty()).hashMask();
+    return new SplittableRandom(crc.getValue() << 8 | last).nextLong()
+        & settings(Optional.empty()).hashMask();
   }
 }

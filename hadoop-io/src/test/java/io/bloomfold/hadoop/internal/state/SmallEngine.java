@@ -1,8 +1,8 @@
 package io.bloomfold.hadoop.internal.state;
 
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import java.io.IOException;
 import java.util.ArrayList;
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import java.util.List;
 
 /** Runs one task at a time, and with so little memory that a few keys make many files. */

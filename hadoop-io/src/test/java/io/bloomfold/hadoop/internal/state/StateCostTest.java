@@ -1,24 +1,25 @@
 package io.bloomfold.hadoop.internal.state;
 
-import java.nio.file.Path;
-import java.time.Clock;
-import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.LongSummaryStatistics;
-import java.time.ZoneOffset;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.bloomfold.hadoop.internal.state.keys.FileCache;
-import org.junit.jupiter.api.Test;
+import io.bloomfold.hadoop.internal.state.keys.Traffic;
 import io.bloomfold.hadoop.internal.state.model.Retention;
-import java.util.stream.Stream;
-import io.bloomfold.hadoop.internal.state.store.StateStore;
-import java.util.List;
 import io.bloomfold.hadoop.internal.state.model.State;
-import java.time.Instant;
-import org.apache.hadoop.conf.Configuration;
+import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
+import io.bloomfold.hadoop.internal.state.store.StateStore;
 import java.io.IOException;
 import java.nio.file.Files;
-import io.bloomfold.hadoop.internal.state.keys.Traffic;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What runs read, write and leave behind, as a state grows. */
 class StateCostTest {
@@ -32,9 +33,18 @@ class StateCostTest {
     return store().current().orElseThrow().state();
   }
 
-  private Traffic record(List<String> keys, long taskBytes, Retention retention, long time) throws IOException {
-    RunOptions options = new RunOptions(retention, Clock.fixed(Instant.ofEpochMilli(time), ZoneOffset.UTC), null, warning -> {});
-    return new StateRun(store(), new SmallEngine(taskBytes), new KeyBatch(keys, true), options).record("").run().traffic();
+  private Traffic record(List<String> keys, long taskBytes, Retention retention, long time)
+      throws IOException {
+    RunOptions options =
+        new RunOptions(
+            retention,
+            Clock.fixed(Instant.ofEpochMilli(time), ZoneOffset.UTC),
+            null,
+            warning -> {});
+    return new StateRun(store(), new SmallEngine(taskBytes), new KeyBatch(keys, true), options)
+        .record("")
+        .run()
+        .traffic();
   }
 
   private List<Path> files() throws IOException {
@@ -48,8 +58,13 @@ class StateCostTest {
     int runs = 300;
     long written = 0;
     for (int run = 0; run < runs; run++) {
-      written += record(KeyBatch.urls(200 * run, 200 * (run + 1)), 1 << 26, Retention.FOREVER, run).bytesWritten();
-      assertThat(files()).hasSizeLessThan(25).allMatch(file -> !file.toString().contains("manifest") || file.toFile().length() < 10_000);
+      written +=
+          record(KeyBatch.urls(200 * run, 200 * (run + 1)), 1 << 26, Retention.FOREVER, run)
+              .bytesWritten();
+      assertThat(files())
+          .hasSizeLessThan(25)
+          .allMatch(
+              file -> !file.toString().contains("manifest") || file.toFile().length() < 10_000);
     }
     assertThat(written).isLessThan(6 * state().bytes());
   }
@@ -59,14 +74,17 @@ class StateCostTest {
     LongSummaryStatistics written = new LongSummaryStatistics();
     int runsWithAMergeUnderWay = 0;
     for (int run = 0; run < 90; run++) {
-      written.accept(record(KeyBatch.urls(500 * run, 500 * (run + 1)), 60_000, Retention.FOREVER, run).bytesWritten());
+      written.accept(
+          record(KeyBatch.urls(500 * run, 500 * (run + 1)), 60_000, Retention.FOREVER, run)
+              .bytesWritten());
       runsWithAMergeUnderWay += state().keys().merges().isEmpty() ? 0 : 1;
     }
     assertThat(runsWithAMergeUnderWay).isGreaterThan(10);
     assertThat(written.getMax()).isLessThan(state().bytes() / 4);
     assertThat(state().keys().segments()).hasSizeLessThan(14);
     KeyBatch all = new KeyBatch(KeyBatch.urls(0, 45_010), true);
-    new StateRun(store(), Engine.local(), all, new RunOptions(null, null, null, warning -> {})).ask();
+    new StateRun(store(), Engine.local(), all, new RunOptions(null, null, null, warning -> {}))
+        .ask();
     assertThat(all.chosen()).containsExactlyElementsOf(KeyBatch.urls(45_000, 45_010));
   }
 
@@ -87,7 +105,8 @@ class StateCostTest {
     Retention thirty = new Retention(30, false);
     for (int day = 0; day < 120; day++) {
       record(KeyBatch.urls(100 * day, 100 * (day + 1)), 1 << 26, thirty, day);
-      assertThat(state().keys().entries()).isBetween(100L * Math.min(30, day + 1), 100L * 30 * 5 / 4);
+      assertThat(state().keys().entries())
+          .isBetween(100L * Math.min(30, day + 1), 100L * 30 * 5 / 4);
     }
     record(List.of(), 1 << 26, thirty, 150);
     assertThat(files()).hasSize(1);

@@ -1,30 +1,31 @@
 package io.bloomfold.hadoop.internal.state;
 
-import java.util.stream.Collectors;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import io.bloomfold.hadoop.internal.state.keys.FileCache;
 import io.bloomfold.hadoop.internal.state.model.Retention;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.hadoop.internal.state.model.State;
+import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
+import io.bloomfold.hadoop.internal.state.store.RunArchives;
+import io.bloomfold.hadoop.internal.state.store.StateStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
-import org.apache.hadoop.conf.Configuration;
-import java.nio.file.Path;
-import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
-import java.util.Set;
 import java.util.Map;
-import org.junit.jupiter.params.provider.CsvSource;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
-import io.bloomfold.hadoop.internal.state.model.State;
-import java.time.Instant;
-import java.io.IOException;
-import java.time.Clock;
-import java.time.ZoneOffset;
-import io.bloomfold.hadoop.internal.state.model.Run;
-import io.bloomfold.hadoop.internal.state.store.StateStore;
-import io.bloomfold.hadoop.internal.state.keys.FileCache;
-import io.bloomfold.hadoop.internal.state.store.RunArchives;
-import static org.assertj.core.api.Assertions.assertThatIOException;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Random changes to a state, each of which must agree with a map of keys. */
 class StateModelTest {
@@ -47,8 +48,15 @@ class StateModelTest {
   private record Past(String id, long time, List<String> keys, Set<String> output) {}
 
   @ParameterizedTest
-  @CsvSource({"1, true, 0, false", "2, true, 400, false", "3, true, 400, true", "4, false, 400, false", "5, false, 400, true"})
-  void aStateAgreesWithAMap(int seed, boolean exactMode, int millis, boolean sinceLastSeen) throws IOException {
+  @CsvSource({
+    "1, true, 0, false",
+    "2, true, 400, false",
+    "3, true, 400, true",
+    "4, false, 400, false",
+    "5, false, 400, true"
+  })
+  void aStateAgreesWithAMap(int seed, boolean exactMode, int millis, boolean sinceLastSeen)
+      throws IOException {
     store = DirectoryStore.at(folder.toString(), new Configuration());
     random = new Random(seed);
     exact = exactMode;
@@ -66,7 +74,9 @@ class StateModelTest {
       }
       State state = store.current().orElseThrow().state();
       store.files().requirePresent(state.files());
-      assertThat(new RunArchives(store.files()).all(state)).extracting(Run::id).containsExactlyElementsOf(runs.keySet());
+      assertThat(new RunArchives(store.files()).all(state))
+          .extracting(Run::id)
+          .containsExactlyElementsOf(runs.keySet());
     }
 
     ask(KeyBatch.urls(0, KEYS));
@@ -80,7 +90,8 @@ class StateModelTest {
   }
 
   private RunOptions options() {
-    return new RunOptions(retention, Clock.fixed(Instant.ofEpochMilli(time), ZoneOffset.UTC), null, warning -> {});
+    return new RunOptions(
+        retention, Clock.fixed(Instant.ofEpochMilli(time), ZoneOffset.UTC), null, warning -> {});
   }
 
   private void expire() {
@@ -102,7 +113,10 @@ class StateModelTest {
     assertThat(batch.chosen()).isEqualTo(newAmong(keys));
     runs.put(run, new Past(id, time, keys, batch.chosen()));
     for (String key : keys) {
-      seen.merge(key, new Seen(run, time), (old, now) -> retention.sinceLastSeen() ? new Seen(old.run, time) : old);
+      seen.merge(
+          key,
+          new Seen(run, time),
+          (old, now) -> retention.sinceLastSeen() ? new Seen(old.run, time) : old);
     }
   }
 
@@ -126,7 +140,9 @@ class StateModelTest {
       assertThat(again.record("").finishedEarlier()).isTrue();
       assertThat(batch.chosen()).isEqualTo(run.output);
     } else {
-      assertThatIOException().isThrownBy(() -> again.record("")).withMessageContaining("have been forgotten since");
+      assertThatIOException()
+          .isThrownBy(() -> again.record(""))
+          .withMessageContaining("have been forgotten since");
     }
     assertThat(store.current().orElseThrow().number()).isEqualTo(version);
   }
@@ -135,7 +151,9 @@ class StateModelTest {
     if (random.nextInt(3) == 0) {
       compact();
     } else if (!retention.equals(Retention.FOREVER)) {
-      retention = new Retention(random.nextInt(200, 800), retention.sinceLastSeen() ^ (random.nextInt(3) == 0));
+      retention =
+          new Retention(
+              random.nextInt(200, 800), retention.sinceLastSeen() ^ (random.nextInt(3) == 0));
       record(batch());
     }
   }

@@ -1,13 +1,14 @@
 package io.bloomfold.spark.internal.state;
 
-import java.nio.IntBuffer;
-import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
-import io.bloomfold.spark.internal.shuffle.FilteredIterator;
-import org.apache.spark.unsafe.types.UTF8String;
-import java.util.Iterator;
 import io.bloomfold.spark.internal.probe.Utf8Hash;
-import org.apache.spark.sql.catalyst.InternalRow;
+import io.bloomfold.spark.internal.shuffle.FilteredIterator;
+import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
+import java.nio.IntBuffer;
 import java.util.BitSet;
+import java.util.Iterator;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.unsafe.types.UTF8String;
+
 /** Picks one partition's rows: those without a key, and those whose numbers the shards sent. */
 final class ChosenRows {
   private final BitSet numbers = new BitSet();
@@ -17,16 +18,18 @@ final class ChosenRows {
 
   ChosenRows(Iterator<byte[]> answers, long expectedDigest) {
     this.expectedDigest = expectedDigest;
-    answers.forEachRemaining(answer -> {
-      for (IntBuffer rest = ShuffleBuffers.wrap(answer).asIntBuffer(); rest.hasRemaining(); ) {
-        numbers.set(rest.get());
-      }
-    });
+    answers.forEachRemaining(
+        answer -> {
+          for (IntBuffer rest = ShuffleBuffers.wrap(answer).asIntBuffer(); rest.hasRemaining(); ) {
+            numbers.set(rest.get());
+          }
+        });
   }
 
   /** Reading the result fails if the rows differ from those of the first read. */
   Iterator<InternalRow> of(Iterator<InternalRow> rows, KeyColumns columns) {
-    return new FilteredIterator<>(rows,
+    return new FilteredIterator<>(
+        rows,
         next -> {
           UTF8String key = columns.of(next);
           digest = KeyScan.digest(digest, key == null ? 0 : Utf8Hash.of(key));
@@ -34,7 +37,8 @@ final class ChosenRows {
         },
         () -> {
           if (digest != expectedDigest) {
-            throw new IllegalStateException("the input changed during the run; run again when it is complete");
+            throw new IllegalStateException(
+                "the input changed during the run; run again when it is complete");
           }
         });
   }

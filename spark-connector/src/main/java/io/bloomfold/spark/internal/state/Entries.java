@@ -4,7 +4,6 @@ import io.bloomfold.hadoop.internal.state.keys.HashRange;
 import io.bloomfold.hadoop.internal.state.keys.KeyTable;
 import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Iterator;
 import org.apache.spark.unsafe.types.UTF8String;
 import scala.Tuple2;

@@ -31,7 +31,7 @@ final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
   private final KeyColumns key;
   private final @Nullable UrlNormalizer rules;
   private final boolean withBytes;
- private final long hashMask;
+  private final long hashMask;
   private int row;
   private long keyless;
   private long unparsed;
@@ -49,7 +49,7 @@ final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
     this.key = key;
     this.rules = rules;
     this.withBytes = settings.exact();
- this.hashMask = settings.hashMask();
+    this.hashMask = settings.hashMask();
   }
 
   /** Adds the hash of a row's key, as it came, to a digest that depends on the rows' order. */

@@ -1,39 +1,43 @@
 package io.bloomfold.spark.internal.state;
 
-import io.bloomfold.hadoop.internal.state.ShardTask;
-import java.util.Optional;
-import java.util.Iterator;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.jspecify.annotations.Nullable;
-import io.bloomfold.hadoop.internal.state.ShardReport;
-import java.util.stream.Stream;
-import scala.Tuple2;
-import java.util.function.ToLongFunction;
-import io.bloomfold.spark.internal.input.Snapshot;
-import io.bloomfold.hadoop.internal.state.keys.KeyTable;
-import io.bloomfold.hadoop.internal.state.model.Settings;
-import org.apache.spark.storage.StorageLevel;
-import io.bloomfold.spark.internal.urls.UrlNormalizer;
-import io.bloomfold.spark.internal.shim.Plans;
+import org.apache.hadoop.fs.Path;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.state.Batch;
-import org.apache.spark.api.java.JavaPairRDD;
-import java.util.List;
+import io.bloomfold.hadoop.internal.state.ShardReport;
+import io.bloomfold.hadoop.internal.state.ShardTask;
+import io.bloomfold.hadoop.internal.state.keys.KeyTable;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.hadoop.internal.state.model.Settings;
+import io.bloomfold.spark.internal.input.Repeatability;
+import io.bloomfold.spark.internal.input.Snapshot;
+import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shuffle.PortionIterator;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.execution.LogicalRDD;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.InternalRow;
+import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
+import io.bloomfold.spark.internal.shuffle.Shuffles;
+import io.bloomfold.spark.internal.urls.UrlNormalizer;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
-import io.bloomfold.spark.internal.input.Repeatability;
-import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import io.bloomfold.spark.internal.shuffle.Shuffles;
-import io.bloomfold.hadoop.internal.files.Locations;
-import java.io.IOException;
-import static java.util.Objects.requireNonNull;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.storage.StorageLevel;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
+
 /**
  * A run's input, which is read twice. The first read caches its keys with their rows' numbers. The
  * second keeps the rows whose numbers the shards sent back, so rows themselves are never shuffled.
@@ -63,15 +67,23 @@ public final class SparkBatch implements Batch {
   public record Surroundings(SparkEngine engine, StateFiles files, Consumer<String> warnings) {}
 
   /** The first read, with the totals of each partition. */
-  private record Scan(Dataset<Row> dataset, JavaRDD<InternalRow> rows, JavaPairRDD<byte[], byte[]> keys, List<KeyScan.Totals> totals) {
+  private record Scan(
+      Dataset<Row> dataset,
+      JavaRDD<InternalRow> rows,
+      JavaPairRDD<byte[], byte[]> keys,
+      List<KeyScan.Totals> totals) {
     long total(ToLongFunction<KeyScan.Totals> which) {
       return totals.stream().mapToLong(which).sum();
     }
   }
 
   /** Takes the named columns as the key, or all of them. */
-  public SparkBatch(Dataset<Row> given, String[] columns, KeyRules rules, Use use, Surroundings around) {
-    List<Attribute> found = columns.length == 0 ? Plans.columns(given) : Stream.of(columns).map(name -> Plans.column(given, name)).toList();
+  public SparkBatch(
+      Dataset<Row> given, String[] columns, KeyRules rules, Use use, Surroundings around) {
+    List<Attribute> found =
+        columns.length == 0
+            ? Plans.columns(given)
+            : Stream.of(columns).map(name -> Plans.column(given, name)).toList();
     this.given = given;
     this.key = new KeyColumns(given, found);
     this.names = found.stream().map(Attribute::name).toList();
@@ -80,7 +92,8 @@ public final class SparkBatch implements Batch {
     this.use = use;
     this.around = around;
     if (rules.urls() != null && !key.isOneString()) {
-      throw new IllegalArgumentException("URL rules need one key column of strings, but the key is " + key.keyType());
+      throw new IllegalArgumentException(
+          "URL rules need one key column of strings, but the key is " + key.keyType());
     } else if (given.isStreaming()) {
       throw new IllegalArgumentException("a stream cannot be a batch; call this from foreachBatch");
     }
@@ -95,16 +108,28 @@ public final class SparkBatch implements Batch {
   @Override
   public Totals read(Settings settings) throws IOException {
     // Row numbers need the same order on both reads, which a shuffle does not give.
-    Dataset<Row> dataset = use == Use.KEYS_ONLY || new Repeatability(given).isPlainScan() ? given : Snapshot.checkpointed(given);
+    Dataset<Row> dataset =
+        use == Use.KEYS_ONLY || new Repeatability(given).isPlainScan()
+            ? given
+            : Snapshot.checkpointed(given);
     JavaRDD<InternalRow> all = Plans.rows(dataset);
-    JavaRDD<InternalRow> rows = all.getNumPartitions() > 0 ? all : JavaSparkContext.fromSparkContext(all.context()).parallelize(List.of(), 1);
+    JavaRDD<InternalRow> rows =
+        all.getNumPartitions() > 0
+            ? all
+            : JavaSparkContext.fromSparkContext(all.context()).parallelize(List.of(), 1);
     KeyColumns columns = key;
     UrlNormalizer urls = rules.urls();
-    JavaPairRDD<byte[], byte[]> keys = rows.mapPartitionsToPair(partition -> new KeyScan(partition, columns, urls, settings)).persist(StorageLevel.MEMORY_AND_DISK());
+    JavaPairRDD<byte[], byte[]> keys =
+        rows.mapPartitionsToPair(partition -> new KeyScan(partition, columns, urls, settings))
+            .persist(StorageLevel.MEMORY_AND_DISK());
     List<byte[]> last = keys.values().glom().map(each -> each.get(each.size() - 1)).collect();
     scan = new Scan(dataset, rows, keys, Json.read(last, KeyScan.Totals.class));
-    return new Totals(scan.total(KeyScan.Totals::rows), scan.total(KeyScan.Totals::keyless), scan.total(KeyScan.Totals::unparsed),
-        scan.total(KeyScan.Totals::keyBytes), scan.total(KeyScan.Totals::content));
+    return new Totals(
+        scan.total(KeyScan.Totals::rows),
+        scan.total(KeyScan.Totals::keyless),
+        scan.total(KeyScan.Totals::unparsed),
+        scan.total(KeyScan.Totals::keyBytes),
+        scan.total(KeyScan.Totals::content));
   }
 
   @Override
@@ -114,10 +139,17 @@ public final class SparkBatch implements Batch {
     }
     int partitions = use == Use.KEYS_ONLY ? 0 : requireNonNull(scan).totals.size();
     SparkEngine.Place place = around.engine.place(files);
-    JavaRDD<Tuple2<Integer, byte[]>> decided = around.engine.spread(tasks).zipPartitions(toShards(tasks.get(0).range().bits()),
-        (task, chunks) -> answer(Json.read(task.next(), ShardTask.class), chunks, partitions, place));
+    JavaRDD<Tuple2<Integer, byte[]>> decided =
+        around
+            .engine
+            .spread(tasks)
+            .zipPartitions(
+                toShards(tasks.get(0).range().bits()),
+                (task, chunks) ->
+                    answer(Json.read(task.next(), ShardTask.class), chunks, partitions, place));
     answers = Shuffles.send(JavaPairRDD.fromJavaRDD(decided), partitions + 1);
-    return ShardReport.sum(Json.read(answers.collectPartitions(new int[] {partitions})[0], ShardReport.class));
+    return ShardReport.sum(
+        Json.read(answers.collectPartitions(new int[] {partitions})[0], ShardReport.class));
   }
 
   /** Returns the rows without a key, and the first row of each key that was chosen. */
@@ -125,16 +157,24 @@ public final class SparkBatch implements Batch {
     Scan first = requireNonNull(scan);
     KeyColumns columns = key;
     long[] digests = first.totals.stream().mapToLong(KeyScan.Totals::digest).toArray();
-    JavaRDD<ChosenRows> numbers = Shuffles.range(requireNonNull(answers), 0, digests.length)
-        .mapPartitionsWithIndex((index, partition) -> List.of(new ChosenRows(partition, digests[index])).iterator(), false);
-    return Plans.withRows(first.dataset, first.rows.zipPartitions(numbers, (partition, chosen) -> chosen.next().of(partition, columns)));
+    JavaRDD<ChosenRows> numbers =
+        Shuffles.range(requireNonNull(answers), 0, digests.length)
+            .mapPartitionsWithIndex(
+                (index, partition) -> List.of(new ChosenRows(partition, digests[index])).iterator(),
+                false);
+    return Plans.withRows(
+        first.dataset,
+        first.rows.zipPartitions(
+            numbers, (partition, chosen) -> chosen.next().of(partition, columns)));
   }
 
   @Override
   public void close() throws IOException {
     if (scan != null) {
       scan.keys.unpersist(false);
-      if (use == Use.WRITTEN && !scan.dataset.equals(given) && Plans.of(scan.dataset) instanceof LogicalRDD copy) {
+      if (use == Use.WRITTEN
+          && !scan.dataset.equals(given)
+          && Plans.of(scan.dataset) instanceof LogicalRDD copy) {
         // A stream would otherwise hold each batch until the driver collects its garbage.
         copy.rdd().context().unpersistRDD(copy.rdd().id(), false);
         if (copy.rdd().getCheckpointFile().isDefined()) {
@@ -149,20 +189,33 @@ public final class SparkBatch implements Batch {
   private JavaRDD<byte[]> toShards(int bits) {
     // Each shard should get about 4 KiB at a time, so that the shuffle's framing costs little.
     int portionBytes = (int) Math.min(Math.max(1 << 20, 4096L << bits), around.engine.taskBytes());
-    return Shuffles.send(requireNonNull(scan).keys.keys().mapPartitionsToPair(
-        chunks -> new PortionIterator<>(chunks, rest -> Entries.byShard(rest, bits, portionBytes))), 1 << bits);
+    return Shuffles.send(
+        requireNonNull(scan)
+            .keys
+            .keys()
+            .mapPartitionsToPair(
+                chunks ->
+                    new PortionIterator<>(
+                        chunks, rest -> Entries.byShard(rest, bits, portionBytes))),
+        1 << bits);
   }
 
   /**
    * Runs a task. It answers each partition of the batch with the numbers of its chosen rows, and
    * sends its report to one more partition after those.
    */
-  private static Iterator<Tuple2<Integer, byte[]>> answer(ShardTask task, Iterator<byte[]> chunks, int partitions, SparkEngine.Place place) throws IOException {
+  private static Iterator<Tuple2<Integer, byte[]>> answer(
+      ShardTask task, Iterator<byte[]> chunks, int partitions, SparkEngine.Place place)
+      throws IOException {
     KeyTable keys = new KeyTable();
     chunks.forEachRemaining(chunk -> Entries.readInto(keys, chunk));
     ShuffleBuffers answers = new ShuffleBuffers(partitions + 1, keys.size() * Integer.BYTES);
-    LongConsumer chosen = origin -> answers.withRoom((int) (origin >>> Integer.SIZE), Integer.BYTES).putInt((int) origin);
-    byte[] report = Json.write(task.run(keys, partitions == 0 ? origin -> {} : chosen, place.path(), place.conf()));
+    LongConsumer chosen =
+        origin ->
+            answers.withRoom((int) (origin >>> Integer.SIZE), Integer.BYTES).putInt((int) origin);
+    byte[] report =
+        Json.write(
+            task.run(keys, partitions == 0 ? origin -> {} : chosen, place.path(), place.conf()));
     answers.withRoom(partitions, report.length).put(report);
     return answers.records();
   }

@@ -1,29 +1,30 @@
 package io.bloomfold.spark.internal.state;
 
-import io.bloomfold.hadoop.internal.state.ShardTask;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.util.SerializableConfiguration;
-import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.SparkContext;
-import org.jspecify.annotations.Nullable;
-import io.bloomfold.hadoop.internal.state.ShardReport;
-import io.bloomfold.hadoop.internal.state.MergeTask;
 import scala.reflect.ClassTag;
-import scala.Tuple2;
-import org.apache.hadoop.fs.Path;
-import io.bloomfold.spark.internal.shim.Seqs;
+
+import io.bloomfold.hadoop.internal.state.Engine;
+import io.bloomfold.hadoop.internal.state.MergeTask;
+import io.bloomfold.hadoop.internal.state.ShardReport;
+import io.bloomfold.hadoop.internal.state.ShardTask;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.spark.internal.build.MemoryLimits;
-import java.util.List;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.storage.BlockManager;
+import io.bloomfold.spark.internal.shim.Seqs;
+import java.io.IOException;
+import java.io.Serializable;
 import java.net.URI;
 import java.util.ArrayList;
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.scheduler.ExecutorCacheTaskLocation;
-import java.io.Serializable;
-import io.bloomfold.hadoop.internal.state.Engine;
-import java.io.IOException;
+import org.apache.spark.storage.BlockManager;
+import org.apache.spark.util.SerializableConfiguration;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
 import scala.reflect.ClassTag$;
 
 /** Runs a state's tasks on Spark. Each task carries only its own description. */
@@ -59,14 +60,19 @@ public final class SparkEngine implements Engine {
   @Override
   public ShardReport merge(List<MergeTask> tasks, StateFiles files) throws IOException {
     Place at = place(files);
-    List<byte[]> reports = context.parallelize(tasks.stream().map(Json::write).toList(), tasks.size())
-        .map(task -> Json.write(Json.read(task, MergeTask.class).run(at.path(), at.conf()))).collect();
+    List<byte[]> reports =
+        context
+            .parallelize(tasks.stream().map(Json::write).toList(), tasks.size())
+            .map(task -> Json.write(Json.read(task, MergeTask.class).run(at.path(), at.conf())))
+            .collect();
     return ShardReport.sum(Json.read(reports, ShardReport.class));
   }
 
   Place place(StateFiles files) {
     if (place == null) {
-      place = new Place(files.root().toUri(), context.broadcast(new SerializableConfiguration(files.conf())));
+      place =
+          new Place(
+              files.root().toUri(), context.broadcast(new SerializableConfiguration(files.conf())));
     }
     return place;
   }
@@ -77,17 +83,27 @@ public final class SparkEngine implements Engine {
    */
   JavaRDD<byte[]> spread(List<ShardTask> tasks) {
     BlockManager driver = context.sc().env().blockManager();
-    List<String> executors = Seqs.list(driver.master().getPeers(driver.blockManagerId())).stream()
-        .map(peer -> new ExecutorCacheTaskLocation(peer.host(), peer.executorId()).toString()).sorted().toList();
+    List<String> executors =
+        Seqs.list(driver.master().getPeers(driver.blockManagerId())).stream()
+            .map(peer -> new ExecutorCacheTaskLocation(peer.host(), peer.executorId()).toString())
+            .sorted()
+            .toList();
     List<Tuple2<byte[], Object>> placed = new ArrayList<>();
     for (ShardTask task : tasks) {
       int executor = (int) ((long) task.range().index() * executors.size() / tasks.size());
-      placed.add(new Tuple2<>(Json.write(task), Seqs.of(executors.subList(executor, Math.min(executor + 1, executors.size())))));
+      placed.add(
+          new Tuple2<>(
+              Json.write(task),
+              Seqs.of(executors.subList(executor, Math.min(executor + 1, executors.size())))));
     }
-    return context.sc().<byte[]>makeRDD(Seqs.of(anySeq(placed)), ClassTag$.MODULE$.apply(byte[].class)).toJavaRDD();
+    return context
+        .sc()
+        .<byte[]>makeRDD(Seqs.of(anySeq(placed)), ClassTag$.MODULE$.apply(byte[].class))
+        .toJavaRDD();
   }
 
-  @SuppressWarnings("unchecked") // The Seq that Spark asks for has another name in each Scala version.
+  @SuppressWarnings(
+      "unchecked") // The Seq that Spark asks for has another name in each Scala version.
   private static <T> List<T> anySeq(List<Tuple2<byte[], Object>> placed) {
     return (List<T>) placed;
   }

@@ -2,11 +2,12 @@ package io.bloomfold.hadoop.internal.state.keys;
 
 import io.bloomfold.internal.format.Records;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Factory;
-import java.io.OutputStream;
-import java.util.Arrays;
+
 /** Collects entries for the block that {@link KeyBlock} reads. */
 final class BlockBuilder {
   /** A hit costs a read and an unpacking of one block, so blocks are as small as LZ4 can use. */
@@ -34,7 +35,8 @@ final class BlockBuilder {
 
   void add(Entry entry) throws IOException {
     if (count == KeyBlock.MOST_ENTRIES) {
-      throw new IOException("more than " + count + " different keys have one hash, which a state cannot hold");
+      throw new IOException(
+          "more than " + count + " different keys have one hash, which a state cannot hold");
     } else if (count == columns[0].length) {
       Arrays.setAll(columns, column -> Arrays.copyOf(columns[column], 2 * count));
     }
@@ -51,13 +53,17 @@ final class BlockBuilder {
 
   /** Writes the block, starts an empty one, and returns the bytes written. */
   int flush(OutputStream out) throws IOException {
-    int most = 3 * Integer.BYTES + columns.length * PackedColumn.mostBytes(count) + LZ4.maxCompressedLength(keyBytes);
+    int most =
+        3 * Integer.BYTES
+            + columns.length * PackedColumn.mostBytes(count)
+            + LZ4.maxCompressedLength(keyBytes);
     block = block.capacity() >= most ? block : Records.allocate(most);
     block.clear().putInt(0).putInt(count);
     for (long[] column : columns) {
       PackedColumn.write(column, count, block);
     }
-    int packed = keyBytes == 0 ? 0 : LZ4.compress(keys, 0, keyBytes, block.array(), block.position());
+    int packed =
+        keyBytes == 0 ? 0 : LZ4.compress(keys, 0, keyBytes, block.array(), block.position());
     int body = block.position() + packed;
     block.putInt(0, body + Integer.BYTES).putInt(body, Records.checksum(block.array(), body));
     out.write(block.array(), 0, body + Integer.BYTES);

@@ -3,6 +3,7 @@ package io.bloomfold.hadoop.internal.state.keys;
 import io.bloomfold.internal.format.Records;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+
 /** Reads the blocks of a key file one after another. It needs no page, so it can mend those. */
 final class BlockReader implements EntryReader {
   private final RangeReader reader;
@@ -15,7 +16,8 @@ final class BlockReader implements EntryReader {
   private int at;
   private int index;
 
-  BlockReader(RangeReader reader, StoredFile file, long firstHash, long lastHash, int bufferBytes) throws IOException {
+  BlockReader(RangeReader reader, StoredFile file, long firstHash, long lastHash, int bufferBytes)
+      throws IOException {
     PageIndex pages = PageIndex.read(reader, file);
     this.reader = reader;
     this.firstHash = firstHash;

@@ -1,7 +1,8 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import java.util.Objects;
 import java.util.Arrays;
+import java.util.Objects;
+
 /** One stored key. Readers reuse it, so its bytes are valid until the next is read. */
 public final class Entry {
   /** The run of an entry that says that its key was forgotten. */

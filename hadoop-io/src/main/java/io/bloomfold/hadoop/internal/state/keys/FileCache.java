@@ -1,13 +1,14 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import org.apache.hadoop.fs.Path;
+import io.bloomfold.BloomFilter;
+import java.io.IOException;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import io.bloomfold.BloomFilter;
-import java.util.function.ToLongFunction;
 import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps what this JVM has decoded of states' files, in an eighth of its heap. Files never change
  * and their names are never used again, so nothing here goes stale.
@@ -28,7 +29,13 @@ public final class FileCache {
   private FileCache() {}
 
   /** Returns what a file was decoded to, or decodes it now. */
-  public static <T> T get(StateFiles files, StoredFile file, Class<T> type, StateFiles.Decoding<T> decoding, ToLongFunction<T> bytes) throws IOException {
+  public static <T> T get(
+      StateFiles files,
+      StoredFile file,
+      Class<T> type,
+      StateFiles.Decoding<T> decoding,
+      ToLongFunction<T> bytes)
+      throws IOException {
     Held held = find(new Key(files.root(), file, type));
     if (held != null) {
       return type.cast(held.value);
@@ -40,7 +47,12 @@ public final class FileCache {
 
   /** Returns the filter that is a file's tail. */
   public static BloomFilter filter(StateFiles files, StoredFile file) throws IOException {
-    return get(files, file, BloomFilter.class, () -> BloomFilter.readFrom(RangeReader.tailOf(files, file)), BloomFilter::heapBytes);
+    return get(
+        files,
+        file,
+        BloomFilter.class,
+        () -> BloomFilter.readFrom(RangeReader.tailOf(files, file)),
+        BloomFilter::heapBytes);
   }
 
   /** Forgets everything, as a new application would have. */
@@ -51,7 +63,9 @@ public final class FileCache {
 
   /** Holds a value, or notes that it has grown. Those that were used longest ago make room. */
   static synchronized void put(StateFiles files, StoredFile file, Object value, long bytes) {
-    Held old = HELD.put(new Key(files.root(), file, value.getClass()), new Held(value, bytes + ENTRY_BYTES));
+    Held old =
+        HELD.put(
+            new Key(files.root(), file, value.getClass()), new Held(value, bytes + ENTRY_BYTES));
     heldBytes += bytes + ENTRY_BYTES - (old == null ? 0 : old.bytes);
     for (Iterator<Held> oldest = HELD.values().iterator(); heldBytes > MOST_BYTES; ) {
       heldBytes -= oldest.next().bytes;

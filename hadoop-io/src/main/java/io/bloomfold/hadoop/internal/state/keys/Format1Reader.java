@@ -1,10 +1,11 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import java.util.Objects;
-import java.nio.ByteOrder;
 import io.bloomfold.internal.format.Records;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Objects;
+
 /** Reads a key file of state format 1. */
 final class Format1Reader implements EntryReader {
   /** An index entry: first hash, offset, keys, unpacked length, stored length and checksum. */
@@ -22,7 +23,8 @@ final class Format1Reader implements EntryReader {
   private int count;
   private int at;
 
-  Format1Reader(RangeReader reader, StoredFile file, long firstHash, long lastHash, int bufferBytes) throws IOException {
+  Format1Reader(RangeReader reader, StoredFile file, long firstHash, long lastHash, int bufferBytes)
+      throws IOException {
     this.reader = reader;
     this.lastHash = lastHash;
     this.bufferBytes = bufferBytes;
@@ -31,7 +33,8 @@ final class Format1Reader implements EntryReader {
     ByteBuffer tail = reader.read(blocksEnd, file.bytes());
     reader.verify(tail, 0, tail.limit(), file.checksum());
     this.index = Records.allocate(tail.limit()).put(tail).flip();
-    while (index.remaining() > 2 * ENTRY_BYTES && index.getLong(index.position() + ENTRY_BYTES) <= firstHash) {
+    while (index.remaining() > 2 * ENTRY_BYTES
+        && index.getLong(index.position() + ENTRY_BYTES) <= firstHash) {
       index.position(index.position() + ENTRY_BYTES);
     }
   }
@@ -64,7 +67,10 @@ final class Format1Reader implements EntryReader {
     hashes = Math.toIntExact(offset - bufferStart);
     reader.verify(buffer, hashes, length, index.getInt());
     int packed = hashes + Objects.checkIndex(count, length / Long.BYTES + 1) * Long.BYTES;
-    raw = ByteBuffer.wrap(KeyBlock.unpack(buffer.array(), packed, hashes + length, rawBytes, raw.array())).order(ByteOrder.LITTLE_ENDIAN);
+    raw =
+        ByteBuffer.wrap(
+                KeyBlock.unpack(buffer.array(), packed, hashes + length, rawBytes, raw.array()))
+            .order(ByteOrder.LITTLE_ENDIAN);
     at = 0;
   }
 }

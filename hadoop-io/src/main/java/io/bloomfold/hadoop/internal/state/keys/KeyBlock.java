@@ -1,10 +1,11 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import net.jpountz.lz4.LZ4SafeDecompressor;
-import java.util.Objects;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import net.jpountz.lz4.LZ4Factory;
+import net.jpountz.lz4.LZ4SafeDecompressor;
+
 /** A view of one block of a key file. Its keys' bytes are unpacked only when one is read. */
 final class KeyBlock {
   /** Bounds a block's entries. Only keys with one hash take a block past its usual size. */

@@ -1,10 +1,11 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import java.util.Iterator;
 import java.io.Closeable;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
+import java.util.Iterator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Reads the entries between two hashes, in order, from neighbouring key files of either format. */
 public final class KeyCursor implements Closeable {
   private final StateFiles files;
@@ -16,7 +17,8 @@ public final class KeyCursor implements Closeable {
 
   private record Open(StoredFile file, RangeReader reader, EntryReader entries) {}
 
-  public KeyCursor(StateFiles files, List<StoredFile> inOrder, long firstHash, long lastHash, int bufferBytes) {
+  public KeyCursor(
+      StateFiles files, List<StoredFile> inOrder, long firstHash, long lastHash, int bufferBytes) {
     this.files = files;
     this.rest = inOrder.iterator();
     this.firstHash = firstHash;
@@ -50,9 +52,16 @@ public final class KeyCursor implements Closeable {
     RangeReader reader = new RangeReader(files, file);
     // This lets close() find the reader, should the file's index be damaged.
     open = new Open(file, reader, into -> false);
-    open = new Open(file, reader, files.decode(file, () -> file.tail() == 0
-        ? new Format1Reader(reader, file, firstHash, lastHash, bufferBytes)
-        : new BlockReader(reader, file, firstHash, lastHash, bufferBytes)));
+    open =
+        new Open(
+            file,
+            reader,
+            files.decode(
+                file,
+                () ->
+                    file.tail() == 0
+                        ? new Format1Reader(reader, file, firstHash, lastHash, bufferBytes)
+                        : new BlockReader(reader, file, firstHash, lastHash, bufferBytes)));
     return open;
   }
 }

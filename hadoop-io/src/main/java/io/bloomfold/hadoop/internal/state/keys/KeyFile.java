@@ -1,12 +1,14 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import java.util.List;
-import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNull;
+
+import io.bloomfold.BloomFilter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import io.bloomfold.BloomFilter;
 import java.util.Arrays;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * Looks keys up in a key file. It reads the pages that they fall in, unless this JVM has them, and
  * then only the blocks of those that pass a page's filter.
@@ -38,13 +40,21 @@ public final class KeyFile {
    *
    * @param keys indices into the sorted table, in order; at least one
    */
-  public static void lookUp(StateFiles files, StoredFile file, KeyTable table, int[] keys, Finding finding) throws IOException {
+  public static void lookUp(
+      StateFiles files, StoredFile file, KeyTable table, int[] keys, Finding finding)
+      throws IOException {
     if (file.tail() == 0) {
       scan(files, file, table, keys, finding);
       return;
     }
     try (RangeReader reader = new RangeReader(files, file)) {
-      PageIndex index = FileCache.get(files, file, PageIndex.class, () -> PageIndex.read(reader, file), PageIndex::heapBytes);
+      PageIndex index =
+          FileCache.get(
+              files,
+              file,
+              PageIndex.class,
+              () -> PageIndex.read(reader, file),
+              PageIndex::heapBytes);
       if (files.decode(file, () -> new KeyFile(reader, table, finding).search(index, keys))) {
         FileCache.put(files, file, index, index.heapBytes());
       }
@@ -52,9 +62,17 @@ public final class KeyFile {
   }
 
   /** A key file of format 1 has no filter of its own, so it is read in order. */
-  private static void scan(StateFiles files, StoredFile file, KeyTable table, int[] keys, Finding finding) throws IOException {
+  private static void scan(
+      StateFiles files, StoredFile file, KeyTable table, int[] keys, Finding finding)
+      throws IOException {
     Entry entry = new Entry();
-    try (KeyCursor cursor = new KeyCursor(files, List.of(file), table.hash(keys[0]), table.hash(keys[keys.length - 1]), 1 << 20)) {
+    try (KeyCursor cursor =
+        new KeyCursor(
+            files,
+            List.of(file),
+            table.hash(keys[0]),
+            table.hash(keys[keys.length - 1]),
+            1 << 20)) {
       for (int next = 0; cursor.next(entry); ) {
         while (table.hash(keys[next]) < entry.hash) {
           next++;
@@ -80,7 +98,10 @@ public final class KeyFile {
       bounds[page] = at;
     }
     bounds[firstHashes.length] = keys.length;
-    int[] wanted = IntStream.range(0, firstHashes.length).filter(page -> bounds[page] < bounds[page + 1]).toArray();
+    int[] wanted =
+        IntStream.range(0, firstHashes.length)
+            .filter(page -> bounds[page] < bounds[page + 1])
+            .toArray();
     boolean grown = index.load(wanted, reader);
     for (int page : wanted) {
       probe(requireNonNull(index.pages()[page]), keys, bounds[page], bounds[page + 1]);

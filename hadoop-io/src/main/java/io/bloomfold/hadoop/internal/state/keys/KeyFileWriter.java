@@ -1,19 +1,22 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
+import io.bloomfold.BloomFilter;
+import io.bloomfold.internal.format.Records;
+import io.bloomfold.internal.kernel.Block;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import io.bloomfold.internal.kernel.Block;
-import java.io.OutputStream;
-import java.io.ByteArrayOutputStream;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.util.List;
-import io.bloomfold.BloomFilter;
-import java.util.ArrayList;
-import java.io.Closeable;
-import io.bloomfold.internal.format.Records;
-import java.io.IOException;
-/** Writes entries, in the order of their hashes, as a key file. Without an entry there is no file. */
+
+/**
+ * Writes entries, in the order of their hashes, as a key file. Without an entry there is no file.
+ */
 public final class KeyFileWriter implements Closeable {
   /** A batch reads only the pages that its keys fall in, which are about 15 KB at this count. */
   private static final int PAGE_ENTRIES = 8192;
@@ -102,13 +105,15 @@ public final class KeyFileWriter implements Closeable {
   private void endBlock() throws IOException {
     long firstHash = block.firstHash();
     int length = block.flush(out());
-    blockIndex.writeBytes(Records.allocate(Long.BYTES + Integer.BYTES).putLong(firstHash).putInt(length).array());
+    blockIndex.writeBytes(
+        Records.allocate(Long.BYTES + Integer.BYTES).putLong(firstHash).putInt(length).array());
     blocks++;
     offset += length;
   }
 
   private void endPage() throws IOException {
-    BloomFilter filter = BloomFilter.create(Page.shape((long) hashCount * filterBits / Block.BITS + 1));
+    BloomFilter filter =
+        BloomFilter.create(Page.shape((long) hashCount * filterBits / Block.BITS + 1));
     for (int i = 0; i < hashCount; i++) {
       filter.addHash(hashes[i]);
     }

@@ -1,6 +1,5 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -97,8 +96,6 @@ public final class KeyTable {
   public long origin(int key) {
     return origins[key];
   }
-
-  
 
   /** Returns the first sorted key in a range, or after it. */
   public int start(HashRange range) {

@@ -1,8 +1,9 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import java.util.Objects;
-import java.nio.ByteBuffer;
 import io.bloomfold.internal.format.Records;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+
 /**
  * Numbers as their distances from the least, in as few bits each as they need. Any one can be read
  * without the others, and a column of equal numbers takes no bits at all.

@@ -1,15 +1,16 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import java.util.Objects;
+import io.bloomfold.BloomFilter;
+import io.bloomfold.KeyType;
 import io.bloomfold.Shape;
+import io.bloomfold.internal.kernel.Block;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import io.bloomfold.BloomFilter;
-import io.bloomfold.internal.kernel.Block;
-import io.bloomfold.KeyType;
 import java.util.Arrays;
+import java.util.Objects;
+
 /**
  * The filter of some thousand keys of a key file, and the index of their blocks.
  *
@@ -31,7 +32,8 @@ record Page(long[] firstHashes, long[] offsets, BloomFilter filter) {
     }
     int bits = at + length - next;
     InputStream in = new ByteArrayInputStream(bytes.array(), next, bits);
-    return new Page(firstHashes, offsets, BloomFilter.readBits(in, shape(bits / Block.BYTES), KeyType.BYTES));
+    return new Page(
+        firstHashes, offsets, BloomFilter.readBits(in, shape(bits / Block.BYTES), KeyType.BYTES));
   }
 
   static Shape shape(long filterBlocks) {

@@ -1,10 +1,11 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import java.util.stream.IntStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The tail of a key file, and those of its pages that have been read.
  *
@@ -12,13 +13,24 @@ import java.util.stream.Stream;
  * @param pageOffsets the same for the pages themselves
  * @param pages are immutable, so threads that race to fill a place do no harm
  */
-record PageIndex(long[] firstHashes, long[] blockOffsets, long[] pageOffsets, int[] checksums, @Nullable Page[] pages) {
+record PageIndex(
+    long[] firstHashes,
+    long[] blockOffsets,
+    long[] pageOffsets,
+    int[] checksums,
+    @Nullable Page[] pages) {
   static final int ENTRY_BYTES = 3 * Long.BYTES + Integer.BYTES;
 
   static PageIndex read(RangeReader reader, StoredFile file) throws IOException {
     ByteBuffer tail = reader.tail();
     int count = file.tail() / ENTRY_BYTES;
-    PageIndex index = new PageIndex(new long[count], new long[count + 1], new long[count + 1], new int[count], new Page[count]);
+    PageIndex index =
+        new PageIndex(
+            new long[count],
+            new long[count + 1],
+            new long[count + 1],
+            new int[count],
+            new Page[count]);
     for (int page = 0; page < count; page++) {
       index.firstHashes[page] = tail.getLong();
       index.blockOffsets[page] = tail.getLong();
@@ -35,16 +47,21 @@ record PageIndex(long[] firstHashes, long[] blockOffsets, long[] pageOffsets, in
     int[] missing = IntStream.of(wanted).filter(page -> pages[page] == null).toArray();
     long[] starts = IntStream.of(missing).mapToLong(page -> pageOffsets[page]).toArray();
     long[] ends = IntStream.of(missing).mapToLong(page -> pageOffsets[page + 1]).toArray();
-    reader.readAll(starts, ends, missing.length, (range, bytes, at) -> {
-      int page = missing[range];
-      int length = (int) (ends[range] - starts[range]);
-      reader.verify(bytes, at, length, checksums[page]);
-      pages[page] = Page.read(bytes, at, length, blockOffsets[page]);
-    });
+    reader.readAll(
+        starts,
+        ends,
+        missing.length,
+        (range, bytes, at) -> {
+          int page = missing[range];
+          int length = (int) (ends[range] - starts[range]);
+          reader.verify(bytes, at, length, checksums[page]);
+          pages[page] = Page.read(bytes, at, length, blockOffsets[page]);
+        });
     return missing.length > 0;
   }
 
   long heapBytes() {
-    return (long) ENTRY_BYTES * pages.length + Stream.of(pages).mapToLong(page -> page == null ? 0 : page.heapBytes()).sum();
+    return (long) ENTRY_BYTES * pages.length
+        + Stream.of(pages).mapToLong(page -> page == null ? 0 : page.heapBytes()).sum();
   }
 }

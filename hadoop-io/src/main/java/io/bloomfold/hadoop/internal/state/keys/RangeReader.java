@@ -1,20 +1,21 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import org.jspecify.annotations.Nullable;
-import org.apache.hadoop.fs.FSDataInputStream;
+import io.bloomfold.hadoop.internal.files.Disk;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.internal.format.Records;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.EOFException;
 import java.io.FileNotFoundException;
-import java.nio.file.NoSuchFileException;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.io.ByteArrayInputStream;
-import io.bloomfold.hadoop.internal.files.Disk;
-import java.io.EOFException;
-import io.bloomfold.hadoop.internal.files.Locations;
-import java.io.Closeable;
-import io.bloomfold.internal.format.Records;
-import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.zip.CRC32C;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.jspecify.annotations.Nullable;
+
 /** Reads ranges of one file of a state. It is opened on the first read. */
 public final class RangeReader implements Closeable {
   private static final int LONGEST_SPAN = 4 << 20;
@@ -57,7 +58,10 @@ public final class RangeReader implements Closeable {
       throw files.damaged(file, "points outside itself");
     }
     int length = (int) (end - start);
-    buffer = buffer.capacity() >= length ? buffer : Records.allocate(Math.max(length, Math.min(2 * buffer.capacity(), LONGEST_SPAN)));
+    buffer =
+        buffer.capacity() >= length
+            ? buffer
+            : Records.allocate(Math.max(length, Math.min(2 * buffer.capacity(), LONGEST_SPAN)));
     buffer.clear().limit(length);
     try {
       if (local) {
@@ -66,7 +70,9 @@ public final class RangeReader implements Closeable {
         readRemote(start);
       }
     } catch (FileNotFoundException | NoSuchFileException e) {
-      throw new IOException("%s is missing. If another run has changed the state since this call began, make the call again; otherwise the state is damaged, and needs a backup".formatted(Locations.display(files.path(file.name()))));
+      throw new IOException(
+          "%s is missing. If another run has changed the state since this call began, make the call again; otherwise the state is damaged, and needs a backup"
+              .formatted(Locations.display(files.path(file.name()))));
     } catch (EOFException e) {
       throw files.damaged(file, "is cut short");
     }
@@ -85,7 +91,9 @@ public final class RangeReader implements Closeable {
   void readAll(long[] starts, long[] ends, int count, Visitor visitor) throws IOException {
     int gap = local ? LOCAL_GAP : REMOTE_GAP;
     for (int from = 0, to = 1; from < count; from = to++) {
-      while (to < count && starts[to] - ends[to - 1] <= gap && ends[to] - starts[from] <= LONGEST_SPAN) {
+      while (to < count
+          && starts[to] - ends[to - 1] <= gap
+          && ends[to] - starts[from] <= LONGEST_SPAN) {
         to++;
       }
       ByteBuffer span = read(starts[from], ends[to - 1]);

@@ -1,28 +1,30 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import org.apache.hadoop.fs.FileSystem;
-import net.jpountz.lz4.LZ4Exception;
-import org.apache.hadoop.conf.Configuration;
-import java.io.OutputStream;
-import java.util.Map;
-import java.nio.BufferUnderflowException;
-import java.io.BufferedOutputStream;
-import org.apache.hadoop.fs.Path;
-import java.util.zip.ZipException;
-import java.util.List;
-import java.util.HashMap;
-import java.util.Set;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JacksonException;
-import io.bloomfold.hadoop.internal.files.Disk;
-import java.util.concurrent.atomic.AtomicReference;
-import java.io.EOFException;
 import io.bloomfold.FilterFormatException;
-import org.apache.hadoop.fs.FileStatus;
+import io.bloomfold.hadoop.internal.files.Disk;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.internal.format.Records;
+import java.io.BufferedOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.BufferUnderflowException;
+import java.util.HashMap;
 import java.util.HashSet;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.zip.ZipException;
+import net.jpountz.lz4.LZ4Exception;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
 /** Reads and writes the immutable files in a state's directory, and counts the traffic. */
 public final class StateFiles {
   private final Path root;
@@ -72,8 +74,15 @@ public final class StateFiles {
   public <T> T decode(StoredFile file, Decoding<T> decoding) throws IOException {
     try {
       return decoding.run();
-    } catch (IndexOutOfBoundsException | IllegalArgumentException | ArithmeticException | BufferUnderflowException
-        | LZ4Exception | FilterFormatException | JacksonException | ZipException | EOFException e) {
+    } catch (IndexOutOfBoundsException
+        | IllegalArgumentException
+        | ArithmeticException
+        | BufferUnderflowException
+        | LZ4Exception
+        | FilterFormatException
+        | JacksonException
+        | ZipException
+        | EOFException e) {
       throw (IOException) damaged(file, "cannot be decoded").initCause(e);
     }
   }
@@ -95,7 +104,8 @@ public final class StateFiles {
   StoredFile written(String name, long bodyBytes, byte[] tail) throws IOException {
     Disk.sync(path(name));
     count(new Traffic(1, 0, bodyBytes + tail.length));
-    return new StoredFile(name, bodyBytes + tail.length, tail.length, Records.checksum(tail, tail.length));
+    return new StoredFile(
+        name, bodyBytes + tail.length, tail.length, Records.checksum(tail, tail.length));
   }
 
   /** Checks that files are there and have their size. Their content is verified as it is read. */
@@ -111,7 +121,8 @@ public final class StateFiles {
       }
       Long size = sizes.get(path(file.name()));
       if (size == null || size != file.bytes()) {
-        throw damaged(file, size == null ? "is missing" : "has " + size + " bytes, not " + file.bytes());
+        throw damaged(
+            file, size == null ? "is missing" : "has " + size + " bytes, not " + file.bytes());
       }
     }
   }

@@ -5,6 +5,7 @@ public record Traffic(long requests, long bytesRead, long bytesWritten) {
   public static final Traffic NONE = new Traffic(0, 0, 0);
 
   public Traffic plus(Traffic other) {
-    return new Traffic(requests + other.requests, bytesRead + other.bytesRead, bytesWritten + other.bytesWritten);
+    return new Traffic(
+        requests + other.requests, bytesRead + other.bytesRead, bytesWritten + other.bytesWritten);
   }
 }

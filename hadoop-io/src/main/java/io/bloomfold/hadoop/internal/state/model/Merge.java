@@ -1,6 +1,7 @@
 package io.bloomfold.hadoop.internal.state.model;
 
 import java.util.List;
+
 /**
  * A merge of neighbouring segments, which runs advance a file at a time. Look-ups use its inputs
  * until it is complete.

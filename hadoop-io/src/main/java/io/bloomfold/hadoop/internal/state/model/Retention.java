@@ -1,8 +1,9 @@
 package io.bloomfold.hadoop.internal.state.model;
 
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.time.Duration;
+
 /**
  * How long a key is remembered.
  *
@@ -14,9 +15,12 @@ public record Retention(long millis, boolean sinceLastSeen) {
   /** Takes a thousand years or more for ever. */
   public static Retention of(Duration length, boolean sinceLastSeen) {
     if (length.compareTo(Duration.ofMillis(1)) < 0) {
-      throw new IllegalArgumentException("a retention must be at least a millisecond, but is " + length);
+      throw new IllegalArgumentException(
+          "a retention must be at least a millisecond, but is " + length);
     }
-    return length.compareTo(ChronoUnit.MILLENNIA.getDuration()) >= 0 ? FOREVER : new Retention(length.toMillis(), sinceLastSeen);
+    return length.compareTo(ChronoUnit.MILLENNIA.getDuration()) >= 0
+        ? FOREVER
+        : new Retention(length.toMillis(), sinceLastSeen);
   }
 
   /** Returns the length as the command takes it, such as "30d", or "none". */

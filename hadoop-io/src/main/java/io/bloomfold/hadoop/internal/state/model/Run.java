@@ -1,8 +1,9 @@
 package io.bloomfold.hadoop.internal.state.model;
 
+import io.bloomfold.hadoop.internal.state.keys.Traffic;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.bloomfold.hadoop.internal.state.keys.Traffic;
+
 /**
  * One recorded run.
  *
@@ -12,13 +13,22 @@ import io.bloomfold.hadoop.internal.state.keys.Traffic;
  * @param batchId the caller's name for the batch
  * @param traffic up to its commit
  */
-public record Run(int id, String token, long time, String output, String batch, @Nullable String batchId, Counts counts, Traffic traffic) {
+public record Run(
+    int id,
+    String token,
+    long time,
+    String output,
+    String batch,
+    @Nullable String batchId,
+    Counts counts,
+    Traffic traffic) {
   /**
    * What became of a run's rows. Those without a key are output too, beside the new ones.
    *
    * @param expectedLost the new keys that an approximate run is likely to have taken for seen
    */
-  public record Counts(long rows, long newRows, long seenBefore, long keyless, long unparsed, double expectedLost) {}
+  public record Counts(
+      long rows, long newRows, long seenBefore, long keyless, long unparsed, double expectedLost) {}
 
   /** Returns the name under which a repeat of a run finds it. */
   public static String nameOf(@Nullable String batchId, String output, String batch) {

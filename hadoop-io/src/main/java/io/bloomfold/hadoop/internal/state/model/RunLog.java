@@ -1,8 +1,11 @@
 package io.bloomfold.hadoop.internal.state.model;
 
+import java.util.stream.Stream;
+
+import io.bloomfold.hadoop.internal.state.keys.StoredFile;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.bloomfold.hadoop.internal.state.keys.StoredFile;
+
 /**
  * The runs that have not been forgotten, oldest first: the latest here, and the rest in files.
  *
@@ -25,12 +28,19 @@ public record RunLog(int next, List<Archive> archives, List<Run> recent, @Nullab
 
   /** Replaces the unfinished run, which is always the last of the recent ones. */
   public RunLog finishedAs(Run run) {
-    return new RunLog(next, archives, Stream.concat(recent.stream().limit(recent.size() - 1L), Stream.of(run)).toList(), null);
+    return new RunLog(
+        next,
+        archives,
+        Stream.concat(recent.stream().limit(recent.size() - 1L), Stream.of(run)).toList(),
+        null);
   }
 
   /** Drops the runs that have expired, as far as that needs no file to be rewritten. */
   public RunLog after(int horizon) {
-    return new RunLog(next, archives.stream().filter(archive -> archive.lastRun > horizon).toList(),
-        recent.stream().filter(run -> run.id() > horizon).toList(), unfinished);
+    return new RunLog(
+        next,
+        archives.stream().filter(archive -> archive.lastRun > horizon).toList(),
+        recent.stream().filter(run -> run.id() > horizon).toList(),
+        unfinished);
   }
 }

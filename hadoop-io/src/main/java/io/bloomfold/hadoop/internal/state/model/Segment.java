@@ -1,13 +1,14 @@
 package io.bloomfold.hadoop.internal.state.model;
 
-import java.util.HashMap;
 import io.bloomfold.hadoop.internal.state.keys.HashRange;
-import java.util.HexFormat;
-import org.jspecify.annotations.Nullable;
-import java.util.UUID;
 import io.bloomfold.hadoop.internal.state.keys.StoredFile;
 import io.bloomfold.internal.sizing.RateModel;
+import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The entries of some consecutive runs, in a key file for each of 2^bits ranges of hashes.
  *
@@ -16,7 +17,15 @@ import java.util.Map;
  * @param shards the files by their range; an empty range has none
  * @param list the file that lists the shards, where they are too many for the manifest
  */
-public record Segment(String name, int bits, int filterBits, Span span, long entries, long keyBytes, Map<Integer, StoredFile> shards, @Nullable StoredFile list) {
+public record Segment(
+    String name,
+    int bits,
+    int filterBits,
+    Span span,
+    long entries,
+    long keyBytes,
+    Map<Integer, StoredFile> shards,
+    @Nullable StoredFile list) {
   /** What an entry costs a merge besides its key, counted in bytes. */
   public static final int ENTRY_WEIGHT = 32;
 
@@ -29,8 +38,8 @@ public record Segment(String name, int bits, int filterBits, Span span, long ent
   public record Span(long since, int lastRun, int onlyRun) {}
 
   /**
-   * Starts a segment for about so many entries. Each false positive costs a read, in a small segment
-   * as in a large one, so small ones get more bits, which cost little there.
+   * Starts a segment for about so many entries. Each false positive costs a read, in a small
+   * segment as in a large one, so small ones get more bits, which cost little there.
    */
   public static Segment empty(String name, int bits, Span span, long entries, long allEntries) {
     int smaller = HashRange.bitsFor(allEntries / Math.max(1, entries));
@@ -40,7 +49,12 @@ public record Segment(String name, int bits, int filterBits, Span span, long ent
   /** Returns a name for a shard's file, which no other attempt to write it has. */
   public static String newFile(String name, HashRange shard) {
     // A file without a directory takes fewer requests to delete.
-    return name + (shard.bits() == 0 ? "-" : "/") + shard.index() + "-" + HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits()) + ".keys";
+    return name
+        + (shard.bits() == 0 ? "-" : "/")
+        + shard.index()
+        + "-"
+        + HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits())
+        + ".keys";
   }
 
   public long weight() {
@@ -54,7 +68,8 @@ public record Segment(String name, int bits, int filterBits, Span span, long ent
   public Segment plus(Map<Integer, StoredFile> more, long moreEntries, long moreBytes) {
     Map<Integer, StoredFile> all = new HashMap<>(shards);
     all.putAll(more);
-    return new Segment(name, bits, filterBits, span, entries + moreEntries, keyBytes + moreBytes, all, null);
+    return new Segment(
+        name, bits, filterBits, span, entries + moreEntries, keyBytes + moreBytes, all, null);
   }
 
   public Segment listedIn(@Nullable StoredFile file, Map<Integer, StoredFile> listed) {

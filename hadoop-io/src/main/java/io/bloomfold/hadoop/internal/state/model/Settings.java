@@ -15,7 +15,13 @@ import org.jspecify.annotations.Nullable;
  * @param hashBits how many of a hash's top bits the state keeps
  */
 public record Settings(
-    boolean exact, double fpp, String keyType, @Nullable List<String> keyColumns, String urlRules, int hashBits) implements Serializable {
+    boolean exact,
+    double fpp,
+    String keyType,
+    @Nullable List<String> keyColumns,
+    String urlRules,
+    int hashBits)
+    implements Serializable {
   /** In exact mode a false positive only costs a look at the stored keys. */
   public static final double EXACT_FPP = 0.01;
 

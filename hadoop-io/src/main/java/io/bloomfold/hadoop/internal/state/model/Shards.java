@@ -1,10 +1,11 @@
 package io.bloomfold.hadoop.internal.state.model;
 
 import io.bloomfold.hadoop.internal.state.keys.HashRange;
-import java.util.TreeMap;
-import java.util.SortedMap;
 import io.bloomfold.hadoop.internal.state.keys.StoredFile;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
 /** Some of the files that cut the hashes into 2^bits ranges, in order. */
 public record Shards(int bits, SortedMap<Integer, StoredFile> files) {
   /** Returns those of a cut's files that overlap a range. */

@@ -1,16 +1,18 @@
 package io.bloomfold.hadoop.internal.state.model;
 
+import io.bloomfold.hadoop.internal.state.keys.StoredFile;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import io.bloomfold.hadoop.internal.state.keys.StoredFile;
-import java.util.List;
+
 /**
  * One version of a dedup state.
  *
  * @param format1 its JSON, as long as it is a state of format 1 that nothing has changed
  */
-public record State(Settings settings, Expiry expiry, RunLog runs, StoredKeys keys, @Nullable String format1) {
+public record State(
+    Settings settings, Expiry expiry, RunLog runs, StoredKeys keys, @Nullable String format1) {
   public static State empty(Settings settings) {
     return new State(settings, Expiry.NEVER, RunLog.EMPTY, StoredKeys.EMPTY, null);
   }
@@ -30,7 +32,8 @@ public record State(Settings settings, Expiry expiry, RunLog runs, StoredKeys ke
 
   /** Also drops what has expired. */
   public State with(Expiry later) {
-    return new State(settings, later, runs.after(later.horizon()), keys.after(later.horizon()), null);
+    return new State(
+        settings, later, runs.after(later.horizon()), keys.after(later.horizon()), null);
   }
 
   public Liveness liveness() {
@@ -55,7 +58,9 @@ public record State(Settings settings, Expiry expiry, RunLog runs, StoredKeys ke
 
   /** Returns the chance that a new key is taken for seen, once so many more have been added. */
   public double lossRate(long moreKeys) {
-    return settings.exact() ? 0
-        : keys.oldFilters().stream().mapToDouble(OldFilter::rate).sum() + Math.scalb((double) keys.entries() + moreKeys, -settings.hashBits());
+    return settings.exact()
+        ? 0
+        : keys.oldFilters().stream().mapToDouble(OldFilter::rate).sum()
+            + Math.scalb((double) keys.entries() + moreKeys, -settings.hashBits());
   }
 }

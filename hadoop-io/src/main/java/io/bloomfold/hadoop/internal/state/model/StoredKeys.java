@@ -1,19 +1,24 @@
 package io.bloomfold.hadoop.internal.state.model;
 
-import java.util.function.Predicate;
-import java.util.TreeSet;
-import java.util.Set;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import java.util.Map;
+
 /**
  * The keys of a state.
  *
  * @param segments oldest first; of a key's entries, that in the newest decides
  * @param forgottenRuns whose entries may still be in the files
  */
-public record StoredKeys(List<Segment> segments, List<Merge> merges, List<OldFilter> oldFilters, Set<Integer> forgottenRuns) {
+public record StoredKeys(
+    List<Segment> segments,
+    List<Merge> merges,
+    List<OldFilter> oldFilters,
+    Set<Integer> forgottenRuns) {
   public static final StoredKeys EMPTY = new StoredKeys(List.of(), List.of(), List.of(), Set.of());
 
   public long entries() {
@@ -25,19 +30,26 @@ public record StoredKeys(List<Segment> segments, List<Merge> merges, List<OldFil
   }
 
   public StoredKeys plus(Segment newest) {
-    return newest.entries() == 0 ? this : with(Stream.concat(segments.stream(), Stream.of(newest)).toList(), merges);
+    return newest.entries() == 0
+        ? this
+        : with(Stream.concat(segments.stream(), Stream.of(newest)).toList(), merges);
   }
 
   /** Drops what has wholly expired. */
   public StoredKeys after(int horizon) {
-    return new StoredKeys(segments, merges, oldFilters.stream().filter(old -> old.lastRun() > horizon).toList(), forgottenRuns)
+    return new StoredKeys(
+            segments,
+            merges,
+            oldFilters.stream().filter(old -> old.lastRun() > horizon).toList(),
+            forgottenRuns)
         .keeping(segment -> segment.span().lastRun() > horizon);
   }
 
   public StoredKeys without(int run) {
     Set<Integer> forgotten = new TreeSet<>(forgottenRuns);
     forgotten.add(run);
-    return new StoredKeys(segments, merges, oldFilters, forgotten).keeping(segment -> segment.span().onlyRun() != run);
+    return new StoredKeys(segments, merges, oldFilters, forgotten)
+        .keeping(segment -> segment.span().onlyRun() != run);
   }
 
   /** Returns the segments, and the outputs of the merges that are under way. */
@@ -48,8 +60,17 @@ public record StoredKeys(List<Segment> segments, List<Merge> merges, List<OldFil
   /** Returns the same with each segment and each merge's output replaced by its entry in a map. */
   public StoredKeys replacing(Map<String, Segment> byName) {
     UnaryOperator<Segment> replace = segment -> byName.getOrDefault(segment.name(), segment);
-    return with(segments.stream().map(replace).toList(),
-        merges.stream().map(merge -> new Merge(merge.inputs(), replace.apply(merge.output()), merge.done(), merge.credit())).toList());
+    return with(
+        segments.stream().map(replace).toList(),
+        merges.stream()
+            .map(
+                merge ->
+                    new Merge(
+                        merge.inputs(),
+                        replace.apply(merge.output()),
+                        merge.done(),
+                        merge.credit()))
+            .toList());
   }
 
   /** A merge that loses an input is given up. */

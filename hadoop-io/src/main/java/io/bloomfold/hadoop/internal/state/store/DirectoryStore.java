@@ -1,37 +1,37 @@
 package io.bloomfold.hadoop.internal.state.store;
 
-import io.bloomfold.hadoop.internal.state.store.Manifest.Pending;
-import java.util.concurrent.ConcurrentHashMap;
-import io.bloomfold.hadoop.internal.state.model.State;
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
-import java.util.Set;
-import org.apache.hadoop.fs.FileStatus;
-import java.util.function.Consumer;
-import io.bloomfold.hadoop.internal.files.ExclusiveFile;
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
 import io.bloomfold.hadoop.internal.files.Disk;
+import io.bloomfold.hadoop.internal.files.ExclusiveFile;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.files.Workspace;
-import java.io.FileNotFoundException;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.hadoop.internal.state.model.State;
+import io.bloomfold.hadoop.internal.state.store.Manifest.Pending;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
 /**
- * A state in a directory. A run with an output commits in three steps: it creates a manifest in which it is pending,
- * publishes its output, and creates the final manifest, which decides.
+ * A state in a directory. A run with an output commits in three steps: it creates a manifest in
+ * which it is pending, publishes its output, and creates the final manifest, which decides.
  *
  * <p>Whoever finds a pending run first takes its draft away, and then counts the run only if all of
  * its output was published. A run that does not count has its output removed. So the state never
  * has a key whose row was not published.
  */
 public record DirectoryStore(StateFiles files) implements StateStore {
- private static final Set<Path> CHECKED = ConcurrentHashMap.newKeySet();
+  private static final Set<Path> CHECKED = ConcurrentHashMap.newKeySet();
 
   public static DirectoryStore at(String location, Configuration conf) throws IOException {
-    return new DirectoryStore(new StateFiles(Locations.real(Locations.parse(location, conf)), conf));
+    return new DirectoryStore(
+        new StateFiles(Locations.real(Locations.parse(location, conf)), conf));
   }
 
   @Override
@@ -50,8 +50,12 @@ public record DirectoryStore(StateFiles files) implements StateStore {
   @Override
   public void checkExclusive(Consumer<String> warnings) throws IOException {
     if (!CHECKED.contains(files.root())) {
-      ExclusiveFile.test(files.system(), files.root()).ifPresent(reason -> warnings.accept(
-          "two runs at once could both commit to the state %s, and damage it, since %s; run one at a time".formatted(name(), reason)));
+      ExclusiveFile.test(files.system(), files.root())
+          .ifPresent(
+              reason ->
+                  warnings.accept(
+                      "two runs at once could both commit to the state %s, and damage it, since %s; run one at a time"
+                          .formatted(name(), reason)));
       CHECKED.add(files.root());
     }
   }
@@ -166,7 +170,10 @@ public record DirectoryStore(StateFiles files) implements StateStore {
     Pending pending = manifest.pending();
     return pending != null
             && pending.rename() != null
-            && pending.rename().workspace(files.conf()).isPublished(pending.next().runs().last().token())
+            && pending
+                .rename()
+                .workspace(files.conf())
+                .isPublished(pending.next().runs().last().token())
         ? pending.next()
         : manifest.state();
   }

@@ -1,10 +1,10 @@
 package io.bloomfold.hadoop.internal.state.store;
 
-import java.net.URI;
-import io.bloomfold.hadoop.internal.state.model.State;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Workspace;
+import io.bloomfold.hadoop.internal.state.model.State;
 import java.io.IOException;
+import java.net.URI;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,9 @@ record Manifest(State state, @Nullable Pending pending) {
   record Rename(Path draft, Path output) {
     /** Reads the two as a manifest stores them. */
     static @Nullable Rename of(@Nullable String draft, @Nullable String output) {
-      return draft == null || output == null ? null : new Rename(new Path(URI.create(draft)), new Path(URI.create(output)));
+      return draft == null || output == null
+          ? null
+          : new Rename(new Path(URI.create(draft)), new Path(URI.create(output)));
     }
 
     Workspace workspace(Configuration conf) throws IOException {

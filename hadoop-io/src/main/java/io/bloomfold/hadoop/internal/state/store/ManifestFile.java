@@ -1,22 +1,27 @@
 package io.bloomfold.hadoop.internal.state.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JacksonException;
-import java.util.HexFormat;
 import io.bloomfold.internal.format.Records;
 import java.io.IOException;
+import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** A manifest's bytes: a line with the format and a checksum, then JSON in that format. */
 final class ManifestFile {
-  private static final Pattern FIRST_LINE = Pattern.compile("bloomfold-state (\\d{1,9}) (\\p{XDigit}{8})\n");
+  private static final Pattern FIRST_LINE =
+      Pattern.compile("bloomfold-state (\\d{1,9}) (\\p{XDigit}{8})\n");
 
   private ManifestFile() {}
 
   static byte[] write(Manifest manifest) throws IOException {
     String old = manifest.pending() == null ? manifest.state().format1() : null;
-    String json = (old == null ? ManifestFormat2.write(manifest) : ManifestFormat1.settled(old)) + "\n";
-    return ("bloomfold-state " + (old == null ? 2 : 1) + " " + checksum(json) + "\n" + json).getBytes(UTF_8);
+    String json =
+        (old == null ? ManifestFormat2.write(manifest) : ManifestFormat1.settled(old)) + "\n";
+    return ("bloomfold-state " + (old == null ? 2 : 1) + " " + checksum(json) + "\n" + json)
+        .getBytes(UTF_8);
   }
 
   static Manifest read(byte[] bytes, String name) throws IOException {
@@ -30,7 +35,9 @@ final class ManifestFile {
       return switch (line.group(1)) {
         case "1" -> ManifestFormat1.read(json);
         case "2" -> ManifestFormat2.read(json);
-        default -> throw new IOException(name + " has the unknown version " + line.group(1) + "; use a newer Bloomfold");
+        default ->
+            throw new IOException(
+                name + " has the unknown version " + line.group(1) + "; use a newer Bloomfold");
       };
     } catch (JacksonException | RuntimeException e) {
       throw (IOException) damaged(name, "cannot be decoded").initCause(e);
@@ -38,7 +45,8 @@ final class ManifestFile {
   }
 
   private static IOException damaged(String name, String fault) {
-    return new IOException("the state is damaged: " + name + " " + fault + "; restore the state from a backup");
+    return new IOException(
+        "the state is damaged: " + name + " " + fault + "; restore the state from a backup");
   }
 
   private static String checksum(String text) {

@@ -1,26 +1,27 @@
 package io.bloomfold.hadoop.internal.state.store;
 
-import java.util.TreeSet;
-import io.bloomfold.hadoop.internal.state.model.OldFilter;
-import io.bloomfold.hadoop.internal.state.model.RunLog;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import io.bloomfold.hadoop.internal.state.model.State;
-import io.bloomfold.hadoop.internal.state.model.Run;
-import io.bloomfold.hadoop.internal.state.model.Settings;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bloomfold.hadoop.internal.state.model.Segment;
-import io.bloomfold.hadoop.internal.state.model.Expiry;
-import io.bloomfold.hadoop.internal.state.model.StoredKeys;
-import io.bloomfold.hadoop.internal.state.keys.StoredFile;
-import java.util.List;
-import java.util.HashMap;
-import java.util.Set;
-import java.time.Instant;
-import io.bloomfold.hadoop.internal.state.keys.Traffic;
-import java.util.Collections;
-import java.io.IOException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.bloomfold.hadoop.internal.state.keys.StoredFile;
+import io.bloomfold.hadoop.internal.state.keys.Traffic;
+import io.bloomfold.hadoop.internal.state.model.Expiry;
+import io.bloomfold.hadoop.internal.state.model.OldFilter;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.hadoop.internal.state.model.RunLog;
+import io.bloomfold.hadoop.internal.state.model.Segment;
+import io.bloomfold.hadoop.internal.state.model.Settings;
+import io.bloomfold.hadoop.internal.state.model.State;
+import io.bloomfold.hadoop.internal.state.model.StoredKeys;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
 /** The JSON of a manifest of format 1. The records here are that JSON, and never change. */
 final class ManifestFormat1 {
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -29,17 +30,31 @@ final class ManifestFormat1 {
 
   private record Pending(JsonNode next, @Nullable String draft, @Nullable String output) {}
 
-  private record Stored(Options settings, int nextRun, List<StoredRun> runs, List<Stage> stages, List<KeySet> keySets) {}
+  private record Stored(
+      Options settings,
+      int nextRun,
+      List<StoredRun> runs,
+      List<Stage> stages,
+      List<KeySet> keySets) {}
 
-  private record Options(boolean exact, double fpp, String keyType, @Nullable List<String> keyColumns, String urlRules) {}
+  private record Options(
+      boolean exact,
+      double fpp,
+      String keyType,
+      @Nullable List<String> keyColumns,
+      String urlRules) {}
 
-  private record StoredRun(int id, String token, String time, String output, String batch, Counts counts) {}
+  private record StoredRun(
+      int id, String token, String time, String output, String batch, Counts counts) {}
 
-  private record Counts(long rows, long newRows, long seenBefore, long keyless, long unparsed, double expectedLost) {}
+  private record Counts(
+      long rows, long newRows, long seenBefore, long keyless, long unparsed, double expectedLost) {}
 
-  private record Stage(int bits, long capacity, long blocks, int rounds, long keys, Map<Integer, Shard> shards) {}
+  private record Stage(
+      int bits, long capacity, long blocks, int rounds, long keys, Map<Integer, Shard> shards) {}
 
-  private record KeySet(int bits, List<Integer> runs, long keys, long keyBytes, Map<Integer, Shard> shards) {}
+  private record KeySet(
+      int bits, List<Integer> runs, long keys, long keyBytes, Map<Integer, Shard> shards) {}
 
   private record Shard(String file, long bytes, int checksum) {}
 
@@ -53,8 +68,12 @@ final class ManifestFormat1 {
   static Manifest read(String json) throws IOException {
     Root root = JSON.readValue(json, Root.class);
     Pending pending = root.pending;
-    return new Manifest(model(root.state), pending == null ? null
-        : new Manifest.Pending(model(pending.next), Manifest.Rename.of(pending.draft, pending.output)));
+    return new Manifest(
+        model(root.state),
+        pending == null
+            ? null
+            : new Manifest.Pending(
+                model(pending.next), Manifest.Rename.of(pending.draft, pending.output)));
   }
 
   /** An exact state's filter is left out, since its keys say more. */
@@ -65,8 +84,19 @@ final class ManifestFormat1 {
     Set<Integer> forgotten = new TreeSet<>();
     stored.keySets.forEach(set -> forgotten.addAll(set.runs));
     runs.forEach(run -> forgotten.remove(run.id()));
-    List<OldFilter> filters = stored.stages.stream().filter(stage -> !own.exact)
-        .map(stage -> new OldFilter(stage.bits, stage.blocks, stage.rounds, stage.keys, stored.nextRun - 1, files(stage.shards, true))).toList();
+    List<OldFilter> filters =
+        stored.stages.stream()
+            .filter(stage -> !own.exact)
+            .map(
+                stage ->
+                    new OldFilter(
+                        stage.bits,
+                        stage.blocks,
+                        stage.rounds,
+                        stage.keys,
+                        stored.nextRun - 1,
+                        files(stage.shards, true)))
+            .toList();
     List<Segment> segments = stored.keySets.stream().map(set -> segment(set, runs)).toList();
     return new State(
         new Settings(own.exact, own.fpp, own.keyType, own.keyColumns, own.urlRules, Long.SIZE),
@@ -77,21 +107,46 @@ final class ManifestFormat1 {
   }
 
   private static Run run(StoredRun run) {
-    return new Run(run.id, run.token, Instant.parse(run.time).toEpochMilli(), run.output, run.batch, null,
-        JSON.convertValue(run.counts, Run.Counts.class), Traffic.NONE);
+    return new Run(
+        run.id,
+        run.token,
+        Instant.parse(run.time).toEpochMilli(),
+        run.output,
+        run.batch,
+        null,
+        JSON.convertValue(run.counts, Run.Counts.class),
+        Traffic.NONE);
   }
 
   private static Segment segment(KeySet set, List<Run> runs) {
     int last = Collections.max(set.runs);
-    long since = runs.stream().filter(run -> set.runs.contains(run.id())).mapToLong(Run::time).min().orElse(0);
+    long since =
+        runs.stream()
+            .filter(run -> set.runs.contains(run.id()))
+            .mapToLong(Run::time)
+            .min()
+            .orElse(0);
     Segment.Span span = new Segment.Span(since, last, set.runs.size() == 1 ? last : 0);
-    return new Segment("runs-to-" + last, set.bits, 12, span, set.keys, set.keyBytes, files(set.shards, false), null);
+    return new Segment(
+        "runs-to-" + last,
+        set.bits,
+        12,
+        span,
+        set.keys,
+        set.keyBytes,
+        files(set.shards, false),
+        null);
   }
 
   /** The checksum of a filter is that of its whole file. */
   private static Map<Integer, StoredFile> files(Map<Integer, Shard> shards, boolean filters) {
     Map<Integer, StoredFile> files = new HashMap<>();
-    shards.forEach((index, shard) -> files.put(index, new StoredFile(shard.file, shard.bytes, filters ? (int) shard.bytes : 0, shard.checksum)));
+    shards.forEach(
+        (index, shard) ->
+            files.put(
+                index,
+                new StoredFile(
+                    shard.file, shard.bytes, filters ? (int) shard.bytes : 0, shard.checksum)));
     return files;
   }
 }

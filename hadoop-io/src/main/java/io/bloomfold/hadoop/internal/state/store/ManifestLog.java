@@ -1,23 +1,24 @@
 package io.bloomfold.hadoop.internal.state.store;
 
-import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.UUID;
-import java.io.FileNotFoundException;
-import io.bloomfold.hadoop.internal.state.model.State;
-import org.apache.hadoop.fs.Path;
-import java.io.InputStream;
 import io.bloomfold.hadoop.internal.files.ExclusiveFile;
-import java.util.List;
-import java.util.Locale;
-import java.util.Set;
-import java.util.regex.Pattern;
+import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.state.keys.Traffic;
-import org.apache.hadoop.fs.FileStatus;
-import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.state.model.State;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
 /**
  * The numbered manifests in a state's directory, of which the highest is the state. A change
  * creates the next one, so of two changes to one version only one can succeed, and no lock can go
@@ -43,7 +44,9 @@ record ManifestLog(StateFiles files) {
         if (entries.stream().allMatch(entry -> entry.getPath().getName().startsWith("."))) {
           return Optional.empty();
         }
-        throw new IOException(Locations.display(files.root()) + " is not a dedup state, or is damaged: it has no manifest");
+        throw new IOException(
+            Locations.display(files.root())
+                + " is not a dedup state, or is damaged: it has no manifest");
       }
       try {
         return Optional.of(new Latest(version, read(manifest(version))));
@@ -66,10 +69,12 @@ record ManifestLog(StateFiles files) {
     byte[] bytes = ManifestFile.write(manifest);
     try {
       // Later versions delete old manifests, so a free name does not prove that this one is next.
-      return ExclusiveFile.create(manifest(version), bytes, draft, files.conf()) && !isSuperseded(version);
+      return ExclusiveFile.create(manifest(version), bytes, draft, files.conf())
+          && !isSuperseded(version);
     } catch (IOException e) {
       // A change that came first may have deleted the draft as a stray file.
-      if (isSuperseded(version - 1) && !ExclusiveFile.holds(files.system(), manifest(version), bytes)) {
+      if (isSuperseded(version - 1)
+          && !ExclusiveFile.holds(files.system(), manifest(version), bytes)) {
         return false;
       }
       throw e;
@@ -87,7 +92,8 @@ record ManifestLog(StateFiles files) {
     state.keys().merges().forEach(merge -> needed.add(merge.output().name()));
     for (FileStatus entry : list()) {
       String name = entry.getPath().getName();
-      if (number(MANIFEST, name, Long.MAX_VALUE) < version || (number(WORK, name, Long.MAX_VALUE) <= version && !needed.contains(name))) {
+      if (number(MANIFEST, name, Long.MAX_VALUE) < version
+          || (number(WORK, name, Long.MAX_VALUE) <= version && !needed.contains(name))) {
         files.system().delete(entry.getPath(), true);
       }
     }
@@ -110,8 +116,11 @@ record ManifestLog(StateFiles files) {
     files.count(new Traffic(1, bytes.length, 0));
     Manifest stored = ManifestFile.read(bytes, Locations.display(file));
     Manifest.Pending pending = stored.pending();
-    return new Manifest(ShardLists.read(stored.state(), files),
-        pending == null ? null : new Manifest.Pending(ShardLists.read(pending.next(), files), pending.rename()));
+    return new Manifest(
+        ShardLists.read(stored.state(), files),
+        pending == null
+            ? null
+            : new Manifest.Pending(ShardLists.read(pending.next(), files), pending.rename()));
   }
 
   private Path manifest(long version) {
@@ -119,7 +128,10 @@ record ManifestLog(StateFiles files) {
   }
 
   private static long newest(List<FileStatus> entries) {
-    return entries.stream().mapToLong(entry -> number(MANIFEST, entry.getPath().getName(), -1)).max().orElse(-1);
+    return entries.stream()
+        .mapToLong(entry -> number(MANIFEST, entry.getPath().getName(), -1))
+        .max()
+        .orElse(-1);
   }
 
   private static long number(Pattern pattern, String name, long otherwise) {

@@ -1,26 +1,27 @@
 package io.bloomfold.hadoop.internal.state.store;
 
-import java.util.function.Predicate;
-import java.util.Optional;
-import io.bloomfold.hadoop.internal.state.model.RunLog;
-import java.util.stream.Stream;
-import java.io.OutputStream;
-import java.io.ByteArrayOutputStream;
-import io.bloomfold.hadoop.internal.state.keys.RangeReader;
-import io.bloomfold.hadoop.internal.state.model.State;
-import io.bloomfold.hadoop.internal.state.model.Run;
-import java.nio.ByteBuffer;
-import java.util.zip.GZIPInputStream;
-import java.util.function.Supplier;
-import io.bloomfold.hadoop.internal.state.keys.StoredFile;
-import java.util.List;
-import java.io.ByteArrayInputStream;
 import io.bloomfold.BloomFilter;
-import java.util.ArrayList;
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
-import java.io.IOException;
 import io.bloomfold.hadoop.internal.state.keys.FileCache;
+import io.bloomfold.hadoop.internal.state.keys.RangeReader;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.hadoop.internal.state.keys.StoredFile;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.hadoop.internal.state.model.RunLog;
+import io.bloomfold.hadoop.internal.state.model.State;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+
 /**
  * Reads and changes a log of runs. Older runs move to archives, which merge like the digits of a
  * binary counter. An archive ends in a filter of its runs' names, so a new run need not read it.
@@ -65,13 +66,21 @@ public record RunArchives(StateFiles files) {
       }
       last = archive.lastRun();
     }
-    return next.stream().takeWhile(run -> run.time() <= time && !run.equals(log.unfinished())).mapToInt(Run::id).max().orElse(last);
+    return next.stream()
+        .takeWhile(run -> run.time() <= time && !run.equals(log.unfinished()))
+        .mapToInt(Run::id)
+        .max()
+        .orElse(last);
   }
 
   /** Returns a log with one more run. */
   public RunLog add(RunLog log, Run run, Supplier<String> names) throws IOException {
     RunLog older = archiveOlder(log, names);
-    return new RunLog(run.id() + 1, older.archives(), Stream.concat(older.recent().stream(), Stream.of(run)).toList(), log.unfinished());
+    return new RunLog(
+        run.id() + 1,
+        older.archives(),
+        Stream.concat(older.recent().stream(), Stream.of(run)).toList(),
+        log.unfinished());
   }
 
   /** Returns a log whose recent runs have moved to an archive, if there are enough of them. */
@@ -81,7 +90,9 @@ public record RunArchives(StateFiles files) {
     }
     List<RunLog.Archive> archives = new ArrayList<>(log.archives());
     List<Run> runs = new ArrayList<>(log.recent());
-    while (!archives.isEmpty() && archives.get(archives.size() - 1).runs() <= Math.min(runs.size(), MOST_IN_ARCHIVE - runs.size())) {
+    while (!archives.isEmpty()
+        && archives.get(archives.size() - 1).runs()
+            <= Math.min(runs.size(), MOST_IN_ARCHIVE - runs.size())) {
       runs.addAll(0, read(archives.remove(archives.size() - 1)));
     }
     archives.add(write(runs, names));
@@ -99,7 +110,10 @@ public record RunArchives(StateFiles files) {
         archives.add(at, write(rest, names));
       }
     }
-    return new RunLog(log.next(), archives, log.recent().stream().filter(other).toList(),
+    return new RunLog(
+        log.next(),
+        archives,
+        log.recent().stream().filter(other).toList(),
         Optional.ofNullable(log.unfinished()).filter(other).orElse(null));
   }
 
@@ -112,19 +126,31 @@ public record RunArchives(StateFiles files) {
     runs.forEach(run -> run.names().forEach(filter::add));
     ByteArrayOutputStream tail = new ByteArrayOutputStream();
     filter.writeTo(tail);
-    return new RunLog.Archive(files.write(names.get() + ".runs", body.toByteArray(), tail.toByteArray()), runs.size(),
-        runs.get(runs.size() - 1).id(), runs.get(0).time(), runs.stream().mapToLong(Run::time).max().orElseThrow());
+    return new RunLog.Archive(
+        files.write(names.get() + ".runs", body.toByteArray(), tail.toByteArray()),
+        runs.size(),
+        runs.get(runs.size() - 1).id(),
+        runs.get(0).time(),
+        runs.stream().mapToLong(Run::time).max().orElseThrow());
   }
 
   private List<Run> read(RunLog.Archive archive) throws IOException {
     StoredFile file = archive.file();
-    return List.of(FileCache.get(files, file, Run[].class, () -> {
-      try (RangeReader reader = new RangeReader(files, file)) {
-        ByteBuffer body = reader.read(0, file.bytes() - file.tail());
-        // Unpacking all of it is what verifies gzip's checksum.
-        byte[] json = new GZIPInputStream(new ByteArrayInputStream(body.array(), 0, body.limit())).readAllBytes();
-        return ManifestFormat2.readRuns(new ByteArrayInputStream(json));
-      }
-    }, runs -> (long) HEAP_PER_RUN * runs.length));
+    return List.of(
+        FileCache.get(
+            files,
+            file,
+            Run[].class,
+            () -> {
+              try (RangeReader reader = new RangeReader(files, file)) {
+                ByteBuffer body = reader.read(0, file.bytes() - file.tail());
+                // Unpacking all of it is what verifies gzip's checksum.
+                byte[] json =
+                    new GZIPInputStream(new ByteArrayInputStream(body.array(), 0, body.limit()))
+                        .readAllBytes();
+                return ManifestFormat2.readRuns(new ByteArrayInputStream(json));
+              }
+            },
+            runs -> (long) HEAP_PER_RUN * runs.length));
   }
 }

@@ -1,15 +1,16 @@
 package io.bloomfold.hadoop.internal.state.store;
 
-import java.util.HashMap;
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
-import io.bloomfold.hadoop.internal.state.model.State;
-import io.bloomfold.hadoop.internal.state.model.Segment;
-import java.io.IOException;
 import io.bloomfold.hadoop.internal.state.keys.FileCache;
-import java.util.function.Supplier;
-import io.bloomfold.hadoop.internal.state.keys.StoredFile;
 import io.bloomfold.hadoop.internal.state.keys.RangeReader;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.hadoop.internal.state.keys.StoredFile;
+import io.bloomfold.hadoop.internal.state.model.Segment;
+import io.bloomfold.hadoop.internal.state.model.State;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Supplier;
+
 /** Keeps the shards of a large segment in a file of their own, which later manifests only name. */
 final class ShardLists {
   private static final int MOST_IN_MANIFEST = 4;
@@ -26,7 +27,9 @@ final class ShardLists {
     Map<String, Segment> listed = new HashMap<>();
     for (Segment segment : state.keys().segmentsAndOutputs()) {
       if (segment.list() == null && segment.shards().size() > MOST_IN_MANIFEST) {
-        StoredFile list = files.write(names.get() + ".list", new byte[0], ManifestFormat2.writeShards(segment.shards()));
+        StoredFile list =
+            files.write(
+                names.get() + ".list", new byte[0], ManifestFormat2.writeShards(segment.shards()));
         listed.put(segment.name(), segment.listedIn(list, segment.shards()));
       }
     }
@@ -39,8 +42,13 @@ final class ShardLists {
     for (Segment segment : state.keys().segmentsAndOutputs()) {
       StoredFile list = segment.list();
       if (list != null) {
-        Listed found = FileCache.get(files, list, Listed.class,
-            () -> new Listed(ManifestFormat2.readShards(RangeReader.tailOf(files, list))), any -> HEAP_PER_BYTE * list.bytes());
+        Listed found =
+            FileCache.get(
+                files,
+                list,
+                Listed.class,
+                () -> new Listed(ManifestFormat2.readShards(RangeReader.tailOf(files, list))),
+                any -> HEAP_PER_BYTE * list.bytes());
         listed.put(segment.name(), segment.listedIn(list, found.shards));
       }
     }

@@ -1,13 +1,14 @@
 package io.bloomfold.hadoop.internal.state.store;
 
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.state.model.State;
-import java.util.Optional;
-import io.bloomfold.hadoop.internal.files.Locations;
-import java.io.IOException;
-import io.bloomfold.hadoop.internal.files.Output;
 import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.Optional;
 import java.util.function.Consumer;
+
 /** Keeps the versions of a dedup state. Of two changes to one version, only one can commit. */
 public interface StateStore {
   /** A state, and a number that grows with each commit. */

@@ -1,11 +1,12 @@
 package io.bloomfold.hadoop.internal.state.store;
 
+import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.state.model.State;
 import java.io.Closeable;
 import java.io.IOException;
-import io.bloomfold.hadoop.internal.files.Output;
 import org.jspecify.annotations.Nullable;
+
 /** Changes of a state, one after another. It owns the files that it names until it commits them. */
 public final class Transaction implements Closeable {
   private final StateStore store;
@@ -24,7 +25,9 @@ public final class Transaction implements Closeable {
     private static final long serialVersionUID = 1;
 
     private Conflict(String state) {
-      super("another run changed the state %s meanwhile, so this one was dropped; run it again".formatted(state));
+      super(
+          "another run changed the state %s meanwhile, so this one was dropped; run it again"
+              .formatted(state));
     }
   }
 
@@ -35,17 +38,27 @@ public final class Transaction implements Closeable {
 
   /** Does work on the current version of a state that exists. */
   public static <T> T on(StateStore store, Work<T> work) throws IOException {
-    return on(store, () -> { throw store.missing(); }, work);
+    return on(
+        store,
+        () -> {
+          throw store.missing();
+        },
+        work);
   }
 
   /** Does work on the current version of a state, which is started if need be. */
-  public static <T> T on(StateStore store, StateStore.Start start, Work<T> work) throws IOException {
+  public static <T> T on(StateStore store, StateStore.Start start, Work<T> work)
+      throws IOException {
     try (Transaction transaction = new Transaction(store, store.base(start))) {
       try {
         return work.apply(transaction);
       } catch (Exception e) {
         // A change that came first deletes this one's files, which looks like any other failure.
-        if (!transaction.committing && store.current().filter(now -> now.number() > transaction.base.number()).isPresent()) {
+        if (!transaction.committing
+            && store
+                .current()
+                .filter(now -> now.number() > transaction.base.number())
+                .isPresent()) {
           throw (IOException) new Conflict(store.name()).initCause(e);
         }
         throw e;
@@ -105,6 +118,8 @@ public final class Transaction implements Closeable {
   /** A store also reports a failure where a later change has built on this one at once. */
   private boolean countsAfterAll(State next) throws IOException {
     return next.runs().next() > state().runs().next()
-        && !new RunArchives(files()).named(store.current().orElseThrow(store::missing).state(), next.runs().last().token()).isEmpty();
+        && !new RunArchives(files())
+            .named(store.current().orElseThrow(store::missing).state(), next.runs().last().token())
+            .isEmpty();
   }
 }

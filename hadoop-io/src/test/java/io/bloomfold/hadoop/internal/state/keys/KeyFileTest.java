@@ -1,23 +1,24 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
-import java.nio.file.Path;
-import java.nio.ByteBuffer;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.stream.LongStream;
-import org.junit.jupiter.api.Test;
-import java.util.SplittableRandom;
-import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.function.ToLongFunction;
-import java.util.Random;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.BeforeEach;
-import java.io.IOException;
-import java.nio.file.Files;
-import static org.assertj.core.api.Assertions.assertThatIOException;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class KeyFileTest {
   @TempDir private Path folder;
@@ -58,14 +59,22 @@ class KeyFileTest {
 
   private List<String> found(StoredFile file, KeyTable table) throws IOException {
     List<String> found = new ArrayList<>();
-    KeyFile.lookUp(files, file, table, IntStream.range(0, table.size()).toArray(), (key, entry) -> found.add(new String(entry.copyOfKey(), UTF_8)));
+    KeyFile.lookUp(
+        files,
+        file,
+        table,
+        IntStream.range(0, table.size()).toArray(),
+        (key, entry) -> found.add(new String(entry.copyOfKey(), UTF_8)));
     return found;
   }
 
   /** Stored states depend on this order. */
   @Test
   void shardsFollowTheSignedOrderOfHashes() {
-    assertThat(LongStream.of(Long.MIN_VALUE, -1, 0, Long.MAX_VALUE).map(hash -> HashRange.indexOf(hash, 3))).containsExactly(0L, 3L, 4L, 7L);
+    assertThat(
+            LongStream.of(Long.MIN_VALUE, -1, 0, Long.MAX_VALUE)
+                .map(hash -> HashRange.indexOf(hash, 3)))
+        .containsExactly(0L, 3L, 4L, 7L);
   }
 
   /** No two real URLs with one 64-bit hash are known, so this goes below the public API. */
@@ -75,7 +84,10 @@ class KeyFileTest {
     KeyTable stored = table(String::length, List.of("aa", "bb", "aa", large + "a", large + "b"));
     assertThat(stored.size()).isEqualTo(4);
 
-    List<String> found = found(write(stored), table(String::length, List.of("a", "cc", "bb", large + "b", large + "c")));
+    List<String> found =
+        found(
+            write(stored),
+            table(String::length, List.of("a", "cc", "bb", large + "b", large + "c")));
     assertThat(found).map(key -> key.replace(large, "large ")).containsExactly("bb", "large b");
   }
 
@@ -86,9 +98,15 @@ class KeyFileTest {
     for (HashRange range : new HashRange(0, 0).at(2)) {
       Entry entry = new Entry();
       int key = table.start(range);
-      try (KeyCursor cursor = new KeyCursor(files, List.of(file), range.first(), range.last(), 10_000)) {
+      try (KeyCursor cursor =
+          new KeyCursor(files, List.of(file), range.first(), range.last(), 10_000)) {
         for (; cursor.next(entry); key++) {
-          assertThat(entry.hash == table.hash(key) && table.matches(key, entry) && entry.run == 1 + key % 3 && entry.sighting == 3).isTrue();
+          assertThat(
+                  entry.hash == table.hash(key)
+                      && table.matches(key, entry)
+                      && entry.run == 1 + key % 3
+                      && entry.sighting == 3)
+              .isTrue();
         }
       }
       assertThat(key).isEqualTo(table.end(range));
@@ -105,7 +123,9 @@ class KeyFileTest {
       bad[at] ^= (byte) (1 << at % 8);
       Files.write(folder.resolve("keys"), bad);
       FileCache.clear();
-      assertThatIOException().isThrownBy(() -> found(file, table)).withMessageContaining("the state is damaged");
+      assertThatIOException()
+          .isThrownBy(() -> found(file, table))
+          .withMessageContaining("the state is damaged");
     }
   }
 
@@ -115,13 +135,15 @@ class KeyFileTest {
     for (int width = 0; width <= Long.SIZE; width++) {
       long mask = width == 0 ? 0 : -1L >>> -width << random.nextInt(Long.SIZE - width + 1);
       long base = random.nextLong();
-      long[] values = random.longs(1 + random.nextInt(200)).map(value -> base + (value & mask)).toArray();
+      long[] values =
+          random.longs(1 + random.nextInt(200)).map(value -> base + (value & mask)).toArray();
       ByteBuffer bytes = ByteBuffer.allocate(PackedColumn.mostBytes(values.length));
       PackedColumn.write(values, values.length, bytes);
 
       PackedColumn column = new PackedColumn();
       assertThat(column.open(bytes, 0, values.length)).isEqualTo(bytes.position());
-      assertThat(IntStream.range(0, values.length).mapToLong(column::get).toArray()).isEqualTo(values);
+      assertThat(IntStream.range(0, values.length).mapToLong(column::get).toArray())
+          .isEqualTo(values);
     }
   }
 }

@@ -1,29 +1,30 @@
 package io.bloomfold.hadoop.internal.state.store;
 
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.bloomfold.hadoop.internal.state.keys.Entry;
+import io.bloomfold.hadoop.internal.state.keys.FileCache;
+import io.bloomfold.hadoop.internal.state.keys.HashRange;
+import io.bloomfold.hadoop.internal.state.keys.KeyCursor;
+import io.bloomfold.hadoop.internal.state.keys.KeyFile;
+import io.bloomfold.hadoop.internal.state.keys.KeyTable;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.state.keys.StoredFile;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.hadoop.conf.Configuration;
-import java.nio.file.Files;
-import java.nio.ByteOrder;
-import java.nio.file.Path;
-import io.bloomfold.hadoop.internal.state.keys.KeyCursor;
-import java.util.zip.GZIPInputStream;
 import java.util.stream.IntStream;
-import io.bloomfold.hadoop.internal.state.keys.KeyTable;
-import java.io.UncheckedIOException;
-import java.util.zip.CRC32C;
-import java.io.ByteArrayInputStream;
-import io.bloomfold.hadoop.internal.state.keys.HashRange;
-import io.bloomfold.hadoop.internal.state.keys.KeyFile;
-import java.io.IOException;
-import io.bloomfold.hadoop.internal.state.keys.Entry;
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
-import io.bloomfold.hadoop.internal.state.model.Run;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.bloomfold.hadoop.internal.state.keys.FileCache;
+import java.util.zip.CRC32C;
+import java.util.zip.GZIPInputStream;
+import org.apache.hadoop.conf.Configuration;
 
 /**
  * A target of {@code ci/fuzz}: any file of a state is read, or is refused as damaged. An input's
@@ -46,7 +47,9 @@ public final class StateFuzzer {
 
   private StateFuzzer() {}
 
-  /** Given a directory, replays its inputs. Given golden states too, makes inputs of their files. */
+  /**
+   * Given a directory, replays its inputs. Given golden states too, makes inputs of their files.
+   */
   public static void main(String[] arguments) throws IOException {
     Path corpus = Path.of(arguments[0]);
     try (Stream<Path> files = Files.walk(Path.of(arguments[arguments.length - 1]))) {
@@ -76,8 +79,19 @@ public final class StateFuzzer {
         case MANIFEST_2 -> readManifest(2, bytes);
         case KEYS_1 -> readKeys(files, keysOfFormat1(bytes));
         case KEYS_2 -> readKeys(files, keysOfFormat2(bytes));
-        case SHARDS -> files.decode(store(bytes, 0), () -> ManifestFormat2.readShards(new ByteArrayInputStream(bytes))).values().forEach(StoredFile::name);
-        case RUNS -> Stream.of(files.decode(store(bytes, 0), () -> ManifestFormat2.readRuns(new ByteArrayInputStream(bytes)))).forEach(Run::names);
+        case SHARDS ->
+            files
+                .decode(
+                    store(bytes, 0),
+                    () -> ManifestFormat2.readShards(new ByteArrayInputStream(bytes)))
+                .values()
+                .forEach(StoredFile::name);
+        case RUNS ->
+            Stream.of(
+                    files.decode(
+                        store(bytes, 0),
+                        () -> ManifestFormat2.readRuns(new ByteArrayInputStream(bytes))))
+                .forEach(Run::names);
       }
     } catch (IOException e) {
       if (!String.valueOf(e.getMessage()).startsWith("the state is damaged")) {
@@ -100,12 +114,15 @@ public final class StateFuzzer {
     } else if (name.endsWith(".list")) {
       kind = Kind.SHARDS;
     }
-    Files.write(input, ByteBuffer.allocate(1 + bytes.length).put((byte) kind.ordinal()).put(bytes).array());
+    Files.write(
+        input, ByteBuffer.allocate(1 + bytes.length).put((byte) kind.ordinal()).put(bytes).array());
   }
 
   private static void readManifest(int format, byte[] json) throws IOException {
     byte[] text = new String(json, UTF_8).getBytes(UTF_8);
-    String file = "bloomfold-state %d %08x\n%s".formatted(format, crc(text, 0, text.length), new String(text, UTF_8));
+    String file =
+        "bloomfold-state %d %08x\n%s"
+            .formatted(format, crc(text, 0, text.length), new String(text, UTF_8));
     Manifest manifest = ManifestFile.read(file.getBytes(UTF_8), "manifest");
     manifest.state().bytes();
     manifest.state().with(manifest.state().expiry()).liveness();
@@ -116,14 +133,16 @@ public final class StateFuzzer {
   private static void readKeys(StateFiles files, StoredFile file) throws IOException {
     KeyTable table = new KeyTable();
     table.add(0, 0, new byte[0], 0, 0);
-    try (KeyCursor cursor = new KeyCursor(files, List.of(file), Long.MIN_VALUE, Long.MAX_VALUE, 100)) {
+    try (KeyCursor cursor =
+        new KeyCursor(files, List.of(file), Long.MIN_VALUE, Long.MAX_VALUE, 100)) {
       for (Entry entry = new Entry(); cursor.next(entry) && table.size() < 1000; ) {
         byte[] key = entry.copyOfKey();
         table.add(entry.hash, 0, key, 0, key.length);
       }
     }
     table.sort(new HashRange(0, 0));
-    KeyFile.lookUp(files, file, table, IntStream.range(0, table.size()).toArray(), (key, entry) -> {});
+    KeyFile.lookUp(
+        files, file, table, IntStream.range(0, table.size()).toArray(), (key, entry) -> {});
   }
 
   /** Repairs the checksums, or the fuzzer would never get past them. */
@@ -142,7 +161,9 @@ public final class StateFuzzer {
   private static StoredFile keysOfFormat2(byte[] bytes) throws IOException {
     ByteBuffer in = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     int tail = Math.max(0, bytes.length - (bytes.length % 5 == 0 ? 2 : 1) * PAGE_ENTRY);
-    for (int at = 0; at + 8 <= tail && in.getInt(at) >= 32 && in.getInt(at) <= tail - at; at += in.getInt(at)) {
+    for (int at = 0;
+        at + 8 <= tail && in.getInt(at) >= 32 && in.getInt(at) <= tail - at;
+        at += in.getInt(at)) {
       in.putInt(at + in.getInt(at) - Integer.BYTES, crc(bytes, at, in.getInt(at) - Integer.BYTES));
     }
     for (int at = tail; at + PAGE_ENTRY <= bytes.length; at += PAGE_ENTRY) {
