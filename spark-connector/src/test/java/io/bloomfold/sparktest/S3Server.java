@@ -1,12 +1,11 @@
 package io.bloomfold.sparktest;
 
-import java.net.ProxySelector;
-
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ProxySelector;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -26,11 +25,11 @@ import java.util.concurrent.Executors;
 final class S3Server implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
   private static final Set<String> HOP_HEADERS =
-      Set.of(
-          "connection", "content-length", "expect", "host", "transfer-encoding");
+      Set.of("connection", "content-length", "expect", "host", "transfer-encoding");
 
   /** The proxy's own requests are anonymous. */
-  private static final String USERS = """
+  private static final String USERS =
+      """
       {"identities": [
         {"name": "test", "credentials": [{"accessKey": "made-up", "secretKey": "made-up"}], "actions": ["Admin"]},
         {"name": "anonymous", "actions": ["Admin"]}]}
@@ -39,7 +38,11 @@ final class S3Server implements AutoCloseable {
   private final int port = freePort();
 
   /** Taking the server for a proxy keeps a request's host, which its signature covers. */
-  private final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(ProxySelector.of(new InetSocketAddress(HOST, port))).build();
+  private final HttpClient client =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .proxy(ProxySelector.of(new InetSocketAddress(HOST, port)))
+          .build();
 
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Process server;
@@ -73,7 +76,8 @@ final class S3Server implements AutoCloseable {
                 "-ip=" + HOST,
                 "-ip.bind=" + HOST,
                 "-s3.ip.bind=" + HOST,
-                "-s3.config=" + Files.writeString(folder.resolve("users.json"), USERS), "-master.telemetry=false",
+                "-s3.config=" + Files.writeString(folder.resolve("users.json"), USERS),
+                "-master.telemetry=false",
                 "-master.volumeSizeLimitMB=64",
                 "-volume.max=100",
                 "-s3.port.iceberg=0",
@@ -83,6 +87,8 @@ final class S3Server implements AutoCloseable {
       command.addAll(
           List.of("-" + part + ".port=" + freePort(), "-" + part + ".port.grpc=" + freePort()));
     }
+    // Otherwise each answer waits 40 ms for an acknowledgement.
+    System.setProperty("sun.net.httpserver.nodelay", "true");
     proxy = HttpServer.create(new InetSocketAddress(HOST, 0), 0);
     proxy.createContext("/", this::forward);
     proxy.setExecutor(threads);
@@ -146,7 +152,8 @@ final class S3Server implements AutoCloseable {
   }
 
   private HttpRequest.Builder request(String path) {
-    return HttpRequest.newBuilder(URI.create("http://" + HOST + ":" + proxy.getAddress().getPort() + path));
+    return HttpRequest.newBuilder(
+        URI.create("http://" + HOST + ":" + proxy.getAddress().getPort() + path));
   }
 
   private void forward(HttpExchange exchange) throws IOException {
@@ -165,13 +172,15 @@ final class S3Server implements AutoCloseable {
           .getRequestHeaders()
           .forEach(
               (name, values) -> {
-                if (!HOP_HEADERS.contains(name.toLowerCase(Locale.ROOT))
-                    ) {
+                if (!HOP_HEADERS.contains(name.toLowerCase(Locale.ROOT))) {
                   values.forEach(value -> request.header(name, value));
                 }
               });
-      if (fate == Fate.IGNORE_CONDITION && exchange.getRequestHeaders().containsKey("If-None-Match")) {
-        client.send(request(exchange.getRequestURI().toString()).DELETE().build(), HttpResponse.BodyHandlers.discarding());
+      if (fate == Fate.IGNORE_CONDITION
+          && exchange.getRequestHeaders().containsKey("If-None-Match")) {
+        client.send(
+            request(exchange.getRequestURI().toString()).DELETE().build(),
+            HttpResponse.BodyHandlers.discarding());
       }
       HttpResponse<byte[]> answer =
           client.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());

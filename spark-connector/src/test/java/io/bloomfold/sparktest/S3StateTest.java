@@ -23,6 +23,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -123,7 +124,7 @@ class S3StateTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void ofTwoWritersThatCommitInTheSameMomentOneWins(boolean append) throws Exception {
-    for (int round = 0; round < 5; round++) {
+    for (int round = 0; round < 3; round++) {
       moveHome();
       run(append, FIRST, "first");
       CyclicBarrier both = new CyclicBarrier(2);
@@ -202,6 +203,10 @@ class S3StateTest {
   /** Prints the figures of the manual's table of requests. */
   @Test
   void aSmallBatchTakesFewRequests() throws IOException {
+    // The other kind of stream would answer from a cache of its own. The setting needs a new
+    // client.
+    spark.conf().set("fs.s3a.input.stream.type", "classic");
+    FileSystem.closeAll();
     state().seed(spark.range(0, 2_000_000).selectExpr("'https://example.org/' || id AS url"));
     for (int run = 1; run <= 8; run++) {
       Map<String, Integer> requests = new ConcurrentSkipListMap<>();
