@@ -1,8 +1,5 @@
 package io.bloomfold.benchmarks;
 
-import io.bloomfold.benchmarks.spark.StreamBenchmark;
-import io.bloomfold.benchmarks.spark.RunsBenchmark;
-
 import io.bloomfold.benchmarks.commands.UniqBenchmark;
 import io.bloomfold.benchmarks.hadoop.MapReduceBenchmark;
 import io.bloomfold.benchmarks.hadoop.WritableBenchmark;
@@ -17,6 +14,8 @@ import io.bloomfold.benchmarks.spark.DistinctBenchmark;
 import io.bloomfold.benchmarks.spark.GrowthBenchmark;
 import io.bloomfold.benchmarks.spark.JoinBenchmark;
 import io.bloomfold.benchmarks.spark.NewRowsBenchmark;
+import io.bloomfold.benchmarks.spark.RunsBenchmark;
+import io.bloomfold.benchmarks.spark.StreamBenchmark;
 import io.bloomfold.benchmarks.tpc.Tpc;
 import io.bloomfold.benchmarks.tpc.TpcBenchmark;
 import io.bloomfold.benchmarks.tpc.TpcCheck;

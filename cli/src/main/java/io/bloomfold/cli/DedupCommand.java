@@ -1,7 +1,6 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.cli.internal.formats.Format;
-
 import io.bloomfold.cli.internal.tables.KeyedTable;
 import io.bloomfold.cli.internal.tables.PartFiles;
 import io.bloomfold.cli.internal.tables.Table;

@@ -1,24 +1,23 @@
 package io.bloomfold.benchmarks.spark;
 
 import io.bloomfold.benchmarks.data.Urls;
-import java.util.List;
-import io.bloomfold.spark.DedupRun;
-import org.apache.spark.sql.Encoders;
-import java.util.function.ToLongFunction;
-import java.util.UUID;
-import io.bloomfold.spark.DedupState;
-import java.util.stream.Stream;
-import io.bloomfold.benchmarks.report.Samples;
-import java.util.ArrayList;
-import org.apache.spark.api.java.function.MapFunction;
-import org.apache.spark.sql.Row;
-import java.util.SplittableRandom;
 import io.bloomfold.benchmarks.data.Workspace;
-import java.io.IOException;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.SparkSession;
-
+import io.bloomfold.benchmarks.report.Samples;
 import io.bloomfold.benchmarks.report.Table;
+import io.bloomfold.spark.DedupRun;
+import io.bloomfold.spark.DedupState;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.function.MapFunction;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * Small batches, 19% of them seen, in an application that keeps running. Each publishes Parquet.

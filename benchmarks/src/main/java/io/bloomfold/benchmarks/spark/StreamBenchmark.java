@@ -1,28 +1,27 @@
 package io.bloomfold.benchmarks.spark;
 
 import io.bloomfold.benchmarks.data.Urls;
-import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.streaming.Trigger;
-import io.bloomfold.spark.DedupState;
-import org.apache.spark.sql.streaming.StreamingQuery;
-import java.util.stream.Stream;
-import org.apache.spark.sql.streaming.DataStreamWriter;
-import io.bloomfold.benchmarks.report.Samples;
-import java.time.ZoneOffset;
-import org.apache.spark.api.java.function.MapFunction;
-import org.apache.spark.sql.Row;
-import java.time.Instant;
-import java.util.stream.DoubleStream;
-import java.util.SplittableRandom;
-import java.time.InstantSource;
-import java.time.Duration;
 import io.bloomfold.benchmarks.data.Workspace;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.api.java.function.VoidFunction2;
-import java.util.concurrent.atomic.AtomicLong;
-
+import io.bloomfold.benchmarks.report.Samples;
 import io.bloomfold.benchmarks.report.Table;
+import io.bloomfold.spark.DedupState;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.function.MapFunction;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.DataStreamWriter;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.Trigger;
 
 /**
  * A stream of 1M URLs a minute, with 20M keys in its window, from Parquet to Parquet. Once the

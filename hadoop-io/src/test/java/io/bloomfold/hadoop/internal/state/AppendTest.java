@@ -1,11 +1,5 @@
 package io.bloomfold.hadoop.internal.state;
 
-import java.time.Instant;
-import io.bloomfold.hadoop.internal.state.model.Retention;
-import java.time.Clock;
-import java.time.ZoneOffset;
-import org.junit.jupiter.params.provider.EnumSource;
-
 import static io.bloomfold.hadoop.CopyingFileSystem.contents;
 import static io.bloomfold.hadoop.CopyingFileSystem.fail;
 import static io.bloomfold.hadoop.CopyingFileSystem.interrupt;
@@ -16,11 +10,15 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import io.bloomfold.hadoop.CopyingFileSystem;
 import io.bloomfold.hadoop.CopyingFileSystem.Order;
 import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.state.model.Retention;
 import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
 import io.bloomfold.hadoop.internal.state.store.StateStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
@@ -28,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Appends to a partitioned directory, where any step can fail. */
 class AppendTest {

@@ -1,9 +1,6 @@
 package io.bloomfold.spark.internal.state;
 
-import java.util.List;
-import java.util.ArrayList;
 import static java.util.stream.Collectors.joining;
-
 import static org.apache.spark.sql.functions.col;
 
 import io.bloomfold.hadoop.internal.state.Table;
@@ -11,6 +8,8 @@ import io.bloomfold.hadoop.internal.state.model.Run;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;

@@ -1,7 +1,5 @@
 package io.bloomfold.spark.internal.state;
 
-import org.apache.hadoop.fs.Path;
-
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.hadoop.internal.files.Locations;
@@ -26,6 +24,7 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;

@@ -1,6 +1,5 @@
 package io.bloomfold.spark.internal.state;
 
-import scala.reflect.ClassTag;
 
 import io.bloomfold.hadoop.internal.state.Engine;
 import io.bloomfold.hadoop.internal.state.MergeTask;

@@ -1,9 +1,8 @@
 package io.bloomfold.hadoop.internal.state.model;
 
-import java.util.stream.Stream;
-
 import io.bloomfold.hadoop.internal.state.keys.StoredFile;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
