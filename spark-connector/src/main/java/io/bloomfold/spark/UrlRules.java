@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @serial exclude
  */
+@SuppressWarnings("InvalidBlockTag") // Javadoc allows the tag here, and fails without it.
 public final class UrlRules implements Serializable {
   private static final long serialVersionUID = 1;
 

@@ -127,7 +127,7 @@ public final class StreamBenchmark {
   private void store(int from, int to) {
     for (long minute = from; minute < to; minute++) {
       long first = minute * BATCH_ROWS;
-      long recent = WINDOW_MINUTES / 2 * BATCH_ROWS;
+      long recent = WINDOW_MINUTES * BATCH_ROWS / 2;
       MapFunction<Long, String> url =
           id ->
               Urls.of(

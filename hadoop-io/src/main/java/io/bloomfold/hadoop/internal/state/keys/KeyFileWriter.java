@@ -36,6 +36,7 @@ public final class KeyFileWriter implements Closeable {
   private long entries;
   private long keyBytes;
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record WrittenPage(long firstHash, long blockOffset, byte[] bytes) {}
 
   /** Prepares a file whose filters have about {@code filterBits} bits for each entry. */

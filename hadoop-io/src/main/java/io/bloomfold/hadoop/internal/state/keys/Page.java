@@ -16,6 +16,7 @@ import java.util.Objects;
  *
  * @param offsets where each block starts, and where the last one ends
  */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record Page(long[] firstHashes, long[] offsets, BloomFilter filter) {
   private static final int BLOCK_ENTRY_BYTES = Long.BYTES + Integer.BYTES;
 

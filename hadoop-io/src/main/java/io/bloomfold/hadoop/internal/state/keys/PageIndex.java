@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param pageOffsets the same for the pages themselves
  * @param pages are immutable, so threads that race to fill a place do no harm
  */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record PageIndex(
     long[] firstHashes,
     long[] blockOffsets,
