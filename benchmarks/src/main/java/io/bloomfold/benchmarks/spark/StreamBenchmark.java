@@ -119,7 +119,7 @@ public final class StreamBenchmark {
     return spark
         .readStream()
         .schema("url string, time timestamp")
-        .option("maxFilesPerTrigger", 2 * minutesPerBatch)
+        .option("maxFilesPerTrigger", 2L * minutesPerBatch)
         .parquet(path("in"));
   }
 

@@ -1,6 +1,5 @@
 package io.bloomfold.spark.internal.state;
 
-
 import io.bloomfold.hadoop.internal.state.Engine;
 import io.bloomfold.hadoop.internal.state.MergeTask;
 import io.bloomfold.hadoop.internal.state.ShardReport;

@@ -8,6 +8,7 @@ import io.bloomfold.hadoop.internal.files.Disk;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.internal.format.Records;
 import java.io.BufferedOutputStream;
+import java.io.CharConversionException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -81,6 +82,7 @@ public final class StateFiles {
         | LZ4Exception
         | FilterFormatException
         | JacksonException
+        | CharConversionException
         | ZipException
         | EOFException e) {
       throw (IOException) damaged(file, "cannot be decoded").initCause(e);
