@@ -35,13 +35,14 @@ class ManualTest {
       import io.bloomfold.*;
       import io.bloomfold.hadoop.*;
       import io.bloomfold.spark.*;
+      import java.time.Duration;
       import java.util.List;
       import org.apache.hadoop.io.*;
       import org.apache.spark.sql.*;
       import %s.Path;
       class Snippet%s {
         SparkSession spark;
-        Dataset<Row> urls, visits, pages, gone, batch, history;
+        Dataset<Row> urls, visits, pages, gone, batch, history, fetches;
         org.apache.spark.api.java.JavaRDD<String> urlRdd;
         Filter filter;
         org.apache.hadoop.conf.Configuration conf;

@@ -2,6 +2,7 @@ package io.bloomfold.benchmarks.spark;
 
 import io.bloomfold.benchmarks.data.Urls;
 import io.bloomfold.benchmarks.data.Workspace;
+import io.bloomfold.benchmarks.report.Table;
 import io.bloomfold.spark.Dedup;
 import io.bloomfold.spark.DedupState;
 import java.io.IOException;
@@ -76,6 +77,10 @@ public final class NewRowsBenchmark {
       java.nio.file.Path filled = workspace.resolve("filled-" + exact);
       java.nio.file.Path copy = workspace.resolve("state");
       fill(state(filled, exact), history);
+      System.out.printf(
+          "The %s state takes %s bytes a URL.%n",
+          exact ? "exact" : "approximate",
+          Table.number((double) state(filled, exact).sizeInBytes() / historyRows, 1));
       race.add(
           exact ? "`DedupState`, exact" : "`DedupState`, approximate at 1e-6",
           () -> workspace.link(filled, copy),
