@@ -122,7 +122,11 @@ def test_a_stream_outputs_each_key_once(spark, tmp_path, jars, kind):
         writer = stream.writeStream.option("checkpointLocation", str(tmp_path / "checkpoint"))
         writer.foreachBatch(append).trigger(availableNow=True).start().awaitTermination()
 
-    read = spark.read
-    rows = read.table(target["table"]) if "table" in target else read.parquet(str(target["path"]))
+    if kind == "iceberg":
+        # A stream has a session of its own, and Iceberg caches a table in each.
+        spark.catalog.refreshTable(target["table"])
+        rows = spark.table(target["table"])
+    else:
+        rows = spark.read.parquet(str(target["path"]))
     rows = rows.select("url", col("odd").cast("bigint"))
     assert sorted(rows.collect()) == sorted(day(spark, 0, 80).collect())
