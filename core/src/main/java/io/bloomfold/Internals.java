@@ -78,6 +78,14 @@ final class Internals implements Access {
   }
 
   @Override
+  public void addHashes(ScalableBloomFilter filter, long[] hashes, int count, boolean[] found) {
+    KeyBatches.of(hashes).first(count).forEach((batch, done) -> {
+      filter.insert(batch, KeyType.BYTES);
+      System.arraycopy(batch.found, 0, found, done, batch.size);
+    });
+  }
+
+  @Override
   public Filter readWhole(InputStream in, String name) throws IOException {
     return FilterReader.readWhole(name, new StreamSource(in), Filter.class);
   }

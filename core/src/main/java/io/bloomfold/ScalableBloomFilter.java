@@ -294,22 +294,44 @@ public final class ScalableBloomFilter extends HashedFilter {
 
   @Override
   void insertAll(KeyBatches keys, KeyType type) {
-    keys.forEach(
-        (batch, done) -> {
-          lookUp(batch);
-          for (int i = 0; i < batch.size; i++) {
-            // An earlier key of this batch may be the same. Its blocks are in cache by now.
-            insert(batch.values[i], batch.found[i] || mightContain(batch.values[i]));
-            record(type);
-          }
-        });
+    keys.forEach((batch, done) -> insert(batch, type));
   }
 
   @Override
   void lookUp(Batch batch) {
+    lookUp(batch, stages.length);
+  }
+
+  /** Adds a batch's keys in order, and answers whether each was found before. */
+  void insert(Batch batch, KeyType type) {
+    Stage last = stages[stages.length - 1];
+    last.table.array().requireWritable();
+    if (last.shape.expectedKeys() - last.count < batch.size) {
+      lookUp(batch);
+      for (int i = 0; i < batch.size; i++) {
+        // An earlier key of this batch may be the same. Its blocks are in cache by now.
+        batch.found[i] = !insert(batch.values[i], batch.found[i] || mightContain(batch.values[i]));
+        record(type);
+      }
+      return;
+    }
+    // The last stage has room for all, so adding a key there also tells whether it had it.
+    lookUp(batch, stages.length - 1);
+    last.table.touch(batch);
+    for (int i = 0; i < batch.size; i++) {
+      batch.found[i] = batch.found[i] || !last.table.add(batch.values[i]);
+      last.count += batch.found[i] ? 0 : 1;
+    }
+    for (int i = 0; i < batch.size; i++) {
+      distinct.add(batch.values[i]);
+    }
+    record(type);
+  }
+
+  private void lookUp(Batch batch, int firstStages) {
     Arrays.fill(batch.foundBefore, false);
-    for (Stage stage : stages) {
-      stage.table.contains(batch);
+    for (int stage = 0; stage < firstStages; stage++) {
+      stages[stage].table.contains(batch);
       for (int i = 0; i < batch.size; i++) {
         batch.foundBefore[i] |= batch.found[i];
       }

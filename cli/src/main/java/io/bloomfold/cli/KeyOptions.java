@@ -1,5 +1,13 @@
 package io.bloomfold.cli;
 
+import io.bloomfold.hadoop.internal.state.model.Settings;
+import io.bloomfold.hadoop.internal.state.KeyRules;
+import io.bloomfold.cli.internal.local.LocalBatch;
+import io.bloomfold.cli.internal.local.Machine;
+import io.bloomfold.hadoop.internal.state.Mode;
+import org.apache.hadoop.conf.Configuration;
+import io.bloomfold.cli.internal.tables.LocalTable;
+
 import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.tables.KeyedTable;
 import io.bloomfold.cli.internal.tables.Table;
@@ -54,6 +62,29 @@ final class KeyOptions {
           .requireApartFrom(Locations.real(Locations.parse(state, table.input().conf())), "state");
     }
     return table;
+  }
+
+  boolean asksForSpark() {
+    return options.asksForSpark();
+  }
+
+  Configuration hadoopConf() {
+    return options.hadoopConf();
+  }
+
+  LocalTable local(Table table, int cores) throws IOException {
+    LocalTable local = new LocalTable(table, columns, cores);
+    if (rules() != null && local.keyNames().size() != 1) {
+      throw new IOException("--normalize needs one column of text; name it with --column");
+    }
+    return local;
+  }
+
+  /** Returns a table as a batch whose keys are compared as these options say. */
+  LocalBatch batch(LocalTable table, Mode mode, Machine machine) {
+    UrlRules rules = rules();
+    return new LocalBatch(table, new KeyRules(mode, rules == null ? Settings.NO_RULES : rules.name(), rules != null && !urls.namesVersion()),
+        name -> name.startsWith("v1") ? urls.withSwitches(UrlRules.v1()) : rules, machine);
   }
 
   SparkSession start(Console console) {

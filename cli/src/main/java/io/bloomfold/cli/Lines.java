@@ -30,7 +30,7 @@ final class Lines {
   private static final int CHUNK = 1 << 14;
 
   /** Does something with a reader's current line. */
-  private interface Action {
+  interface Action {
     void accept(LineReader line) throws IOException;
   }
 
@@ -49,6 +49,7 @@ final class Lines {
   }
 
   private final List<Input> inputs = new ArrayList<>();
+ private long knownBytes;
 
   /**
    * Finds every input first, so that a missing one stops the command before it has done anything.
@@ -59,18 +60,23 @@ final class Lines {
       if (argument.equals("-")) {
         inputs.add(flush -> new LineReader(flushing(console.in(), flush), "standard input"));
       } else if (file.exists() && !file.isDirectory() && !Compression.isCompressed(argument)) {
-        // This covers pipes, and spares the usual case the second that Hadoop takes to start.
+        knownBytes += file.length();
+ // This covers pipes, and spares the usual case the second that Hadoop takes to start.
         inputs.add(flush -> new LineReader(flushing(new FileInputStream(file), flush), argument));
       } else {
-        InputFiles found = new InputFiles(List.of(argument), new Configuration());
+        InputFiles found = new InputFiles(List.of(argument), new ConfOption().hadoopConf());
         for (FileStatus one : found.files()) {
+ knownBytes += one.getLen();
           inputs.add(flush -> LineSplit.of(one, 0, one.getLen()).open(found.conf()));
         }
       }
     }
   }
 
-  /** Hands on the lines' values in chunks. */
+  /** Returns the size of those inputs that are files. */
+ long knownBytes() { return knownBytes; }
+
+/** Hands on the lines' values in chunks. */
   void forEachChunk(LineKey key, ChunkAction action) throws IOException {
     forEachChunk(key, line -> true, action);
   }
@@ -108,7 +114,7 @@ final class Lines {
   }
 
   /** Flushes before each read that could wait, so that a slow stream's output is not held up. */
-  private void forEach(Action action, Flushable output) throws IOException {
+  void forEach(Action action, Flushable output) throws IOException {
     for (Input input : inputs) {
       try (LineReader reader = input.open(output)) {
         while (reader.next()) {
@@ -125,9 +131,8 @@ final class Lines {
     return new FilterInputStream(stream) {
       @Override
       public int read(byte[] bytes, int offset, int length) throws IOException {
-        try {
-          output.flush();
-        } catch (IOException e) {
+        boolean mayWait = stream.available() == 0;
+        try { if (mayWait) { output.flush(); } } catch (IOException e) {
           // Keeps the reader from blaming its input.
           throw new UncheckedIOException(e);
         }

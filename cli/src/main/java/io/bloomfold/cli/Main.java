@@ -19,24 +19,12 @@ import picocli.CommandLine.ScopeType;
     description = "Bloom filters for data jobs.",
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
-    scope = ScopeType.INHERIT,
-    subcommands = {
-      DedupCommand.class,
-      StateCommand.class,
-      JoinCommand.class,
-      BuildCommand.class,
-      QueryCommand.class,
-      AddCommand.class,
-      RemoveCommand.class,
-      MergeCommand.class,
-      UniqCommand.class,
-      InspectCommand.class,
-      SizeCommand.class,
-      ExportCommand.class,
-      ImportCommand.class,
-      ClasspathCommand.class
-    })
+    scope = ScopeType.INHERIT)
 public final class Main {
+  private static final List<Class<? extends Subcommand>> COMMANDS = List.of(
+      DedupCommand.class, StateCommand.class, JoinCommand.class, BuildCommand.class, QueryCommand.class, AddCommand.class, RemoveCommand.class, MergeCommand.class,
+      UniqCommand.class, InspectCommand.class, SizeCommand.class, ExportCommand.class, ImportCommand.class, ClasspathCommand.class, CompletionCommand.class);
+
   @Option(
       names = "--verbose",
       scope = ScopeType.INHERIT,
@@ -61,7 +49,8 @@ public final class Main {
   static int run(Console console, String... arguments) {
     Main main = new Main();
     CommandLine line = new CommandLine(main);
-    line.getSubcommands().values().forEach(each -> each.<Subcommand>getCommand().console = console);
+    needed(arguments).forEach(line::addSubcommand);
+ line.getSubcommands().values().forEach(each -> each.<Subcommand>getCommand().console = console);
     line
 
         // A file's name may start with "@".
@@ -84,6 +73,16 @@ public final class Main {
     }
   }
 
+  /** Reading the options of every command would take a tenth of a second. */
+  private static List<Class<? extends Subcommand>> needed(String[] arguments) {
+    for (Class<? extends Subcommand> type : COMMANDS) {
+      if (arguments.length > 0 && type != CompletionCommand.class && type.getAnnotation(Command.class).name().equals(arguments[0])) {
+        return List.of(type);
+      }
+    }
+    return COMMANDS;
+  }
+
   /** Returns the arguments that are not options, which for most commands are the input files. */
   private static List<String> operands(@Nullable ParseResult parsed) {
     if (parsed == null) {
@@ -97,6 +96,11 @@ public final class Main {
   }
 
   private static void configureLogs(boolean verbose) {
+    if (!verbose && System.getProperty("log4j2.configurationFile") == null) {
+      // Starting Log4j, only to say nothing, would take a third of a second.
+      System.setProperty("slf4j.internal.verbosity", "WARN");
+      System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
+    }
     System.setProperty("bloomfold.log.level", verbose ? "info" : "off");
     System.getProperties()
         .putIfAbsent("log4j2.configurationFile", "classpath:io/bloomfold/cli/log4j2.properties");

@@ -1,5 +1,7 @@
 package io.bloomfold.cli;
 
+import io.bloomfold.hadoop.internal.files.Locations;
+
 import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.tables.KeyedTable;
 import io.bloomfold.cli.internal.tables.Table;
@@ -57,10 +59,28 @@ final class OutputOptions {
   /** Checks that the output may be written, and prepares it. */
   Output open(Console console, Table first, Table... others) throws IOException {
     check(console, first, others);
+    return unopened(console, first).open();
+  }
+
+  Output unopened(Console console, Table first) throws IOException {
     Configuration conf = first.input().conf();
-    return isStandard()
-        ? new PrintedOutput(console.out(), conf).open()
-        : new DirectoryOutput(OutputChecks.target(output, first.input()), overwrite, conf).open();
+    return isStandard() ? new PrintedOutput(console.out(), conf) : new DirectoryOutput(target(first), overwrite, conf);
+  }
+
+  Path target(Table first) throws IOException {
+    return OutputChecks.target(output, first.input());
+  }
+
+  boolean isLocal(Configuration conf) throws IOException {
+    return isStandard() || Locations.isLocal(Locations.parse(output, conf));
+  }
+
+  /** Refuses an output that is in the way, before any input is known. */
+  void requireFree(Configuration conf) throws IOException {
+    if (!isStandard()) {
+      Path target = Locations.parse(output, conf);
+      OutputChecks.requireFree(target, overwrite, Locations.fileSystem(target, conf));
+    }
   }
 
   /** Has a state publish a table's new rows here. */
@@ -72,13 +92,6 @@ final class OutputOptions {
     if (append) {
       return state.appendNewRows(rows, DedupState.Target.files(output, writer), key);
     }
-    try {
-      return isStandard()
-          ? state.printNewRows(rows, console.out(), writer, key)
-          : (overwrite ? state.replacingOutput() : state).writeNewRows(rows, output, writer, key);
-    } catch (ClosedOutput e) {
-      throw new IOException(
-          "standard output was closed early, so the state has not recorded this run", e);
-    }
+    return isStandard() ? state.printNewRows(rows, console.out(), writer, key) : (overwrite ? state.replacingOutput() : state).writeNewRows(rows, output, writer, key);
   }
 }

@@ -160,6 +160,10 @@ final class SparkOptions {
         .toList();
   }
 
+  boolean asksForSpark() {
+    return master.isAskedFor();
+  }
+
   Configuration hadoopConf() {
     return master.hadoopConf();
   }

@@ -32,6 +32,11 @@ final class SparkStarter {
     return master != null || settings.anyGiven();
   }
 
+  /** Returns whether the user, or {@code spark-submit}, has asked for Spark. */
+  boolean isAskedFor() {
+    return master != null || settings.anyForSpark() || System.getProperty("spark.master") != null;
+  }
+
   private SparkConf conf() {
     SparkConf conf = settings.sparkConf().setIfMissing("spark.app.name", "bloomfold");
     String url = master != null ? master : conf.get("spark.master", "local[*]");

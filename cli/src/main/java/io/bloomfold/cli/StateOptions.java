@@ -1,5 +1,10 @@
 package io.bloomfold.cli;
 
+import io.bloomfold.hadoop.internal.state.Mode;
+import io.bloomfold.hadoop.internal.state.model.Retention;
+import java.util.OptionalDouble;
+import io.bloomfold.hadoop.internal.state.RunOptions;
+
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.hadoop.internal.options.Numbers;
@@ -85,6 +90,14 @@ final class StateOptions {
     Stream.of("--retention", "--time", "--batch-id", "--dry-run")
         .filter(requireNonNull(spec).commandLine().getParseResult()::hasMatchedOption)
         .forEach(option -> console.warnUnused(option, "there is no --state"));
+  }
+
+  Mode mode() {
+    return approximate ? new Mode.Approximate(fpp == null ? OptionalDouble.empty() : OptionalDouble.of(fpp)) : new Mode.Exact();
+  }
+
+  RunOptions forRun(Console console) {
+    return new RunOptions(retention == null ? null : Retention.of(retention, sinceLastSeen), clock, batchId, console::warn);
   }
 
   DedupState open(SparkSession spark, String directory) {

@@ -16,9 +16,6 @@ import picocli.CommandLine.Parameters;
       "Approximate: it never prints a line twice, but drops a new line at the rate P. For an exact result use dedup."
     })
 final class UniqCommand extends Subcommand {
-  /** Large enough that most inputs need few stages, and each line few probes. */
-  private static final long INITIAL_KEYS = 1_500_000;
-
   @Parameters(index = "0..*", paramLabel = "INPUT", description = Lines.DESCRIPTION)
   private List<String> inputs = new ArrayList<>();
 
@@ -31,8 +28,9 @@ final class UniqCommand extends Subcommand {
 
   @Override
   void run() throws IOException {
-    ScalableBloomFilter seen = ScalableBloomFilter.create(INITIAL_KEYS, fpp);
     Lines lines = new Lines(inputs, console);
-    lines.print(line -> seen.add(line.bytes(), line.start(), line.length()), console);
+    try (FirstLines firsts = new FirstLines(fpp, lines.knownBytes(), console.out())) {
+      lines.forEach(firsts::add, firsts);
+    }
   }
 }

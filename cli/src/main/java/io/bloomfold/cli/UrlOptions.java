@@ -36,12 +36,19 @@ final class UrlOptions {
 
   /** Returns the rules, or null to compare keys as they are. */
   @Nullable UrlRules rules() {
-    UrlRules rules = version == null ? UrlRules.standard() : version;
-    rules = stripTracking ? rules.strippingTracking() : rules;
+    UrlRules rules = withSwitches(version == null ? UrlRules.standard() : version);
+    return normalize || namesVersion() || rules.name().contains("+") ? rules : null;
+  }
+
+  boolean namesVersion() {
+    return version != null;
+  }
+
+  UrlRules withSwitches(UrlRules base) {
+    UrlRules rules = stripTracking ? base.strippingTracking() : base;
     rules = keepFragments ? rules.keepingFragments() : rules;
     rules = keepQueryOrder ? rules.keepingQueryOrder() : rules;
-    rules = keepDoubledSlashes ? rules.keepingDoubledSlashes() : rules;
-    return normalize || !rules.equals(UrlRules.standard()) ? rules : null;
+    return keepDoubledSlashes ? rules.keepingDoubledSlashes() : rules;
   }
 
   static final class VersionName implements ITypeConverter<UrlRules> {

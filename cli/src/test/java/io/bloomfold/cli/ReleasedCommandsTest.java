@@ -27,7 +27,8 @@ class ReleasedCommandsTest {
     "size, --expected --fpp --json",
     "export, --help",
     "import, -o --output",
-    "classpath, --help --version"
+    "classpath, --help --version",
+"completion, --help"
   })
   void aCommandKeepsItsFlags(String command, String flags) {
     Run help = Run.of((Object[]) (command + " --help").split(" "));

@@ -64,6 +64,9 @@ public interface Access {
   /** Adds keys of the given type by their 64-bit values. */
   void addAll(Filter filter, long[] values, KeyType keyType);
 
+  /** Adds some keys by their hashes, in order, and answers whether each was found before. */
+  void addHashes(ScalableBloomFilter filter, long[] hashes, int count, boolean[] found);
+
   /** Reads a stream that holds one filter and nothing else. Errors start with its name. */
   Filter readWhole(InputStream in, String name) throws IOException;
 

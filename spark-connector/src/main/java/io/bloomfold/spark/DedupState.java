@@ -1,5 +1,9 @@
 package io.bloomfold.spark;
 
+import io.bloomfold.hadoop.internal.state.model.Settings;
+import io.bloomfold.hadoop.internal.state.KeyRules;
+import io.bloomfold.spark.internal.urls.UrlNormalizer;
+
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
@@ -21,7 +25,7 @@ import io.bloomfold.hadoop.internal.state.store.StateStore;
 import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.spark.internal.shim.Shim;
 import io.bloomfold.spark.internal.state.CatalogTable;
-import io.bloomfold.spark.internal.state.KeyRules;
+
 import io.bloomfold.spark.internal.state.SparkBatch;
 import io.bloomfold.spark.internal.state.SparkEngine;
 import java.io.IOException;
@@ -143,7 +147,7 @@ public final class DedupState {
   /** Compares URLs by their normal form. Rows are still output as they came. */
   public DedupState withUrlRules(UrlRules urlRules) {
     return new DedupState(
-        spark, directory, new KeyRules(rules.mode(), urlRules.normalizer()), replace, options);
+        spark, directory, new KeyRules(rules.mode(), urlRules.name(), urlRules.normalizer().version() == UrlNormalizer.Version.STANDARD), replace, options);
   }
 
   /** Lets a run replace an output that has no subdirectory, unless it is that of a run here. */
@@ -332,7 +336,7 @@ public final class DedupState {
   }
 
   private static DedupState of(SparkSession spark, String directory, Mode mode) {
-    return new DedupState(spark, directory, new KeyRules(mode, null), false, USUAL);
+    return new DedupState(spark, directory, new KeyRules(mode, Settings.NO_RULES, false), false, USUAL);
   }
 
   private DedupState with(RunOptions other) {
@@ -393,7 +397,7 @@ public final class DedupState {
             columns,
             rules,
             use,
-            new SparkBatch.Surroundings(engine, store.files(), options.warnings()))) {
+            engine)) {
       return call.apply(new StateRun(store, engine, batch, options), batch);
     }
   }

@@ -1,5 +1,7 @@
 package io.bloomfold.spark;
 
+import java.util.Optional;
+
 import io.bloomfold.spark.internal.urls.NormalForm;
 import io.bloomfold.spark.internal.urls.NormalizeUrl;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
@@ -78,12 +80,22 @@ public final class UrlRules implements Serializable {
 
   /** Returns a URL's normal form. */
   public String normalize(String url) {
-    return Objects.requireNonNullElse(NormalForm.of(url, normalizer), url);
+    return tryNormalize(url).orElse(url);
   }
 
   /** Returns the normal form of a string column, which is null where that is. */
   public Column normalize(Column url) {
     return NormalizeUrl.of(url, normalizer, null);
+  }
+
+  /** Returns a URL's normal form, or nothing for text that cannot be parsed. */
+  public Optional<String> tryNormalize(String url) {
+    return Optional.ofNullable(NormalForm.of(url, normalizer));
+  }
+
+  /** Returns the name under which a state and SQL know these rules, such as {@code v2+strip-tracking}. */
+  public String name() {
+    return normalizer.id();
   }
 
   UrlNormalizer normalizer() {

@@ -47,6 +47,14 @@ public record BloomTable(Placement placement, BlockArray array) {
     }
   }
 
+  /** Starts loading every block of a batch's keys. */
+  public void touch(Batch batch) {
+    long[] words = array.dense();
+    for (int round = 0; words != null && round < placement.rounds(); round++) {
+      batch.locate(placement, round, words);
+    }
+  }
+
   /** Answers in {@link Batch#found}. */
   public void contains(Batch batch) {
     long[] words = array.dense();

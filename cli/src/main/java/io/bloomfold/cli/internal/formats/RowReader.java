@@ -16,4 +16,30 @@ public interface RowReader extends Closeable {
 
   /** Fills a row, which is valid until the next call. Returns false at the end. */
   boolean read(GenericInternalRow row) throws IOException;
+
+/** Says, for one row after another, whether it is left out. */
+  interface Skips {
+    boolean next() throws IOException;
+  }
+
+  /** Returns these rows without some. */
+  default RowReader without(Skips skips) {
+    RowReader all = this;
+    return new RowReader() {
+      @Override
+      public boolean read(GenericInternalRow row) throws IOException {
+        while (all.read(row)) {
+          if (!skips.next()) {
+            return true;
+          }
+        }
+        return false;
+      }
+
+      @Override
+      public void close() throws IOException {
+        all.close();
+      }
+    };
+  }
 }

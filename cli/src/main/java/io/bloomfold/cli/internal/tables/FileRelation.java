@@ -26,9 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Text files as a table that gives the same rows whenever it is read, or fails. */
 final class FileRelation extends BaseRelation implements TableScan, RepeatableRelation {
-  /** What a compressed file is taken to unpack to, when Spark asks whether to broadcast it. */
-  private static final int COMPRESSION_RATIO = 8;
-
   private final SparkSession spark;
   private final Table table;
   private final StructType schema;
@@ -59,15 +56,10 @@ final class FileRelation extends BaseRelation implements TableScan, RepeatableRe
 
   @Override
   public long sizeInBytes() {
-    return table.input().files().stream()
-        .mapToLong(
-            file ->
-                file.getLen()
-                    * (Compression.isCompressed(file.getPath().getName()) ? COMPRESSION_RATIO : 1))
-        .sum();
-  }
+    return table.unpackedBytes();
+ }
 
-  @Override
+@Override
   public boolean needConversion() {
     return false;
   }
@@ -78,7 +70,11 @@ final class FileRelation extends BaseRelation implements TableScan, RepeatableRe
 
     RowReader.Opener open = opener;
     int width = schema.size();
-    RDD<?> rows = table.read(spark, (splits, conf) -> new Scan(splits, conf, open, width)).rdd();
+    RDD<?> rows = table.read(spark, (splits, conf) -> {
+      SplitRows scan = new SplitRows(splits, conf, open, width);
+      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> scan.close());
+      return scan;
+    }).rdd();
     return (RDD<Row>) rows;
   }
 
@@ -87,68 +83,4 @@ final class FileRelation extends BaseRelation implements TableScan, RepeatableRe
     return "Files(" + sizeInBytes() + " bytes)";
   }
 
-  /** One task's rows. Each points into a reader's buffer; Spark copies those that it keeps. */
-  private static final class Scan implements Iterator<InternalRow> {
-    private final Iterator<LineSplit> splits;
-    private final Configuration conf;
-    private final RowReader.Opener opener;
-    private final GenericInternalRow row;
-    private @Nullable LineSplit split;
-    private @Nullable RowReader reader;
-    private boolean ready;
-
-    Scan(List<LineSplit> splits, Configuration conf, RowReader.Opener opener, int width) {
-      this.splits = splits.iterator();
-      this.conf = conf;
-      this.opener = opener;
-      this.row = new GenericInternalRow(width);
-      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> closeReader());
-    }
-
-    @Override
-    public boolean hasNext() {
-      try {
-        ready = ready || advance();
-        return ready;
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-
-    @Override
-    public InternalRow next() {
-      if (!hasNext()) {
-        throw new NoSuchElementException();
-      }
-      ready = false;
-      return row;
-    }
-
-    private boolean advance() throws IOException {
-      while (reader == null || !reader.read(row)) {
-        closeReader();
-        if (split != null) {
-          split.requireUnchanged(conf);
-          split = null;
-        }
-        if (!splits.hasNext()) {
-          return false;
-        }
-        split = splits.next();
-        reader = opener.open(split, conf);
-      }
-      return true;
-    }
-
-    private void closeReader() {
-      try {
-        if (reader != null) {
-          reader.close();
-          reader = null;
-        }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-  }
 }

@@ -16,11 +16,6 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 
 /** JSON Lines, which have no header, as a table. */
 record JsonTable(SparkSession spark, Table table) {
-  /** Lines to read for the name of a key. */
-  private static final int HEAD_LINES = 1000;
-
-  private static final int MOST_FIELDS = 1000;
-
   /** Returns each line, and then some of its fields. */
   Dataset<Row> read(JsonRows.Fields fields) {
     return FileRelation.read(
@@ -34,38 +29,12 @@ record JsonTable(SparkSession spark, Table table) {
    * Returns the name of every top-level field of any line, in the order met. It reads all files.
    */
   List<String> allFields() throws IOException {
-    return allFields(List.of());
+    return fields().all(List.of());
   }
 
-  /** Also returns the nested fields that lie beside some paths. */
-  private List<String> allFields(List<String> paths) throws IOException {
-    List<String> names =
-        table
-            .read(spark, (splits, conf) -> names(splits, conf, paths, Long.MAX_VALUE).iterator())
-            .collect()
-            .stream()
-            .distinct()
-            .toList();
-    if (names.size() > MOST_FIELDS) {
-      throw new IOException(
-          table.name() + " has more than the limit of " + MOST_FIELDS + " different fields");
-    }
-    return names;
-  }
-
-  /**
-   * Returns the real names of the fields that a user means, which may be nested. The first lines
-   * usually have them.
-   */
+  /** Returns the real names of the fields that a user means, which may be nested. */
   List<String> find(List<String> wanted) throws IOException {
-    List<LineSplit> splits = table.tasks(spark).stream().flatMap(List::stream).toList();
-    List<String> head = names(splits, table.input().conf(), wanted, HEAD_LINES);
-    List<String> known = head.containsAll(wanted) ? head : allFields(List.copyOf(wanted));
-    List<String> fields = new ArrayList<>();
-    for (String name : wanted) {
-      fields.add(known.isEmpty() ? name : known.get(table.find(name, known)));
-    }
-    return fields.stream().distinct().toList();
+    return fields().find(wanted);
   }
 
   /** Returns the real names of the wanted fields that are not among those at the top level. */
@@ -77,20 +46,7 @@ record JsonTable(SparkSession spark, Table table) {
     return others.isEmpty() ? others : find(others);
   }
 
-  private static List<String> names(
-      List<LineSplit> splits, Configuration conf, List<String> paths, long mostLines)
-      throws IOException {
-    Set<String> names = new LinkedHashSet<>();
-    JsonRows.Fields fields = new JsonRows.Fields(List.of(), List.of(), paths);
-    GenericInternalRow row = new GenericInternalRow(1);
-    long lines = 0;
-    for (int i = 0; i < splits.size() && lines < mostLines; i++) {
-      try (JsonRows rows = new JsonRows(splits.get(i), conf, fields, names::add)) {
-        while (lines < mostLines && names.size() <= MOST_FIELDS && rows.read(row)) {
-          lines++;
-        }
-      }
-    }
-    return List.copyOf(names);
+private JsonFields fields() {
+    return new JsonFields(table, task -> table.read(spark, task).collect());
   }
 }

@@ -38,8 +38,6 @@ import scala.Tuple2;
 public record PartFiles(Path draft, boolean printed, Table like) {
   /** Writes rows as the format stores them, in which a line of JSON is one string. */
   public long write(Dataset<Row> rows, TableSchema schema) throws IOException {
-    FileSystem system = Locations.fileSystem(draft, like.input().conf());
-    system.mkdirs(draft);
     RowSink sink = sink(rows, schema, !printed);
     URI scratch = Workspace.scratch(draft).toUri();
     SparkSession spark = (SparkSession) rows.sparkSession();
@@ -52,22 +50,8 @@ public record PartFiles(Path draft, boolean printed, Table like) {
     List<Tuple2<String, Long>> parts =
         SQLExecution.withSQLConfPropagated(
             spark, () -> rows.queryExecution().toRdd().toJavaRDD().mapPartitions(task).collect());
-    int index = 0;
-    if (parts.isEmpty() || printed) {
-      try (OutputStream out = system.create(part(index++))) {
-        sink(rows, schema, true).write(Collections.emptyIterator(), out);
-      }
-    }
-    for (Tuple2<String, Long> part : parts) {
-      Path file = new Path(Workspace.scratch(draft), part._1());
-      if (!system.exists(file)) {
-        throw new IOException(
-            "an executor wrote %s, but the driver cannot see it; use a shared file system"
-                .formatted(file));
-      }
-      Disk.rename(system, file, part(index++));
-    }
-    return parts.stream().mapToLong(Tuple2::_2).sum();
+    new PartNames(draft, printed, like).assign(parts.stream().map(Tuple2::_1).toList(), out -> sink(rows, schema, true).write(Collections.emptyIterator(), out));
+return parts.stream().mapToLong(Tuple2::_2).sum();
   }
 
   private RowSink sink(Dataset<Row> rows, TableSchema schema, boolean header) throws IOException {
@@ -76,11 +60,6 @@ public record PartFiles(Path draft, boolean printed, Table like) {
       case CSV, TSV -> RowSink.delimited(rows.schema(), like.format(), like.dialect(), header);
       case PARQUET -> new ParquetSink(rows.sparkSession(), schema)::write;
     };
-  }
-
-  private Path part(int index) {
-    return new Path(
-        draft, String.format(Locale.ROOT, "part-%05d%s", index, like.format().extension()));
   }
 
   private static Iterator<Tuple2<String, Long>> attempt(

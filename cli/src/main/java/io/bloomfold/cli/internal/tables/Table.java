@@ -1,5 +1,8 @@
 package io.bloomfold.cli.internal.tables;
 
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.Compression;
+
 import io.bloomfold.cli.internal.formats.CsvRows;
 import io.bloomfold.cli.internal.formats.Dialect;
 import io.bloomfold.cli.internal.formats.Format;
@@ -30,7 +33,10 @@ public record Table(
     String name, InputFiles input, Format format, Dialect dialect, Consumer<String> warnings) {
   private static final String SHUFFLE_PARTITIONS = "spark.sql.shuffle.partitions";
 
-  /** Sets up a session for these tables, unless the user has chosen otherwise. */
+  /** What a compressed file is taken to unpack to. */
+ private static final int COMPRESSION_RATIO = 8;
+
+ /** Sets up a session for these tables, unless the user has chosen otherwise. */
   static void configure(SparkSession spark, Table... tables) {
     // Names are matched here, and a partition directory's "007" stays as it is.
     spark.conf().set("spark.sql.caseSensitive", true);
@@ -38,7 +44,7 @@ public record Table(
     if (!spark.sparkContext().getConf().contains(SHUFFLE_PARTITIONS)) {
       // Spark's fixed 200 would be too many for a small input and too few for a large one.
       int cores = spark.sparkContext().defaultParallelism();
-      long tasks = Stream.of(tables).mapToLong(table -> table.tasks(spark).size()).sum();
+      long tasks = Stream.of(tables).mapToLong(table -> table.tasks(cores).size()).sum();
       spark.conf().set(SHUFFLE_PARTITIONS, Math.max(tasks, 2L * cores));
     }
   }
@@ -67,9 +73,19 @@ public record Table(
                 format.isDelimited() ? CsvRows.delimiterHint(columns, dialect.delimiter()) : ""));
   }
 
-  List<List<LineSplit>> tasks(SparkSession spark) {
+  List<List<LineSplit>> tasks(int cores) {
     // A line break inside quotes looks like any other, so one task reads a whole CSV file.
-    return LineSplit.plan(input, spark.sparkContext().defaultParallelism(), !format.isDelimited());
+    return LineSplit.plan(input, cores, !format.isDelimited());
+  }
+
+  /** Returns whether these are text files on this machine. */
+  public boolean isLocalText() {
+    return format != Format.PARQUET && input.files().stream().allMatch(file -> Locations.isLocal(file.getPath()));
+  }
+
+  /** Returns about how many bytes the files unpack to. */
+  long unpackedBytes() {
+    return input.files().stream().mapToLong(file -> file.getLen() * (Compression.isCompressed(file.getPath().getName()) ? COMPRESSION_RATIO : 1)).sum();
   }
 
   /** Reads the splits of one task. */
@@ -82,7 +98,7 @@ public record Table(
     JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
     Broadcast<SerializableConfiguration> conf =
         context.broadcast(new SerializableConfiguration(input.conf()));
-    List<List<LineSplit>> tasks = tasks(spark);
+    List<List<LineSplit>> tasks = tasks(context.defaultParallelism());
     return context
         .parallelize(tasks, Math.max(1, tasks.size()))
         .flatMap(splits -> task.read(splits, conf.value().value()));

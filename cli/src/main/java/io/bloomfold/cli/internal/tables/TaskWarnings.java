@@ -8,19 +8,14 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.AccumulatorV2;
 import org.apache.spark.util.CollectionAccumulator;
 
-/**
- * Brings tasks' warnings to the driver as the tasks end. A file is read more than once, and a
- * thousand files may share a fault, so each warning is given once, and only the first few.
- */
+/** Brings tasks' warnings to the driver as the tasks end. */
 final class TaskWarnings extends CollectionAccumulator<String> {
   private static final long serialVersionUID = 1;
-  private static final int MOST = 5;
 
   private final transient Consumer<String> listener;
-  private final transient Set<String> given = new HashSet<>();
 
   private TaskWarnings(Consumer<String> listener) {
-    this.listener = listener;
+    this.listener = new FewWarnings(listener);
   }
 
   /** Returns an accumulator for tasks to add to. Spark sends them a plain copy of it. */
@@ -32,10 +27,6 @@ final class TaskWarnings extends CollectionAccumulator<String> {
 
   @Override
   public void merge(AccumulatorV2<String, List<String>> ofTask) {
-    for (String warning : ofTask.value()) {
-      if (given.size() < MOST && given.add(warning)) {
-        listener.accept(warning);
-      }
-    }
-  }
+    ofTask.value().forEach(listener);
+}
 }

@@ -68,22 +68,9 @@ record TypedRows(Table table, Dataset<Row> rows, TableSchema schema, OptionalLon
   }
 
   private static Dataset<Row> csv(SparkSession spark, Table table) throws IOException {
-    Dialect dialect = table.dialect();
-    for (FileStatus file : table.input().files()) {
-      LineSplit whole = LineSplit.of(file, 0, file.getLen());
-      try (CsvRows first = CsvRows.open(whole, table.input().conf(), dialect, table.warnings())) {
-        List<String> names = first.columns();
-        first.checkHeader();
-        if (!names.isEmpty()) {
-          CollectionAccumulator<String> odd = TaskWarnings.to(table.warnings(), spark);
-          RowReader.Opener opener =
-              (split, conf) ->
-                  CsvRows.open(split, conf, dialect, odd::add).like(names, whole.name());
-          return FileRelation.read(spark, table, first.schema(), opener);
-        }
-      }
-    }
-    throw new IOException(table.name() + " is empty, so it has no header");
+    CsvTable csv = CsvTable.of(table);
+    CollectionAccumulator<String> odd = TaskWarnings.to(table.warnings(), spark);
+    return FileRelation.read(spark, table, csv.schema(), (split, conf) -> csv.open(split, conf, odd::add));
   }
 
   static TypedRows ofText(Table table, Dataset<Row> rows) {

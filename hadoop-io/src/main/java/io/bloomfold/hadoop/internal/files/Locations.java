@@ -39,6 +39,9 @@ public final class Locations {
    * stale when another program changes a file.
    */
   public static FileSystem fileSystem(Path path, Configuration conf) throws IOException {
+    if (conf instanceof LocalDefaults defaults && (path.toUri().getScheme() == null || isLocal(path))) {
+      return defaults.disk;
+    }
     FileSystem files = path.getFileSystem(conf);
     return files instanceof LocalFileSystem local ? local.getRawFileSystem() : files;
   }
@@ -79,7 +82,7 @@ public final class Locations {
   }
 
   /** Returns whether a path is a local pipe or device. */
-  static boolean isSpecial(Path path) {
+  public static boolean isSpecial(Path path) {
     if (!isLocal(path)) {
       return false;
     }

@@ -16,6 +16,7 @@ public abstract class Output implements Closeable {
   final FileSystem system;
   final Workspace workspace;
   Progress progress = Progress.WRITING;
+ private boolean hooked = true;
   private final Runnable onShutdown = this::discardOnShutdown;
 
   /** While files are on the move, the workspace is needed to finish or undo that, and is kept. */
@@ -46,7 +47,13 @@ public abstract class Output implements Closeable {
       throw new IOException(
           "cannot write " + Locations.display(workspace.output()) + ": " + e.getMessage(), e);
     }
-    ShutdownHookManager.get().addShutdownHook(onShutdown, SHUTDOWN_PRIORITY);
+    if (hooked) { ShutdownHookManager.get().addShutdownHook(onShutdown, SHUTDOWN_PRIORITY); }
+    return this;
+  }
+
+  /** Leaves it to the caller to close this on a signal, which spares loading Hadoop's hooks. */
+  public Output closedByCaller() {
+    hooked = false;
     return this;
   }
 
@@ -58,7 +65,7 @@ public abstract class Output implements Closeable {
   /** Deletes whatever was not published. */
   @Override
   public void close() throws IOException {
-    if (!ShutdownHookManager.get().isShutdownInProgress()) {
+    if (hooked && !ShutdownHookManager.get().isShutdownInProgress()) {
       ShutdownHookManager.get().removeShutdownHook(onShutdown);
     }
     discard();

@@ -20,7 +20,7 @@ public final class PrintedOutput extends Output {
 
   /** Executors must reach the draft, so it goes on the default file system. */
   private static Path temporary(Configuration conf) throws IOException {
-    boolean local = "file".equals(FileSystem.get(conf).getUri().getScheme());
+    boolean local = Locations.isLocal(Locations.parse("/", conf));
     return Locations.parse((local ? System.getProperty("java.io.tmpdir") : "/tmp") + "/-", conf);
   }
 

@@ -1,5 +1,7 @@
 package io.bloomfold.hadoop.internal.state;
 
+import io.bloomfold.KeyType;
+
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.state.model.Settings;
 import java.io.Closeable;
@@ -17,14 +19,22 @@ public interface Batch extends Closeable {
    * @param content the sum of the keys' hashes, before any URL rules
    */
   record Totals(long rows, long keyless, long unparsed, long keyBytes, long content) {
+    public Totals plus(Totals other) {
+      return new Totals(rows + other.rows, keyless + other.keyless, unparsed + other.unparsed, keyBytes + other.keyBytes, content + other.content);
+    }
+
     /** Names the batch's keys, whatever their order and their files. */
     String identity() {
       return rows + "-" + HexFormat.of().toHexDigits(content);
     }
   }
 
-  /** Returns the settings that this batch asks for, given those that the state has fixed. */
-  Settings settings(Optional<Settings> fixed) throws IOException;
+  KeyRules rules();
+
+  KeyType keyType();
+
+  /** Returns the names of the key's columns. */
+  List<String> keyNames();
 
   /** Reads the keys, as a state with these settings stores them. */
   Totals read(Settings settings) throws IOException;

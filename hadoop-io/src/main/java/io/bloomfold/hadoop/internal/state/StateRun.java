@@ -1,5 +1,7 @@
 package io.bloomfold.hadoop.internal.state;
 
+import io.bloomfold.hadoop.internal.state.model.Settings;
+
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Output;
@@ -204,7 +206,8 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
         transaction -> {
           store.checkExclusive(options.warnings());
           State state = checked(Optional.of(transaction.state()));
-          if (state.format1() != null) {
+          batch.rules().tellOfV2Once(state.settings(), store.files(), options.warnings());
+ if (state.format1() != null) {
             state = new Upkeep(store, engine, options).rewrite(transaction, state);
           }
           return step.apply(new Attempt(transaction, state, engine, batch, options));
@@ -212,7 +215,11 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
   }
 
   private State start() throws IOException {
-    return State.empty(batch.settings(Optional.empty()));
+    return State.empty(asked(Optional.empty()));
+  }
+
+  private Settings asked(Optional<Settings> fixed) throws IOException {
+    return batch.rules().settings(fixed, batch.keyType(), batch.keyNames(), store.files());
   }
 
   /** Returns a state if it has the batch's settings, or an empty one where no run has fixed any. */
@@ -221,7 +228,7 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
     if (state == null) {
       return start();
     }
-    state.settings().requireSame(batch.settings(Optional.of(state.settings())), store.name());
+    state.settings().requireSame(asked(Optional.of(state.settings())), store.name());
     return state;
   }
 

@@ -1,5 +1,8 @@
 package io.bloomfold.hadoop.internal.state;
 
+import java.util.OptionalDouble;
+import io.bloomfold.KeyType;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bloomfold.hadoop.internal.state.keys.HashRange;
@@ -36,10 +39,18 @@ final class KeyBatch implements Batch {
   }
 
   @Override
-  public Settings settings(Optional<Settings> fixed) {
-    double fpp = exact ? Settings.EXACT_FPP : Settings.APPROXIMATE_FPP;
-    return new Settings(
-        exact, fpp, "bytes", null, Settings.NO_RULES, Settings.hashBits(exact, fpp));
+  public KeyRules rules() {
+    return new KeyRules(exact ? new Mode.Exact() : new Mode.Approximate(OptionalDouble.empty()), Settings.NO_RULES, false);
+  }
+
+  @Override
+  public KeyType keyType() {
+    return KeyType.BYTES;
+  }
+
+  @Override
+  public List<String> keyNames() {
+    return List.of("url");
   }
 
   @Override
@@ -80,6 +91,6 @@ final class KeyBatch implements Batch {
     crc.update(key.getBytes(UTF_8), 0, key.length() - 1);
     int last = key.charAt(key.length() - 1) | (exact ? 1 : 0);
     return new SplittableRandom(crc.getValue() << 8 | last).nextLong()
-        & settings(Optional.empty()).hashMask();
+        & (-1L << -Settings.hashBits(exact, Settings.APPROXIMATE_FPP));
   }
 }

@@ -1,5 +1,8 @@
 package io.bloomfold.spark.internal.state;
 
+import io.bloomfold.hadoop.internal.state.keys.CompositeKey;
+import io.bloomfold.internal.format.Records;
+
 import io.bloomfold.KeyType;
 import io.bloomfold.spark.internal.probe.KeyForm;
 import io.bloomfold.spark.internal.shim.Plans;
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a row into the bytes of its key, which states store: text and binary as they are, an
- * integer as eight bytes, and each of several columns behind its length, which is -1 for a null.
+ * integer as eight bytes, and several columns as a {@link CompositeKey}.
  */
 final class KeyColumns implements Serializable {
   private static final long serialVersionUID = 1;
@@ -54,20 +57,13 @@ final class KeyColumns implements Serializable {
       UTF8String key = value(row, 0);
       return key == null || key.numBytes() == 0 ? null : key;
     }
-    UTF8String[] values = new UTF8String[types.length];
-    int bytes = 0;
+    byte[] @Nullable [] values = new byte[types.length][];
     for (int i = 0; i < values.length; i++) {
-      values[i] = value(row, i);
-      bytes += values[i] == null ? 0 : values[i].numBytes();
+      UTF8String value = value(row, i);
+      values[i] = value == null ? null : value.getBytes();
     }
-    ByteBuffer key = buffer(bytes + values.length * Integer.BYTES);
-    for (UTF8String value : values) {
-      key.putInt(value == null ? -1 : value.numBytes());
-      if (value != null) {
-        value.writeTo(key);
-      }
-    }
-    return bytes == 0 ? null : UTF8String.fromBytes(key.array());
+    byte[] key = CompositeKey.of(values);
+    return key.length == 0 ? null : UTF8String.fromBytes(key);
   }
 
   private @Nullable UTF8String value(InternalRow row, int column) {
@@ -79,11 +75,6 @@ final class KeyColumns implements Serializable {
     } else if (types[column] instanceof BinaryType) {
       return UTF8String.fromBytes(row.getBinary(index));
     }
-    return UTF8String.fromBytes(
-        buffer(Long.BYTES).putLong(((Number) row.get(index, types[column])).longValue()).array());
-  }
-
-  private static ByteBuffer buffer(int bytes) {
-    return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    return UTF8String.fromBytes(Records.allocate(Long.BYTES).putLong(((Number) row.get(index, types[column])).longValue()).array());
   }
 }

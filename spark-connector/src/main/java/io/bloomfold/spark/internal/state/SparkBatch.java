@@ -1,5 +1,8 @@
 package io.bloomfold.spark.internal.state;
 
+import io.bloomfold.hadoop.internal.state.KeyRules;
+import io.bloomfold.KeyType;
+
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.hadoop.internal.files.Locations;
@@ -45,10 +48,9 @@ public final class SparkBatch implements Batch {
   private final Dataset<Row> given;
   private final KeyColumns key;
   private final List<String> names;
-  private final KeyRules asked;
+  private final KeyRules rules;
   private final Use use;
-  private final Surroundings around;
-  private KeyRules rules;
+  private final SparkEngine engine;
   private @Nullable Scan scan;
   private @Nullable JavaRDD<byte[]> answers;
 
@@ -61,9 +63,6 @@ public final class SparkBatch implements Batch {
     /** The caller gets them, and may read them at any time. */
     RETURNED
   }
-
-  /** What a batch needs to know of its run. */
-  public record Surroundings(SparkEngine engine, StateFiles files, Consumer<String> warnings) {}
 
   /** The first read, with the totals of each partition. */
   private record Scan(
@@ -78,7 +77,7 @@ public final class SparkBatch implements Batch {
 
   /** Takes the named columns as the key, or all of them. */
   public SparkBatch(
-      Dataset<Row> given, String[] columns, KeyRules rules, Use use, Surroundings around) {
+      Dataset<Row> given, String[] columns, KeyRules rules, Use use, SparkEngine engine) {
     List<Attribute> found =
         columns.length == 0
             ? Plans.columns(given)
@@ -86,11 +85,11 @@ public final class SparkBatch implements Batch {
     this.given = given;
     this.key = new KeyColumns(given, found);
     this.names = found.stream().map(Attribute::name).toList();
-    this.asked = rules;
+    
     this.rules = rules;
     this.use = use;
-    this.around = around;
-    if (rules.urls() != null && !key.isOneString()) {
+    this.engine = engine;
+    if (!rules.urlRules().equals(Settings.NO_RULES) && !key.isOneString()) {
       throw new IllegalArgumentException(
           "URL rules need one key column of strings, but the key is " + key.keyType());
     } else if (given.isStreaming()) {
@@ -99,9 +98,18 @@ public final class SparkBatch implements Batch {
   }
 
   @Override
-  public Settings settings(Optional<Settings> fixed) throws IOException {
-    rules = asked.on(fixed, Locations.display(around.files.root()));
-    return rules.settings(fixed, key.keyType(), names);
+  public KeyRules rules() {
+    return rules;
+  }
+
+  @Override
+  public KeyType keyType() {
+    return key.keyType();
+  }
+
+  @Override
+  public List<String> keyNames() {
+    return names;
   }
 
   @Override
@@ -117,7 +125,7 @@ public final class SparkBatch implements Batch {
             ? all
             : JavaSparkContext.fromSparkContext(all.context()).parallelize(List.of(), 1);
     KeyColumns columns = key;
-    UrlNormalizer urls = rules.urls();
+    UrlNormalizer urls = settings.urlRules().equals(Settings.NO_RULES) ? null : UrlNormalizer.parse(settings.urlRules());
     JavaPairRDD<byte[], byte[]> keys =
         rows.mapPartitionsToPair(partition -> new KeyScan(partition, columns, urls, settings))
             .persist(StorageLevel.MEMORY_AND_DISK());
@@ -133,14 +141,10 @@ public final class SparkBatch implements Batch {
 
   @Override
   public ShardReport decide(List<ShardTask> tasks, StateFiles files) throws IOException {
-    if (!rules.equals(asked) && tasks.get(0).action() != ShardTask.Action.ASK) {
-      KeyRules.tellOfV2Once(files, around.warnings);
-    }
     int partitions = use == Use.KEYS_ONLY ? 0 : requireNonNull(scan).totals.size();
-    SparkEngine.Place place = around.engine.place(files);
+    SparkEngine.Place place = engine.place(files);
     JavaRDD<Tuple2<Integer, byte[]>> decided =
-        around
-            .engine
+        engine
             .spread(tasks)
             .zipPartitions(
                 toShards(tasks.get(0).range().bits()),
@@ -178,7 +182,7 @@ public final class SparkBatch implements Batch {
         copy.rdd().context().unpersistRDD(copy.rdd().id(), false);
         if (copy.rdd().getCheckpointFile().isDefined()) {
           Path files = new Path(copy.rdd().getCheckpointFile().get());
-          files.getFileSystem(around.files.conf()).delete(files, true);
+          files.getFileSystem(copy.rdd().context().hadoopConfiguration()).delete(files, true);
         }
       }
     }
@@ -187,7 +191,7 @@ public final class SparkBatch implements Batch {
   /** Sends the keys to 2^bits shards. */
   private JavaRDD<byte[]> toShards(int bits) {
     // Each shard should get about 4 KiB at a time, so that the shuffle's framing costs little.
-    int portionBytes = (int) Math.min(Math.max(1 << 20, 4096L << bits), around.engine.taskBytes());
+    int portionBytes = (int) Math.min(Math.max(1 << 20, 4096L << bits), engine.taskBytes());
     return Shuffles.send(
         requireNonNull(scan)
             .keys

@@ -1,5 +1,7 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
+import java.nio.ByteBuffer;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -8,7 +10,7 @@ import java.util.List;
 public final class KeyTable {
   private static final int PAGE_BYTES = 1 << 18;
 
-  private long[] hashes = new long[1 << 10];
+  private long[] hashes = new long[1 << 6];
   private long[] origins = new long[hashes.length];
 
   /** For each key, its page in the high half and its start in the low. */
@@ -19,8 +21,9 @@ public final class KeyTable {
   /** Open addressing: a key's index plus one, or 0. */
   private int[] slots = new int[2 * hashes.length];
 
-  private final List<byte[]> pages = new ArrayList<>(List.of(new byte[PAGE_BYTES]));
-  private int pageUsed;
+  private final List<byte[]> pages = new ArrayList<>(List.of(new byte[1 << 10]));
+  private long pageBytes;
+ private int pageUsed;
   private int size;
 
   /** Adds a key. Keys with equal hashes and different bytes are different. */
@@ -33,8 +36,10 @@ public final class KeyTable {
         return;
       }
     }
-    if (length > PAGE_BYTES - pageUsed) {
-      pages.add(new byte[Math.max(length, PAGE_BYTES)]);
+    if (length > pages.get(pages.size() - 1).length - pageUsed) {
+      int room = Math.max(length, (int) Math.min(PAGE_BYTES, 4096 + pageBytes / 4));
+      pages.add(new byte[room]);
+      pageBytes += room;
       pageUsed = 0;
     }
     System.arraycopy(bytes, start, pages.get(pages.size() - 1), pageUsed, length);
@@ -93,6 +98,10 @@ public final class KeyTable {
     return size;
   }
 
+  public long heapBytes() {
+    return pageBytes + (3L * Long.BYTES + 3 * Integer.BYTES) * hashes.length;
+  }
+
   public long origin(int key) {
     return origins[key];
   }
@@ -122,6 +131,15 @@ public final class KeyTable {
   public void read(int key, Entry into) {
     into.hash = hashes[key];
     into.point(page(key), (int) places[key], lengths[key]);
+  }
+
+  /** Appends a key's length and bytes to a buffer. */
+  public void copyTo(int key, ByteBuffer out) {
+    out.putInt(lengths[key]).put(page(key), (int) places[key], lengths[key]);
+  }
+
+  public int length(int key) {
+    return lengths[key];
   }
 
   public long hash(int key) {

@@ -1,0 +1,32 @@
+package io.bloomfold.cli;
+import io.bloomfold.hadoop.internal.state.model.Run;
+
+import io.bloomfold.hadoop.internal.state.keys.Traffic;
+import java.io.IOException;
+
+/** The work of {@code dedup} on one table, wherever it runs. */
+interface DedupJob {
+  /**
+   * What a run without a state did.
+   *
+   * @param skipped the rows that were known to be unique without a comparison
+   */
+  record Distinct(long rowsIn, long rowsOut, long keyless, long unparsed, long skipped) {}
+
+  /** A run on a state. */
+  record Recorded(int id, boolean finishedEarlier, Run.Counts counts, Traffic traffic) {}
+
+  /** How a run's rows reach OUTPUT. */
+  enum Delivery {
+    NEW_OUTPUT,
+    APPEND_FILES,
+    APPEND_TO_TABLE
+  }
+
+  Distinct distinct() throws IOException;
+
+  /** Writes the rows that are new to a state, and returns their number. */
+  long ask(String state, StateOptions kept) throws IOException;
+
+  Recorded newRows(String state, StateOptions kept, Delivery delivery) throws IOException;
+}

@@ -1,0 +1,65 @@
+package io.bloomfold.cli;
+
+import java.io.Closeable;
+import java.io.FileInputStream;
+import io.bloomfold.internal.format.NamedOutput;
+import java.util.List;
+import java.nio.file.Files;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.io.File;
+import java.util.ArrayDeque;
+import java.io.FileOutputStream;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.util.Deque;
+import java.io.OutputStream;
+
+/** Temporary copies of standard input and of pipes, which can be read only once. */
+final class PipeCopies implements Closeable {
+  private final Deque<File> made = new ArrayDeque<>();
+
+  static boolean isPipe(String input) {
+    File file = new File(input);
+    return input.equals(FilterFile.STANDARD) || (file.exists() && !file.isFile() && !file.isDirectory());
+  }
+
+  /** Returns the inputs with a copy in the place of each pipe. A copy keeps its name, and so its extension. */
+  List<String> of(List<String> inputs, java.nio.file.Path temporary, Console console) throws IOException {
+    List<String> files = new ArrayList<>();
+    for (String input : inputs) {
+      if (input.equals(FilterFile.STANDARD)) {
+        files.add(copy(console.in(), "standard input", temporary));
+      } else if (isPipe(input)) {
+        try (InputStream in = new FileInputStream(input)) {
+          files.add(copy(in, new File(input).getName(), temporary));
+        }
+      } else {
+        files.add(input);
+      }
+    }
+    return files;
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (File file : made) {
+      Files.deleteIfExists(file.toPath());
+    }
+  }
+
+  private String copy(InputStream in, String name, java.nio.file.Path temporary) throws IOException {
+    File copy = keep(new File(keep(Files.createTempDirectory(temporary, "bloomfold-").toFile()), name));
+    try (OutputStream out = new BufferedOutputStream(new NamedOutput(new FileOutputStream(copy), copy.toString()), 1 << 18)) {
+      in.transferTo(out);
+    }
+    return "file://" + copy.getAbsolutePath();
+  }
+
+  /** A read of a pipe cannot be interrupted, so after a signal the JVM deletes the file. */
+  private File keep(File file) {
+    file.deleteOnExit();
+    made.push(file);
+    return file;
+  }
+}

@@ -1,0 +1,84 @@
+package io.bloomfold.cli.internal.local;
+
+import java.util.List;
+import java.util.function.IntFunction;
+import java.io.InterruptedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.bloomfold.KeyHash;
+import org.jspecify.annotations.Nullable;
+import io.bloomfold.hadoop.internal.files.Parallel;
+import io.bloomfold.spark.UrlRules;
+import io.bloomfold.cli.internal.tables.LocalTable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import io.bloomfold.hadoop.internal.state.Batch;
+
+/** One read of a task's keys, which normalizes, hashes and counts them. */
+final class KeyPass implements LocalTable.KeyVisitor {
+  private final @Nullable UrlRules rules;
+  private final Sink sink;
+  private long rows;
+  private long keyless;
+  private long unparsed;
+  private long keyBytes;
+  private long content;
+
+  /** Takes the keys of one task, as they are compared. */
+  interface Sink {
+    void accept(long row, long hash, byte[] bytes, int start, int length) throws IOException;
+
+    default void finish() throws IOException {}
+  }
+
+  private KeyPass(@Nullable UrlRules rules, Sink sink) {
+    this.rules = rules;
+    this.sink = sink;
+  }
+
+  /** Reads all tasks, and returns the totals of each. */
+  static List<Batch.Totals> over(LocalTable table, @Nullable UrlRules rules, int threads, IntFunction<Sink> sinks) throws IOException {
+    return Parallel.map(table.tasks(), threads, task -> {
+      KeyPass pass = new KeyPass(rules, sinks.apply(task));
+      table.readKeys(task, pass);
+      pass.sink.finish();
+      return new Batch.Totals(pass.rows, pass.keyless, pass.unparsed, pass.keyBytes, pass.content);
+    });
+  }
+
+  /** Reading a file does not notice an interrupt, so a task looks every so many rows. */
+  static void stopIfInterrupted(long row) throws InterruptedIOException {
+    if (row % 4096 == 0 && Thread.interrupted()) {
+      throw new InterruptedIOException("interrupted");
+    }
+  }
+
+  @Override
+  public void accept(byte[] bytes, int start, int length) throws IOException {
+    long row = rows++;
+    stopIfInterrupted(row);
+    if (length == 0) {
+      keyless++;
+      return;
+    }
+    long hash = KeyHash.of(bytes, start, length);
+    content += hash;
+    byte[] normal = rules == null ? null : normalize(rules, bytes, start, length);
+    if (normal == null) {
+      keyBytes += length;
+      sink.accept(row, hash, bytes, start, length);
+    } else {
+      keyBytes += normal.length;
+      sink.accept(row, KeyHash.of(normal), normal, 0, normal.length);
+    }
+  }
+
+  /** Returns null for a key that is compared as it is. */
+  private byte @Nullable [] normalize(UrlRules urls, byte[] bytes, int start, int length) {
+    String text = new String(bytes, start, length, UTF_8);
+    // Invalid bytes were replaced, which could make two URLs one.
+    boolean valid = text.indexOf('\uFFFD') < 0 || ByteBuffer.wrap(bytes, start, length).equals(UTF_8.encode(text));
+    String normal = valid ? urls.tryNormalize(text).orElse(null) : null;
+    unparsed += normal == null ? 1 : 0;
+    return normal == null || normal.equals(text) ? null : normal.getBytes(UTF_8);
+  }
+}

@@ -1,0 +1,36 @@
+package io.bloomfold.cli.internal.tables;
+
+import java.util.List;
+import org.apache.hadoop.fs.FileStatus;
+import java.io.Serializable;
+import io.bloomfold.cli.internal.formats.CsvRows;
+import java.util.function.Consumer;
+import io.bloomfold.hadoop.internal.files.LineSplit;
+import org.apache.hadoop.conf.Configuration;
+import java.io.IOException;
+import io.bloomfold.cli.internal.formats.Dialect;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Delimited files, which all have the header of the first.
+ *
+ * @param first that file's name
+ */
+record CsvTable(Dialect dialect, String first, List<String> names, StructType schema) implements Serializable {
+  static CsvTable of(Table table) throws IOException {
+    for (FileStatus file : table.input().files()) {
+      LineSplit whole = LineSplit.of(file, 0, file.getLen());
+      try (CsvRows rows = CsvRows.open(whole, table.input().conf(), table.dialect(), table.warnings())) {
+        rows.checkHeader();
+        if (!rows.columns().isEmpty()) {
+          return new CsvTable(table.dialect(), whole.name(), rows.columns(), rows.schema());
+        }
+      }
+    }
+    throw new IOException(table.name() + " is empty, so it has no header");
+  }
+
+  CsvRows open(LineSplit split, Configuration conf, Consumer<String> warnings) throws IOException {
+    return CsvRows.open(split, conf, dialect, warnings).like(names, first);
+  }
+}

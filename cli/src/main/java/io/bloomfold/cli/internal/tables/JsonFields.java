@@ -1,0 +1,68 @@
+package io.bloomfold.cli.internal.tables;
+
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import java.util.ArrayList;
+import io.bloomfold.cli.internal.formats.JsonRows;
+import java.util.LinkedHashSet;
+import io.bloomfold.hadoop.internal.files.LineSplit;
+import org.apache.hadoop.conf.Configuration;
+import java.io.IOException;
+import java.util.Set;
+
+/** Finds the names of the fields of JSON Lines, which have no header. */
+record JsonFields(Table table, Scanner scanner) {
+  /** Lines to read for the name of a key. */
+  private static final int HEAD_LINES = 1000;
+
+  private static final int MOST_FIELDS = 1000;
+
+  /** Runs a task on all of the table's splits, and returns what they give, in order. */
+  interface Scanner {
+    List<String> collect(Table.Task<String> task) throws IOException;
+  }
+
+  /**
+   * Returns the name of every top-level field of any line, in the order met, and of the nested ones
+   * that lie beside some paths. It reads all files.
+   */
+  List<String> all(List<String> paths) throws IOException {
+    List<String> names = scanner.collect((splits, conf) -> names(splits, conf, paths, Long.MAX_VALUE).iterator()).stream().distinct().toList();
+    if (names.size() > MOST_FIELDS) {
+      throw new IOException(table.name() + " has more than the limit of " + MOST_FIELDS + " different fields");
+    }
+    return names;
+  }
+
+  /**
+   * Returns the real names of the fields that a user means, which may be nested. The first lines
+   * usually have them.
+   */
+  List<String> find(List<String> wanted) throws IOException {
+    List<LineSplit> splits = table.tasks(1).stream().flatMap(List::stream).toList();
+    List<String> head = names(splits, table.input().conf(), wanted, HEAD_LINES);
+    List<String> known = head.containsAll(wanted) ? head : all(List.copyOf(wanted));
+    List<String> fields = new ArrayList<>();
+    for (String name : wanted) {
+      fields.add(known.isEmpty() ? name : known.get(table.find(name, known)));
+    }
+    return fields.stream().distinct().toList();
+  }
+
+  private static List<String> names(
+      List<LineSplit> splits, Configuration conf, List<String> paths, long mostLines)
+      throws IOException {
+    Set<String> names = new LinkedHashSet<>();
+    JsonRows.Fields fields = new JsonRows.Fields(List.of(), List.of(), paths);
+    GenericInternalRow row = new GenericInternalRow(1);
+    long lines = 0;
+    for (int i = 0; i < splits.size() && lines < mostLines; i++) {
+      try (JsonRows rows = new JsonRows(splits.get(i), conf, fields, names::add)) {
+        while (lines < mostLines && names.size() <= MOST_FIELDS && rows.read(row)) {
+          lines++;
+        }
+      }
+    }
+    return List.copyOf(names);
+  }
+}
