@@ -8,7 +8,6 @@ import io.bloomfold.hadoop.internal.state.StateRun;
 import io.bloomfold.cli.internal.local.LocalBatch;
 import io.bloomfold.cli.internal.local.Machine;
 import io.bloomfold.hadoop.internal.state.DirectoryTable;
-import org.apache.spark.sql.catalyst.plans.logical.Distinct;
 import io.bloomfold.cli.internal.tables.Table;
 import java.io.IOException;
 import io.bloomfold.hadoop.internal.state.Batch;

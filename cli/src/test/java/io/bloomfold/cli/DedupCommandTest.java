@@ -109,7 +109,7 @@ class DedupCommandTest {
     Run.of().failed(2, "subcommand");
     Run.of("dedup", in).failed(2, "--output");
     Run.of("dedup", folder + "/missing", "-o", folder + "/out").failed(1, "missing: no such file");
-    Run.of("dedup", "-", "-o", folder + "/out").failed(1, "standard input");
+    Run.of("dedup", "-", "-o", folder + "/out", "--master", "local").failed(1, "standard input");
     Run.of("dedup", in, "-o", folder + "/out", "--master", "nonsense").failed(1, "nonsense");
     assertThat(Run.of("dedup", folder + "/missing", "-o", "-", "--verbose").err())
         .contains("\tat ");

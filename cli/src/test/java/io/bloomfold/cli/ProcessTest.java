@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.BufferedReader;
 import java.io.File;
+import java.io.IOException;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,7 +83,7 @@ class ProcessTest {
   @Test
   void aHeapTooSmallForSparkNamesTheSetting() throws Exception {
     ProcessBuilder dedup =
-        command("dedup", Files.writeString(folder.resolve("in"), "a"), "-o", "-");
+        command("dedup", Files.writeString(folder.resolve("in"), "a"), "-o", "-", "--master", "local");
     dedup.command().add(1, "-Xmx256m");
     assertEnds(dedup.start(), 1, "bloomfold: .* set JAVA_OPTS=-Xmx1g.*\n");
   }
@@ -109,6 +112,57 @@ class ProcessTest {
     // Process.destroy would close the streams too.
     process.toHandle().destroy();
     assertEnds(process, 143, "bloomfold: interrupted\n");
+  }
+
+  /** Each line comes twice, so the heap's share for keys is too small, and they are spilled. */
+  private ProcessBuilder dedupOverOldOutput() throws IOException {
+    Path in = Files.writeString(folder.resolve("in"), FilterCommandsTest.lines(0, 1_000_000).repeat(2));
+    Run.withInput("old", "dedup", "-o", folder.resolve("out")).succeeded();
+    ProcessBuilder dedup = command("dedup", in, "-o", folder.resolve("out"), "--overwrite");
+    dedup.command().addAll(1, List.of("-Xmx64m", "-Djava.io.tmpdir=" + Files.createDirectory(folder.resolve("temporary"))));
+    return dedup;
+  }
+
+  private void assertOnlyTheOldOutputIsLeft() {
+    assertThat(folder.toFile().list()).containsOnly("in", "out", "temporary");
+    assertThat(folder.resolve("temporary")).isEmptyDirectory();
+    assertThat(Run.of("dedup", folder.resolve("out"), "-o", "-").succeeded().out()).isEqualTo("old\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"-Xmx64m, a temporary file", "-Xmx1g, /out"})
+  @EnabledOnOs(OS.LINUX)
+  void aDedupThatCannotWriteKeepsTheOldOutput(String heap, String file) throws Exception {
+    ProcessBuilder dedup = dedupOverOldOutput();
+    dedup.command().set(1, heap);
+    dedup.command().addAll(0, List.of("sh", "-c", "ulimit -f 64; exec \"$@\"", "sh"));
+    assertEnds(dedup.start(), 1, "bloomfold: cannot write .*" + file + ".*\n");
+    assertOnlyTheOldOutputIsLeft();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aDedupThatGetsASignalKeepsTheOldOutput() throws Exception {
+    Process process = dedupOverOldOutput().start();
+    while (process.isAlive() && folder.toFile().list().length == 3) {
+      Thread.sleep(5);
+    }
+    process.toHandle().destroy();
+    assertEnds(process, 143, "bloomfold: interrupted\n");
+    assertOnlyTheOldOutputIsLeft();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void dedupReadsAPipeAndLoadsNoSparkSession() throws Exception {
+    Path classes = folder.resolve("classes");
+    ProcessBuilder dedup = command("dedup", "-o", "-");
+    dedup.command().add(1, "-Xlog:class+load:file=" + classes);
+    dedup.command().addAll(0, List.of("bash", "-c", "exec \"$@\" <(printf 'b\\na\\nb\\n')", "bash"));
+    Process process = dedup.start();
+    assertThat(process.inputReader(UTF_8).lines()).containsExactly("b", "a");
+    assertEnds(process, 0, "(?s)rows in: +3\n.*");
+    assertThat(Files.readString(classes)).contains("LocalDedup").doesNotContain("SparkContext");
   }
 
   @Test
