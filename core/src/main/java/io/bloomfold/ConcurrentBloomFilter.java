@@ -10,6 +10,7 @@ import io.bloomfold.internal.table.Batch;
 import io.bloomfold.internal.table.BloomTable;
 import io.bloomfold.internal.table.Slice;
 import java.io.IOException;
+import java.lang.invoke.VarHandle;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -79,12 +80,16 @@ public final class ConcurrentBloomFilter extends HashedFilter {
 
   @Override
   public boolean mightContain(long key) {
-    return AtomicProbes.contains(table, key);
+    // Bits are only ever set, so a block that is read while it changes still has every earlier key.
+    // The fence keeps the JIT from reusing an earlier read.
+    boolean found = table.contains(key);
+    VarHandle.acquireFence();
+    return found;
   }
 
   @Override
   public boolean mightContainHash(long hash) {
-    return AtomicProbes.contains(table, hash);
+    return mightContain(hash);
   }
 
   @Override
@@ -115,7 +120,7 @@ public final class ConcurrentBloomFilter extends HashedFilter {
     merge(other.view());
   }
 
-  /** Returns a plain filter with the keys added so far. It is faster to probe. */
+  /** Returns a plain filter with the keys added so far. */
   public BloomFilter toBloomFilter() {
     return view().copy();
   }
@@ -160,7 +165,7 @@ public final class ConcurrentBloomFilter extends HashedFilter {
     keys.forEach(
         (batch, done) -> {
           recordShared(type);
-          AtomicProbes.touch(table, batch);
+          table.touch(batch);
           for (int i = 0; i < batch.size; i++) {
             AtomicProbes.add(table, batch.values[i]);
           }
@@ -169,10 +174,8 @@ public final class ConcurrentBloomFilter extends HashedFilter {
 
   @Override
   void lookUp(Batch batch) {
-    AtomicProbes.touch(table, batch);
-    for (int i = 0; i < batch.size; i++) {
-      batch.found[i] = AtomicProbes.contains(table, batch.values[i]);
-    }
+    table.contains(batch);
+    VarHandle.acquireFence();
   }
 
   /** Records a key's type before its bits are set, so the atomic writes make both visible. */

@@ -13,6 +13,8 @@ import io.bloomfold.internal.table.Batch;
 import io.bloomfold.internal.table.BlockArray;
 import io.bloomfold.internal.table.Estimates;
 import io.bloomfold.internal.table.Slice;
+import io.bloomfold.internal.table.BloomTable;
+import io.bloomfold.internal.table.TableStack;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -48,13 +50,14 @@ public final class ScalableBloomFilter extends HashedFilter {
   private final transient DistinctCounter distinct;
 
   private transient Stage[] stages;
+  private transient TableStack tables;
 
   ScalableBloomFilter(
       Growth growth, KeyType keyType, DistinctCounter distinct, List<Stage> stages) {
     super(keyType);
     this.growth = growth;
     this.distinct = distinct;
-    this.stages = stages.toArray(Stage[]::new);
+    setStages(stages.toArray(Stage[]::new));
   }
 
   /**
@@ -198,13 +201,7 @@ public final class ScalableBloomFilter extends HashedFilter {
 
   @Override
   public boolean mightContain(long key) {
-    // The last stages hold the most keys.
-    for (int i = stages.length - 1; i >= 0; i--) {
-      if (stages[i].table.contains(key)) {
-        return true;
-      }
-    }
-    return false;
+    return tables.contains(key, stages.length);
   }
 
   @Override
@@ -214,14 +211,14 @@ public final class ScalableBloomFilter extends HashedFilter {
 
   @Override
   public boolean add(long key) {
-    boolean fresh = insert(key, mightContain(key));
+    boolean fresh = insert(key);
     recordInteger();
     return fresh;
   }
 
   @Override
   public boolean addHash(long hash) {
-    boolean fresh = insert(hash, mightContain(hash));
+    boolean fresh = insert(hash);
     recordBytes();
     return fresh;
   }
@@ -299,56 +296,40 @@ public final class ScalableBloomFilter extends HashedFilter {
 
   @Override
   void lookUp(Batch batch) {
-    lookUp(batch, stages.length);
+    tables.touch(batch, stages.length);
+    for (int i = 0; i < batch.size; i++) {
+      batch.found[i] = tables.contains(batch.values[i], stages.length);
+    }
   }
 
   /** Adds a batch's keys in order, and answers whether each was found before. */
   void insert(Batch batch, KeyType type) {
-    Stage last = stages[stages.length - 1];
-    last.table.array().requireWritable();
-    if (last.shape.expectedKeys() - last.count < batch.size) {
-      lookUp(batch);
-      for (int i = 0; i < batch.size; i++) {
-        // An earlier key of this batch may be the same. Its blocks are in cache by now.
-        batch.found[i] = !insert(batch.values[i], batch.found[i] || mightContain(batch.values[i]));
+    tables.touch(batch, stages.length - 1);
+    stages[stages.length - 1].table.touch(batch);
+    for (int i = 0; i < batch.size; i++) {
+      batch.found[i] = !insert(batch.values[i]);
+      if (i == 0) {
         record(type);
       }
-      return;
     }
-    // The last stage has room for all, so adding a key there also tells whether it had it.
-    lookUp(batch, stages.length - 1);
-    last.table.touch(batch);
-    for (int i = 0; i < batch.size; i++) {
-      batch.found[i] = batch.found[i] || !last.table.add(batch.values[i]);
-      last.count += batch.found[i] ? 0 : 1;
-    }
-    for (int i = 0; i < batch.size; i++) {
-      distinct.add(batch.values[i]);
-    }
-    record(type);
   }
 
-  private void lookUp(Batch batch, int firstStages) {
-    Arrays.fill(batch.foundBefore, false);
-    for (int stage = 0; stage < firstStages; stage++) {
-      stages[stage].table.contains(batch);
-      for (int i = 0; i < batch.size; i++) {
-        batch.foundBefore[i] |= batch.found[i];
-      }
-    }
-    System.arraycopy(batch.foundBefore, 0, batch.found, 0, batch.size);
-  }
-
-  private boolean insert(long value, boolean found) {
+  private boolean insert(long value) {
     Stage last = stages[stages.length - 1];
     last.table.array().requireWritable();
-    if (!found) {
-      Stage open = last.isFull() ? grow() : last;
-      open.table.add(value);
-      open.count++;
+    if (last.isFull() && !mightContain(value)) {
+      last = grow();
     }
+    // Adding a key to a stage with room also tells whether that stage had it.
+    boolean fresh = !last.isFull() && !tables.contains(value, stages.length - 1) && tables.add(value);
+    last.count += fresh ? 1 : 0;
     distinct.add(value);
-    return !found;
+    return fresh;
+  }
+
+  private void setStages(Stage[] all) {
+    stages = all;
+    tables = new TableStack(Arrays.stream(all).map(stage -> stage.table).toArray(BloomTable[]::new));
   }
 
   private Stage grow() {
@@ -358,8 +339,9 @@ public final class ScalableBloomFilter extends HashedFilter {
     } catch (IllegalArgumentException e) {
       throw new IllegalStateException("cannot grow: " + e.getMessage(), e);
     }
-    stages = Arrays.copyOf(stages, stages.length + 1);
-    stages[stages.length - 1] = next;
+    Stage[] more = Arrays.copyOf(stages, stages.length + 1);
+    more[stages.length] = next;
+    setStages(more);
     return next;
   }
 
@@ -372,7 +354,7 @@ public final class ScalableBloomFilter extends HashedFilter {
   }
 
   private void take(List<Stage> merged, ScalableBloomFilter other) {
-    stages = merged.toArray(Stage[]::new);
+    setStages(merged.toArray(Stage[]::new));
     distinct.merge(other.distinct);
     record(other.keyType());
   }

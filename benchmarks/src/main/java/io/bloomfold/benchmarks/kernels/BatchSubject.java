@@ -20,6 +20,10 @@ final class BatchSubject extends BloomfoldSubject {
     filter.mightContain(keys.longs, found);
     filter.mightContain(keys.strings, found);
     filter.mightContain(keys.bytes, found);
+    return hits(found);
+  }
+
+  static int hits(boolean[] found) {
     int hits = 0;
     for (boolean hit : found) {
       hits += hit ? 1 : 0;

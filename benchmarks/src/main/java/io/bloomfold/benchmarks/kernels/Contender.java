@@ -23,9 +23,12 @@ public enum Contender {
   SPARK("Spark sketch"),
   GUAVA("Guava"),
   COUNTING("Bloomfold counting"),
+  COUNTING_BATCH("Bloomfold counting, batches"),
+  COUNTING_FLOOR("Floor: random reads of counters and bits"),
   COMMONS_COUNTING("commons-collections counting"),
   HADOOP_COUNTING("Hadoop counting"),
   SCALABLE("Bloomfold scalable"),
+  SCALABLE_BATCH("Bloomfold scalable, batches"),
   HADOOP_DYNAMIC("Hadoop dynamic"),
   CONCURRENT("Bloomfold concurrent"),
   GUAVA_CONCURRENT("Guava");
@@ -51,12 +54,21 @@ public enum Contender {
         var filter = CountingBloomFilter.create(keys, fpp);
         yield own(filter, filter::add, filter::mightContain).removing(filter::remove);
       }
+      case COUNTING_BATCH -> {
+        var filter = CountingBloomFilter.create(keys, fpp);
+        yield new LongBatchSubject(filter, filter::addAll, filter::removeAll);
+      }
+      case COUNTING_FLOOR -> new CountingFloor(keys, fpp);
       case COMMONS_COUNTING -> Peers.commons(keys, fpp);
       case HADOOP_COUNTING -> Peers.hadoopCounting(keys, fpp);
       case SCALABLE -> {
         // It starts at a thousandth of its keys.
         var filter = ScalableBloomFilter.create(keys / 1000, fpp);
         yield own(filter, filter::add, filter::mightContain);
+      }
+      case SCALABLE_BATCH -> {
+        var filter = ScalableBloomFilter.create(keys / 1000, fpp);
+        yield new LongBatchSubject(filter, filter::addAll, removed -> {});
       }
       case HADOOP_DYNAMIC -> Peers.hadoopDynamic(keys, fpp);
       case CONCURRENT -> {
@@ -79,11 +91,11 @@ public enum Contender {
   }
 
   boolean isFloor() {
-    return this == READ_FLOOR || this == HASH_FLOOR;
+    return this == READ_FLOOR || this == HASH_FLOOR || this == COUNTING_FLOOR;
   }
 
   boolean removes() {
-    return this == COUNTING || this == COMMONS_COUNTING || this == HADOOP_COUNTING;
+    return name().contains("COUNTING");
   }
 
   /** Returns the cycles of a million keys to measure. Slow ones are warm and steady sooner. */

@@ -35,7 +35,7 @@ abstract class Subject {
     throw new UnsupportedOperationException("this filter cannot remove keys");
   }
 
-  final void removeAll(Keys keys) {
+  void removeAll(Keys keys) {
     for (long key : keys.longs) {
       remove(key);
     }

@@ -44,6 +44,11 @@ public final class Placement {
    * fold. The lowest bit is dropped because Java 17 has only a signed multiply-high.
    */
   public long block(long hash) {
+    return block(hash, twiceBlocks);
+  }
+
+  /** Returns a hash's block, given twice the number of blocks. */
+  public static long block(long hash, long twiceBlocks) {
     return Math.multiplyHigh(hash >>> 1, twiceBlocks);
   }
 

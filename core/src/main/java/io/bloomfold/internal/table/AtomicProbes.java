@@ -5,7 +5,7 @@ import io.bloomfold.internal.kernel.Placement;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
-/** Lock-free adds and look-ups on a table that is dense, or mapped and so never changes. */
+/** Lock-free adds to a dense table. */
 public final class AtomicProbes {
   private static final VarHandle WORD = MethodHandles.arrayElementVarHandle(long[].class);
 
@@ -39,26 +39,10 @@ public final class AtomicProbes {
     return fresh;
   }
 
-  public static boolean contains(BloomTable table, long value) {
-    long[] words = table.array().dense();
-    if (words == null) {
-      return table.contains(value);
-    }
-    return lastIncomplete(words, table.placement(), table.placement().first(value)) < 0;
-  }
-
   /** ORs a slice into one that other threads are changing. */
   public static void or(Slice target, Slice other) {
     for (int i = 0; i < target.length; i++) {
       or(target.words, target.offset + i, other.words[other.offset + i]);
-    }
-  }
-
-  /** Starts loading the first blocks of a batch. */
-  public static void touch(BloomTable table, Batch batch) {
-    long[] words = table.array().dense();
-    if (words != null) {
-      batch.locate(table.placement(), 0, words);
     }
   }
 

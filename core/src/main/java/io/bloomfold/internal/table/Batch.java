@@ -19,9 +19,6 @@ public final class Batch {
   /** The answers of a look-up. */
   public final boolean[] found;
 
-  /** Gathers the answers of several tables. */
-  public final boolean[] foundBefore;
-
   public int size;
 
   final long[] hashes;
@@ -36,7 +33,6 @@ public final class Batch {
     int capacity = Math.min(CAPACITY, keys);
     values = new long[capacity];
     found = new boolean[capacity];
-    foundBefore = new boolean[capacity];
     hashes = new long[capacity];
     offsets = new int[capacity];
     passed = new boolean[capacity];

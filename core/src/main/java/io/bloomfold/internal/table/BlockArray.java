@@ -31,6 +31,9 @@ public final class BlockArray {
   /** At one set bit in this many words, sparse adds have cost as much as allocating the array. */
   private static final int WORDS_PER_SPARSE_BIT = 256;
 
+  /** Up to 2 MiB, loading blocks ahead of their use costs more than it saves. */
+  private static final int CACHED_WORDS = 1 << 18;
+
   private final long blocks;
 
   // Exactly one of the next fields is set.
@@ -85,6 +88,11 @@ public final class BlockArray {
 
   static int offset(long block) {
     return PADDING + (int) block * Block.WORDS;
+  }
+
+  /** Returns whether words are too many for a core's cache, so that a batch should load ahead. */
+  static boolean isLarge(long[] words) {
+    return words.length > CACHED_WORDS;
   }
 
   public boolean isDense() {

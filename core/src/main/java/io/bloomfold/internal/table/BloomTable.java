@@ -35,7 +35,7 @@ public record BloomTable(Placement placement, BlockArray array) {
 
   public void add(Batch batch) {
     long[] words = array.dense();
-    if (words == null) {
+    if (words == null || !BlockArray.isLarge(words)) {
       for (int i = 0; i < batch.size; i++) {
         add(batch.values[i]);
       }
@@ -50,7 +50,7 @@ public record BloomTable(Placement placement, BlockArray array) {
   /** Starts loading every block of a batch's keys. */
   public void touch(Batch batch) {
     long[] words = array.dense();
-    for (int round = 0; words != null && round < placement.rounds(); round++) {
+    for (int round = 0; words != null && BlockArray.isLarge(words) && round < placement.rounds(); round++) {
       batch.locate(placement, round, words);
     }
   }
@@ -58,7 +58,7 @@ public record BloomTable(Placement placement, BlockArray array) {
   /** Answers in {@link Batch#found}. */
   public void contains(Batch batch) {
     long[] words = array.dense();
-    if (words == null) {
+    if (words == null || !BlockArray.isLarge(words)) {
       for (int i = 0; i < batch.size; i++) {
         batch.found[i] = contains(batch.values[i]);
       }
@@ -84,7 +84,7 @@ public record BloomTable(Placement placement, BlockArray array) {
     return fresh;
   }
 
-  private boolean containsLaterRounds(long[] words, long first) {
+  boolean containsLaterRounds(long[] words, long first) {
     for (int round = 1; round < placement.rounds(); round++) {
       long hash = Placement.round(first, round);
       if (!Kernels.ACTIVE.test(words, offset(hash), (int) hash)) {

@@ -40,6 +40,9 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
   /** What a task adds to bitmaps before it sends them: scattered keys take 300 bytes each. */
   private static final int BITMAP_PORTION_KEYS = 1 << 18;
 
+  /** For a smaller filter, balanced tasks are worth more than a smaller shuffle. */
+  private static final long LEAST_BYTES_TO_COALESCE = 8 << 20;
+
   /** Runs jobs that need the keys' statistics. The input is read once for all of them. */
   public <T> T counted(Function<KeyStats, T> jobs) {
     values.persist(StorageLevel.MEMORY_AND_DISK());
@@ -61,7 +64,7 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
     long fetches = recipe.storedBytes() / DriverCollector.bytes(context, recipe.storedBytes()) + 1;
     Shards shards = Shards.of(recipe, Math.max(context.defaultParallelism(), fetches));
     JavaPairRDD<Integer, long[]> pieces =
-        values
+        inTasks(recipe)
             .mapPartitions(chunks -> new PortionIterator<>(chunks, rest -> emit(rest, shards)))
             .mapToPair(piece -> new Tuple2<>(shards.shardOf(piece), piece));
     JavaRDD<long[]> slices =
@@ -122,6 +125,18 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
         values
             .mapPartitions(KeyRdd::statsOfPartition)
             .treeReduce((one, other) -> new KeyStats(one).merge(new KeyStats(other)).toBytes()));
+  }
+
+  /**
+   * Gives each core one task, if a filter for each is at most half of the keys' hashes. That holds
+   * for a few cores only. A cluster's may be more a moment later, so it keeps its tasks.
+   */
+  private JavaRDD<long[]> inTasks(Recipe recipe) {
+    int cores = values.context().defaultParallelism();
+    long hashBytes = recipe.shape().expectedKeys() * recipe.shape().rounds() * Long.BYTES;
+    boolean pays = values.context().isLocal() && recipe.storedBytes() >= LEAST_BYTES_TO_COALESCE
+        && 2 * cores * recipe.storedBytes() <= hashBytes && 2 * recipe.storedBytes() <= MemoryLimits.taskBytes();
+    return pays ? values.coalesce(cores) : values;
   }
 
   private static Iterator<byte[]> statsOfPartition(Iterator<long[]> chunks) {
