@@ -10,9 +10,9 @@ import io.bloomfold.internal.table.Batch;
 import io.bloomfold.internal.table.BloomTable;
 import io.bloomfold.internal.table.Slice;
 import java.io.IOException;
-import java.lang.invoke.VarHandle;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.invoke.VarHandle;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 

@@ -79,10 +79,13 @@ final class Internals implements Access {
 
   @Override
   public void addHashes(ScalableBloomFilter filter, long[] hashes, int count, boolean[] found) {
-    KeyBatches.of(hashes).first(count).forEach((batch, done) -> {
-      filter.insert(batch, KeyType.BYTES);
-      System.arraycopy(batch.found, 0, found, done, batch.size);
-    });
+    KeyBatches.of(hashes)
+        .first(count)
+        .forEach(
+            (batch, done) -> {
+              filter.insert(batch, KeyType.BYTES);
+              System.arraycopy(batch.found, 0, found, done, batch.size);
+            });
   }
 
   @Override

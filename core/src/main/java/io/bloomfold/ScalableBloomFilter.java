@@ -11,9 +11,9 @@ import io.bloomfold.internal.kernel.Block;
 import io.bloomfold.internal.sizing.DistinctCounter;
 import io.bloomfold.internal.table.Batch;
 import io.bloomfold.internal.table.BlockArray;
+import io.bloomfold.internal.table.BloomTable;
 import io.bloomfold.internal.table.Estimates;
 import io.bloomfold.internal.table.Slice;
-import io.bloomfold.internal.table.BloomTable;
 import io.bloomfold.internal.table.TableStack;
 import java.io.IOException;
 import java.io.InputStream;
@@ -321,7 +321,8 @@ public final class ScalableBloomFilter extends HashedFilter {
       last = grow();
     }
     // Adding a key to a stage with room also tells whether that stage had it.
-    boolean fresh = !last.isFull() && !tables.contains(value, stages.length - 1) && tables.add(value);
+    boolean fresh =
+        !last.isFull() && !tables.contains(value, stages.length - 1) && tables.add(value);
     last.count += fresh ? 1 : 0;
     distinct.add(value);
     return fresh;
@@ -329,7 +330,8 @@ public final class ScalableBloomFilter extends HashedFilter {
 
   private void setStages(Stage[] all) {
     stages = all;
-    tables = new TableStack(Arrays.stream(all).map(stage -> stage.table).toArray(BloomTable[]::new));
+    tables =
+        new TableStack(Arrays.stream(all).map(stage -> stage.table).toArray(BloomTable[]::new));
   }
 
   private Stage grow() {

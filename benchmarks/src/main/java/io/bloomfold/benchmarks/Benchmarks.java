@@ -1,8 +1,6 @@
 package io.bloomfold.benchmarks;
 
 import io.bloomfold.benchmarks.commands.CommandBenchmark;
-
-
 import io.bloomfold.benchmarks.hadoop.MapReduceBenchmark;
 import io.bloomfold.benchmarks.hadoop.WritableBenchmark;
 import io.bloomfold.benchmarks.kernels.Contender;
@@ -77,7 +75,7 @@ public final class Benchmarks implements Callable<Integer> {
     suites.put("hashes", HashBenchmark::run);
     suites.put("storage", StorageBenchmark::run);
     suites.put("dedup-command", CommandBenchmark::run);
- suites.put("dedup-command-large", CommandBenchmark::runLarge);
+    suites.put("dedup-command-large", CommandBenchmark::runLarge);
     suites.put("build", turns -> BuildBenchmark.run(turns, 8));
     suites.put("build-200", turns -> BuildBenchmark.run(turns, 200));
     suites.put("join", JoinBenchmark::run);

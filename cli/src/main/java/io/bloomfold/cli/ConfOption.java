@@ -1,7 +1,6 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.hadoop.internal.files.LocalDefaults;
-
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
@@ -23,7 +22,8 @@ final class ConfOption {
 
   /** Returns whether any setting is one of Spark's own. */
   boolean anyForSpark() {
-    return given.keySet().stream().anyMatch(key -> key.startsWith("spark.") && !key.startsWith("spark.hadoop."));
+    return given.keySet().stream()
+        .anyMatch(key -> key.startsWith("spark.") && !key.startsWith("spark.hadoop."));
   }
 
   SparkConf sparkConf() {
@@ -35,8 +35,11 @@ final class ConfOption {
 
   /** Returns the settings that a session will have, so that paths can be checked before it. */
   Configuration hadoopConf() {
-    boolean customized = anyGiven() || ConfOption.class.getResource("/core-site.xml") != null
-        || System.getProperties().stringPropertyNames().stream().anyMatch(name -> name.startsWith("spark."));
+    boolean customized =
+        anyGiven()
+            || ConfOption.class.getResource("/core-site.xml") != null
+            || System.getProperties().stringPropertyNames().stream()
+                .anyMatch(name -> name.startsWith("spark."));
     return customized ? SparkHadoopUtil.get().newConfiguration(sparkConf()) : new LocalDefaults();
   }
 }

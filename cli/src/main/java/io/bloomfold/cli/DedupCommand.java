@@ -1,39 +1,53 @@
 package io.bloomfold.cli;
-import io.bloomfold.hadoop.internal.state.model.Run;
 
-import java.util.List;
-import picocli.CommandLine.ParameterException;
-import io.bloomfold.cli.internal.local.Machine;
-import java.util.ArrayList;
-import io.bloomfold.hadoop.internal.files.Locations;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Command;
-import io.bloomfold.internal.Health;
-import picocli.CommandLine.Parameters;
-import org.jspecify.annotations.Nullable;
-import org.apache.hadoop.conf.Configuration;
 import io.bloomfold.cli.internal.formats.Format;
-import picocli.CommandLine.Option;
+import io.bloomfold.cli.internal.local.Machine;
 import io.bloomfold.cli.internal.tables.Table;
+import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.internal.Health;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "dedup", description = {
-  "Write one row for each distinct key, or, with --state, for each that no earlier run saw.",
-  "Local text files keep the first row of each key, in order. Anything else, and --master, runs on Spark."})
+@Command(
+    name = "dedup",
+    description = {
+      "Write one row for each distinct key, or, with --state, for each that no earlier run saw.",
+      "Local text files keep the first row of each key, in order. Anything else, and --master, runs on Spark."
+    })
 final class DedupCommand extends Subcommand {
-  @Parameters(paramLabel = "INPUT", description = KeyOptions.INPUTS + " None, or -, is standard input.")
+  @Parameters(
+      paramLabel = "INPUT",
+      description = KeyOptions.INPUTS + " None, or -, is standard input.")
   private List<String> inputs = new ArrayList<>();
 
-  @Option(names = "--state", paramLabel = "DIR", description = "Remembers keys from run to run. It is created if need be.")
+  @Option(
+      names = "--state",
+      paramLabel = "DIR",
+      description = "Remembers keys from run to run. It is created if need be.")
   private @Nullable String state;
 
-  @Option(names = "--append", description = "Add the new rows' files to those in OUTPUT, exactly once. Needs --state.")
+  @Option(
+      names = "--append",
+      description = "Add the new rows' files to those in OUTPUT, exactly once. Needs --state.")
   private boolean append;
 
-  @Option(names = "--table", description = "With --append, OUTPUT names an Iceberg or Delta table. INPUT must be Parquet.")
+  @Option(
+      names = "--table",
+      description = "With --append, OUTPUT names an Iceberg or Delta table. INPUT must be Parquet.")
   private boolean toTable;
 
-  @Option(names = "--dry-run", description = "Write the rows that are new to the state, and record nothing.")
+  @Option(
+      names = "--dry-run",
+      description = "Write the rows that are new to the state, and record nothing.")
   private boolean dryRun;
 
   @Mixin private StateOptions kept = new StateOptions();
@@ -44,7 +58,9 @@ final class DedupCommand extends Subcommand {
   void run() throws IOException {
     kept.check();
     if (append && (state == null || dryRun || !output.isAppendable())) {
-      throw new ParameterException(spec.commandLine(), "--append needs --state and a directory, and excludes --overwrite and --dry-run");
+      throw new ParameterException(
+          spec.commandLine(),
+          "--append needs --state and a directory, and excludes --overwrite and --dry-run");
     } else if (toTable && !append) {
       throw new ParameterException(spec.commandLine(), "--table needs --append");
     } else if (state == null) {
@@ -58,9 +74,13 @@ final class DedupCommand extends Subcommand {
       output.requireFree(key.hadoopConf());
     }
     try (PipeCopies copies = new PipeCopies()) {
-      List<String> files = key.asksForSpark() ? named : copies.of(named, machine.temporary(), console);
+      List<String> files =
+          key.asksForSpark() ? named : copies.of(named, machine.temporary(), console);
       Table table = key.table(files, state, console);
-      DedupJob job = isLocal(table) ? new DedupHere(table, key, output, machine, console) : new DedupOnSpark(files, table, key, output, console);
+      DedupJob job =
+          isLocal(table)
+              ? new DedupHere(table, key, output, machine, console)
+              : new DedupOnSpark(files, table, key, output, console);
       if (state == null) {
         describe(job.distinct(), summary);
       } else if (dryRun) {
@@ -74,24 +94,39 @@ final class DedupCommand extends Subcommand {
 
   private boolean isLocal(Table table) throws IOException {
     Configuration conf = table.input().conf();
-    return !key.asksForSpark() && !toTable && table.isLocalText() && output.isLocal(conf) && (state == null || Locations.isLocal(Locations.parse(state, conf)));
+    return !key.asksForSpark()
+        && !toTable
+        && table.isLocalText()
+        && output.isLocal(conf)
+        && (state == null || Locations.isLocal(Locations.parse(state, conf)));
   }
 
-  private DedupJob.Recorded newRows(DedupJob job, Table table, String directory) throws IOException {
+  private DedupJob.Recorded newRows(DedupJob job, Table table, String directory)
+      throws IOException {
     if (!toTable) {
       output.check(console, table);
     } else if (table.format() != Format.PARQUET) {
-      throw new IOException("--table needs Parquet, whose columns have types; " + table.name() + " is text");
+      throw new IOException(
+          "--table needs Parquet, whose columns have types; " + table.name() + " is text");
     }
     try {
-      return job.newRows(directory, kept, toTable ? DedupJob.Delivery.APPEND_TO_TABLE : append ? DedupJob.Delivery.APPEND_FILES : DedupJob.Delivery.NEW_OUTPUT);
+      return job.newRows(
+          directory,
+          kept,
+          toTable
+              ? DedupJob.Delivery.APPEND_TO_TABLE
+              : append ? DedupJob.Delivery.APPEND_FILES : DedupJob.Delivery.NEW_OUTPUT);
     } catch (ClosedOutput e) {
-      throw new IOException("standard output was closed early, so the state has not recorded this run", e);
+      throw new IOException(
+          "standard output was closed early, so the state has not recorded this run", e);
     }
   }
 
   private void describe(DedupJob.Distinct done, Summary summary) {
-    summary.put("rows in", done.rowsIn()).put("rows out", done.rowsOut()).put("duplicates", done.rowsIn() - done.rowsOut());
+    summary
+        .put("rows in", done.rowsIn())
+        .put("rows out", done.rowsOut())
+        .put("duplicates", done.rowsIn() - done.rowsOut());
     key.describeOddRows(summary, done.keyless(), done.unparsed());
     summary.share("skipped the shuffle", done.skipped(), done.rowsIn() - done.keyless());
   }
@@ -99,13 +134,20 @@ final class DedupCommand extends Subcommand {
   private void describe(DedupJob.Recorded run, Summary summary) {
     Run.Counts counts = run.counts();
     long out = counts.newRows() + counts.keyless();
-    summary.put("run", run.id() + (run.finishedEarlier() ? ", finished earlier; nothing was changed" : ""));
+    summary.put(
+        "run", run.id() + (run.finishedEarlier() ? ", finished earlier; nothing was changed" : ""));
     summary.put("rows in", counts.rows()).put("rows out", out);
-    summary.put("duplicates", counts.rows() - out - counts.seenBefore()).put("seen before", counts.seenBefore());
+    summary
+        .put("duplicates", counts.rows() - out - counts.seenBefore())
+        .put("seen before", counts.seenBefore());
     key.describeOddRows(summary, counts.keyless(), counts.unparsed());
     if (kept.isApproximate()) {
       summary.put("expected lost", Health.format(counts.expectedLost()));
     }
-    summary.put("state's traffic", "%s requests, %s bytes read, %s written".formatted(run.traffic().requests(), run.traffic().bytesRead(), run.traffic().bytesWritten()));
+    summary.put(
+        "state's traffic",
+        "%s requests, %s bytes read, %s written"
+            .formatted(
+                run.traffic().requests(), run.traffic().bytesRead(), run.traffic().bytesWritten()));
   }
 }

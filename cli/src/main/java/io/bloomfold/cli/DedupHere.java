@@ -1,20 +1,22 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.cli.internal.local.LocalDedup;
-import org.apache.hadoop.fs.FileStatus;
-import io.bloomfold.hadoop.internal.state.Engine;
-import io.bloomfold.hadoop.internal.files.Output;
-import io.bloomfold.hadoop.internal.state.StateRun;
 import io.bloomfold.cli.internal.local.LocalBatch;
+import io.bloomfold.cli.internal.local.LocalDedup;
 import io.bloomfold.cli.internal.local.Machine;
-import io.bloomfold.hadoop.internal.state.DirectoryTable;
 import io.bloomfold.cli.internal.tables.Table;
-import java.io.IOException;
+import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.state.Batch;
+import io.bloomfold.hadoop.internal.state.DirectoryTable;
+import io.bloomfold.hadoop.internal.state.Engine;
+import io.bloomfold.hadoop.internal.state.StateRun;
 import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
+import java.io.IOException;
+import org.apache.hadoop.fs.FileStatus;
 
 /** Dedup of local text files by this JVM alone. */
-record DedupHere(Table table, KeyOptions key, OutputOptions output, Machine machine, Console console) implements DedupJob {
+record DedupHere(
+    Table table, KeyOptions key, OutputOptions output, Machine machine, Console console)
+    implements DedupJob {
   private static final int READS = 3;
 
   private interface Work<T> {
@@ -24,44 +26,61 @@ record DedupHere(Table table, KeyOptions key, OutputOptions output, Machine mach
   @Override
   public Distinct distinct() throws IOException {
     output.check(console, table);
-    return watched(() -> {
-      try (Output written = output.unopened(console, table).closedByCaller().open()) {
-        LocalDedup dedup = new LocalDedup(key.local(table, machine.cores()), key.rules(), machine);
-        LocalDedup.Result result = dedup.keepFirsts();
-        Batch.Totals in = result.totals();
-        long out = dedup.write(written.draft(), output.isStandard());
-        written.publish();
-        return new Distinct(in.rows(), out, in.keyless(), in.unparsed(), in.rows() - in.keyless() - result.compared());
-      }
-    });
+    return watched(
+        () -> {
+          try (Output written = output.unopened(console, table).closedByCaller().open()) {
+            LocalDedup dedup =
+                new LocalDedup(key.local(table, machine.cores()), key.rules(), machine);
+            LocalDedup.Result result = dedup.keepFirsts();
+            Batch.Totals in = result.totals();
+            long out = dedup.write(written.draft(), output.isStandard());
+            written.publish();
+            return new Distinct(
+                in.rows(),
+                out,
+                in.keyless(),
+                in.unparsed(),
+                in.rows() - in.keyless() - result.compared());
+          }
+        });
   }
 
   @Override
   public long ask(String state, StateOptions kept) throws IOException {
     output.check(console, table);
-    return watched(() -> {
-      try (Output written = output.unopened(console, table).closedByCaller().open()) {
-        LocalBatch batch = batch(kept);
-        run(state, kept, batch).ask();
-        long rows = batch.write(written.draft(), output.isStandard());
-        written.publish();
-        return rows;
-      }
-    });
+    return watched(
+        () -> {
+          try (Output written = output.unopened(console, table).closedByCaller().open()) {
+            LocalBatch batch = batch(kept);
+            run(state, kept, batch).ask();
+            long rows = batch.write(written.draft(), output.isStandard());
+            written.publish();
+            return rows;
+          }
+        });
   }
 
   @Override
   public Recorded newRows(String state, StateOptions kept, Delivery delivery) throws IOException {
-    StateRun.Result result = watched(() -> {
-      LocalBatch batch = batch(kept);
-      StateRun run = run(state, kept, batch);
-      if (delivery == Delivery.APPEND_FILES) {
-        return run.append(new DirectoryTable(output.target(table), table.input().conf(), (decided, draft) -> batch.write(draft, false)), keys -> run.options().batchId());
-      }
-      Output written = output.unopened(console, table).closedByCaller();
-      return run.publish(written, decided -> batch.write(written.draft(), output.isStandard()));
-    });
-    return new Recorded(result.run().id(), result.finishedEarlier(), result.run().counts(), result.run().traffic());
+    StateRun.Result result =
+        watched(
+            () -> {
+              LocalBatch batch = batch(kept);
+              StateRun run = run(state, kept, batch);
+              if (delivery == Delivery.APPEND_FILES) {
+                return run.append(
+                    new DirectoryTable(
+                        output.target(table),
+                        table.input().conf(),
+                        (decided, draft) -> batch.write(draft, false)),
+                    keys -> run.options().batchId());
+              }
+              Output written = output.unopened(console, table).closedByCaller();
+              return run.publish(
+                  written, decided -> batch.write(written.draft(), output.isStandard()));
+            });
+    return new Recorded(
+        result.run().id(), result.finishedEarlier(), result.run().counts(), result.run().traffic());
   }
 
   private LocalBatch batch(StateOptions kept) throws IOException {
@@ -69,14 +88,19 @@ record DedupHere(Table table, KeyOptions key, OutputOptions output, Machine mach
   }
 
   private StateRun run(String state, StateOptions kept, LocalBatch batch) throws IOException {
-    return new StateRun(DirectoryStore.at(state, table.input().conf()), Engine.local(), batch, kept.forRun(console));
+    return new StateRun(
+        DirectoryStore.at(state, table.input().conf()),
+        Engine.local(),
+        batch,
+        kept.forRun(console));
   }
 
   /** Does work with a progress bar, and lets it clear up after itself on a signal. */
   @SuppressWarnings("try") // The two only have to be closed.
   private <T> T watched(Work<T> work) throws IOException {
     long bytes = READS * table.input().files().stream().mapToLong(FileStatus::getLen).sum();
-    try (Unwinding unwinding = new Unwinding(); ProgressBar bar = new ProgressBar(bytes, console)) {
+    try (Unwinding unwinding = new Unwinding();
+        ProgressBar bar = new ProgressBar(bytes, console)) {
       return work.run();
     }
   }

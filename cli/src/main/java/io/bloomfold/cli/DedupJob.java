@@ -1,7 +1,7 @@
 package io.bloomfold.cli;
-import io.bloomfold.hadoop.internal.state.model.Run;
 
 import io.bloomfold.hadoop.internal.state.keys.Traffic;
+import io.bloomfold.hadoop.internal.state.model.Run;
 import java.io.IOException;
 
 /** The work of {@code dedup} on one table, wherever it runs. */

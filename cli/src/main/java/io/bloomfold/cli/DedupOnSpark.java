@@ -1,31 +1,33 @@
 package io.bloomfold.cli;
-import io.bloomfold.hadoop.internal.state.model.Run;
 
-import org.apache.hadoop.fs.Path;
-import io.bloomfold.spark.DedupResult;
-import org.apache.spark.sql.Dataset;
-import io.bloomfold.cli.internal.tables.Table;
-import org.apache.spark.sql.catalyst.plans.logical.Distinct;
-import io.bloomfold.spark.DedupRun;
-import io.bloomfold.cli.internal.tables.PartFiles;
-import io.bloomfold.spark.DedupOptions;
-import io.bloomfold.hadoop.internal.files.Output;
-import io.bloomfold.spark.UrlRules;
-import io.bloomfold.spark.Dedup;
-import java.util.List;
-import org.apache.spark.sql.SparkSession;
 import io.bloomfold.cli.internal.tables.KeyedTable;
-import java.io.IOException;
-import org.apache.spark.sql.Row;
+import io.bloomfold.cli.internal.tables.PartFiles;
+import io.bloomfold.cli.internal.tables.Table;
+import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.state.keys.Traffic;
+import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.spark.Dedup;
+import io.bloomfold.spark.DedupOptions;
+import io.bloomfold.spark.DedupResult;
+import io.bloomfold.spark.DedupRun;
 import io.bloomfold.spark.DedupState;
+import io.bloomfold.spark.UrlRules;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.Distinct;
 
 /**
  * Dedup through the connector.
  *
  * @param inputs as the user named them
  */
-record DedupOnSpark(List<String> inputs, Table table, KeyOptions key, OutputOptions output, Console console) implements DedupJob {
+record DedupOnSpark(
+    List<String> inputs, Table table, KeyOptions key, OutputOptions output, Console console)
+    implements DedupJob {
   @Override
   public Distinct distinct() throws IOException {
     try (Output written = output.open(console, table)) {
@@ -34,11 +36,21 @@ record DedupOnSpark(List<String> inputs, Table table, KeyOptions key, OutputOpti
         KeyedTable keyed = key.keyed(spark, table, false);
         UrlRules rules = key.rules();
         DedupOptions compared = DedupOptions.defaults().keepingEmptyKeys();
-        DedupResult<Row> result = Dedup.plan(keyed.rows(), rules == null ? compared : compared.withUrlRules(rules), keyed.keyNames());
+        DedupResult<Row> result =
+            Dedup.plan(
+                keyed.rows(),
+                rules == null ? compared : compared.withUrlRules(rules),
+                keyed.keyNames());
         keyed.requireRows(result.rowsIn());
         long out = write(result.rows(), written.draft(), keyed);
         requireBalance(result.rowsIn(), out, result.duplicates());
-        done = new Distinct(result.rowsIn(), out, result.keylessRows(), result.unparsedUrls(), result.skippedRows());
+        done =
+            new Distinct(
+                result.rowsIn(),
+                out,
+                result.keylessRows(),
+                result.unparsedUrls(),
+                result.skippedRows());
       }
       written.publish();
       return done;
@@ -51,7 +63,12 @@ record DedupOnSpark(List<String> inputs, Table table, KeyOptions key, OutputOpti
       long rows;
       try (SparkSession spark = key.start(console)) {
         KeyedTable keyed = key.keyed(spark, table, true);
-        rows = write(key.applyTo(kept.open(spark, state), console).newRows(keyed.rows(), keyed.keyNames()), written.draft(), keyed);
+        rows =
+            write(
+                key.applyTo(kept.open(spark, state), console)
+                    .newRows(keyed.rows(), keyed.keyNames()),
+                written.draft(),
+                keyed);
       }
       written.publish();
       return rows;
@@ -65,24 +82,38 @@ record DedupOnSpark(List<String> inputs, Table table, KeyOptions key, OutputOpti
       DedupState seen = key.applyTo(kept.open(spark, state), console);
       if (delivery == Delivery.APPEND_TO_TABLE) {
         // A table takes values in Spark's own types, which are not those that carry them to a file.
-        run = seen.appendNewRows(spark.read().parquet(inputs.toArray(String[]::new)), output.table(), key.names());
+        run =
+            seen.appendNewRows(
+                spark.read().parquet(inputs.toArray(String[]::new)), output.table(), key.names());
       } else {
         KeyedTable keyed = key.keyed(spark, table, true);
-        run = output.newRows(seen, keyed, writer(keyed), delivery == Delivery.APPEND_FILES, console);
+        run =
+            output.newRows(seen, keyed, writer(keyed), delivery == Delivery.APPEND_FILES, console);
       }
     }
-    return new Recorded(run.id(), run.finishedEarlier(),
-        new Run.Counts(run.rowsIn(), run.newRows(), run.seenBefore(), run.keylessRows(), run.unparsedUrls(), run.expectedLost()),
+    return new Recorded(
+        run.id(),
+        run.finishedEarlier(),
+        new Run.Counts(
+            run.rowsIn(),
+            run.newRows(),
+            run.seenBefore(),
+            run.keylessRows(),
+            run.unparsedUrls(),
+            run.expectedLost()),
         new Traffic(run.storeRequests(), run.bytesRead(), run.bytesWritten()));
   }
 
   private long write(Dataset<Row> rows, Path draft, KeyedTable keyed) throws IOException {
-    return new PartFiles(draft, output.isStandard(), table).write(keyed.asStored(rows), keyed.schema());
+    return new PartFiles(draft, output.isStandard(), table)
+        .write(keyed.asStored(rows), keyed.schema());
   }
 
   private static void requireBalance(long in, long out, long dropped) throws IOException {
     if (in != out + dropped) {
-      throw new IOException("%s rows were read, but %s written and %s dropped as repeats; the output was discarded".formatted(in, out, dropped));
+      throw new IOException(
+          "%s rows were read, but %s written and %s dropped as repeats; the output was discarded"
+              .formatted(in, out, dropped));
     }
   }
 

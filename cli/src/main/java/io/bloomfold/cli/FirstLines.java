@@ -1,18 +1,18 @@
 package io.bloomfold.cli;
 
-import java.util.concurrent.CompletableFuture;
-import java.io.Flushable;
-import org.apache.hadoop.util.functional.FutureIO;
-import io.bloomfold.internal.lines.LineReader;
-import io.bloomfold.internal.Access;
-import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.KeyHash;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.Future;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutorService;
+import io.bloomfold.ScalableBloomFilter;
+import io.bloomfold.internal.Access;
+import io.bloomfold.internal.lines.LineReader;
+import java.io.Flushable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.apache.hadoop.util.functional.FutureIO;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Prints each line that a scalable filter has not seen. The caller's thread gathers and hashes a
@@ -23,7 +23,8 @@ final class FirstLines implements Flushable, AutoCloseable {
   private static final long LEAST_INITIAL_KEYS = 1_500_000;
 
   /** A large input may still have few different lines. */
-  private static final long MOST_INITIAL_KEYS = Math.min(50_000_000, Runtime.getRuntime().maxMemory() / 32);
+  private static final long MOST_INITIAL_KEYS =
+      Math.min(50_000_000, Runtime.getRuntime().maxMemory() / 32);
 
   private final ExecutorService printer = Executors.newSingleThreadExecutor();
   private final double fpp;
@@ -67,9 +68,11 @@ final class FirstLines implements Flushable, AutoCloseable {
   }
 
   void add(LineReader line) throws IOException {
-    if (filling.lines == Chunk.LINES || line.length() >= filling.text.length - filling.starts[filling.lines]) {
+    if (filling.lines == Chunk.LINES
+        || line.length() >= filling.text.length - filling.starts[filling.lines]) {
       handOver();
-      filling.text = line.length() < filling.text.length ? filling.text : new byte[line.length() + 1];
+      filling.text =
+          line.length() < filling.text.length ? filling.text : new byte[line.length() + 1];
     }
     Chunk chunk = filling;
     int start = chunk.starts[chunk.lines];
@@ -100,7 +103,9 @@ final class FirstLines implements Flushable, AutoCloseable {
     if (full.lines > 0) {
       if (seen == null) {
         long lines = (long) (1.05 * inputBytes * full.lines / full.starts[full.lines]);
-        seen = ScalableBloomFilter.create(Math.max(LEAST_INITIAL_KEYS, Math.min(MOST_INITIAL_KEYS, lines)), fpp);
+        seen =
+            ScalableBloomFilter.create(
+                Math.max(LEAST_INITIAL_KEYS, Math.min(MOST_INITIAL_KEYS, lines)), fpp);
       }
       ScalableBloomFilter filter = seen;
       filling = awaitPrinted();

@@ -1,22 +1,21 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.hadoop.internal.state.model.Settings;
-import io.bloomfold.hadoop.internal.state.KeyRules;
+import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.local.LocalBatch;
 import io.bloomfold.cli.internal.local.Machine;
-import io.bloomfold.hadoop.internal.state.Mode;
-import org.apache.hadoop.conf.Configuration;
-import io.bloomfold.cli.internal.tables.LocalTable;
-
-import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.tables.KeyedTable;
+import io.bloomfold.cli.internal.tables.LocalTable;
 import io.bloomfold.cli.internal.tables.Table;
 import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.state.KeyRules;
+import io.bloomfold.hadoop.internal.state.Mode;
+import io.bloomfold.hadoop.internal.state.model.Settings;
 import io.bloomfold.spark.DedupState;
 import io.bloomfold.spark.UrlRules;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -83,8 +82,14 @@ final class KeyOptions {
   /** Returns a table as a batch whose keys are compared as these options say. */
   LocalBatch batch(LocalTable table, Mode mode, Machine machine) {
     UrlRules rules = rules();
-    return new LocalBatch(table, new KeyRules(mode, rules == null ? Settings.NO_RULES : rules.name(), rules != null && !urls.namesVersion()),
-        name -> name.startsWith("v1") ? urls.withSwitches(UrlRules.v1()) : rules, machine);
+    return new LocalBatch(
+        table,
+        new KeyRules(
+            mode,
+            rules == null ? Settings.NO_RULES : rules.name(),
+            rules != null && !urls.namesVersion()),
+        name -> name.startsWith("v1") ? urls.withSwitches(UrlRules.v1()) : rules,
+        machine);
   }
 
   SparkSession start(Console console) {

@@ -18,7 +18,6 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 
 /**
@@ -49,7 +48,7 @@ final class Lines {
   }
 
   private final List<Input> inputs = new ArrayList<>();
- private long knownBytes;
+  private long knownBytes;
 
   /**
    * Finds every input first, so that a missing one stops the command before it has done anything.
@@ -61,12 +60,12 @@ final class Lines {
         inputs.add(flush -> new LineReader(flushing(console.in(), flush), "standard input"));
       } else if (file.exists() && !file.isDirectory() && !Compression.isCompressed(argument)) {
         knownBytes += file.length();
- // This covers pipes, and spares the usual case the second that Hadoop takes to start.
+        // This covers pipes, and spares the usual case the second that Hadoop takes to start.
         inputs.add(flush -> new LineReader(flushing(new FileInputStream(file), flush), argument));
       } else {
         InputFiles found = new InputFiles(List.of(argument), new ConfOption().hadoopConf());
         for (FileStatus one : found.files()) {
- knownBytes += one.getLen();
+          knownBytes += one.getLen();
           inputs.add(flush -> LineSplit.of(one, 0, one.getLen()).open(found.conf()));
         }
       }
@@ -74,9 +73,11 @@ final class Lines {
   }
 
   /** Returns the size of those inputs that are files. */
- long knownBytes() { return knownBytes; }
+  long knownBytes() {
+    return knownBytes;
+  }
 
-/** Hands on the lines' values in chunks. */
+  /** Hands on the lines' values in chunks. */
   void forEachChunk(LineKey key, ChunkAction action) throws IOException {
     forEachChunk(key, line -> true, action);
   }
@@ -132,7 +133,11 @@ final class Lines {
       @Override
       public int read(byte[] bytes, int offset, int length) throws IOException {
         boolean mayWait = stream.available() == 0;
-        try { if (mayWait) { output.flush(); } } catch (IOException e) {
+        try {
+          if (mayWait) {
+            output.flush();
+          }
+        } catch (IOException e) {
           // Keeps the reader from blaming its input.
           throw new UncheckedIOException(e);
         }

@@ -21,9 +21,23 @@ import picocli.CommandLine.ScopeType;
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT)
 public final class Main {
-  private static final List<Class<? extends Subcommand>> COMMANDS = List.of(
-      DedupCommand.class, StateCommand.class, JoinCommand.class, BuildCommand.class, QueryCommand.class, AddCommand.class, RemoveCommand.class, MergeCommand.class,
-      UniqCommand.class, InspectCommand.class, SizeCommand.class, ExportCommand.class, ImportCommand.class, ClasspathCommand.class, CompletionCommand.class);
+  private static final List<Class<? extends Subcommand>> COMMANDS =
+      List.of(
+          DedupCommand.class,
+          StateCommand.class,
+          JoinCommand.class,
+          BuildCommand.class,
+          QueryCommand.class,
+          AddCommand.class,
+          RemoveCommand.class,
+          MergeCommand.class,
+          UniqCommand.class,
+          InspectCommand.class,
+          SizeCommand.class,
+          ExportCommand.class,
+          ImportCommand.class,
+          ClasspathCommand.class,
+          CompletionCommand.class);
 
   @Option(
       names = "--verbose",
@@ -50,7 +64,7 @@ public final class Main {
     Main main = new Main();
     CommandLine line = new CommandLine(main);
     needed(arguments).forEach(line::addSubcommand);
- line.getSubcommands().values().forEach(each -> each.<Subcommand>getCommand().console = console);
+    line.getSubcommands().values().forEach(each -> each.<Subcommand>getCommand().console = console);
     line
 
         // A file's name may start with "@".
@@ -76,7 +90,9 @@ public final class Main {
   /** Reading the options of every command would take a tenth of a second. */
   private static List<Class<? extends Subcommand>> needed(String[] arguments) {
     for (Class<? extends Subcommand> type : COMMANDS) {
-      if (arguments.length > 0 && type != CompletionCommand.class && type.getAnnotation(Command.class).name().equals(arguments[0])) {
+      if (arguments.length > 0
+          && type != CompletionCommand.class
+          && type.getAnnotation(Command.class).name().equals(arguments[0])) {
         return List.of(type);
       }
     }

@@ -1,11 +1,10 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.hadoop.internal.files.Locations;
-
 import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.tables.KeyedTable;
 import io.bloomfold.cli.internal.tables.Table;
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
+import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.files.OutputChecks;
 import io.bloomfold.hadoop.internal.files.PrintedOutput;
@@ -64,7 +63,9 @@ final class OutputOptions {
 
   Output unopened(Console console, Table first) throws IOException {
     Configuration conf = first.input().conf();
-    return isStandard() ? new PrintedOutput(console.out(), conf) : new DirectoryOutput(target(first), overwrite, conf);
+    return isStandard()
+        ? new PrintedOutput(console.out(), conf)
+        : new DirectoryOutput(target(first), overwrite, conf);
   }
 
   Path target(Table first) throws IOException {
@@ -92,6 +93,8 @@ final class OutputOptions {
     if (append) {
       return state.appendNewRows(rows, DedupState.Target.files(output, writer), key);
     }
-    return isStandard() ? state.printNewRows(rows, console.out(), writer, key) : (overwrite ? state.replacingOutput() : state).writeNewRows(rows, output, writer, key);
+    return isStandard()
+        ? state.printNewRows(rows, console.out(), writer, key)
+        : (overwrite ? state.replacingOutput() : state).writeNewRows(rows, output, writer, key);
   }
 }

@@ -1,19 +1,19 @@
 package io.bloomfold.cli;
 
-import java.io.Closeable;
-import java.io.FileInputStream;
 import io.bloomfold.internal.format.NamedOutput;
-import java.util.List;
-import java.nio.file.Files;
-import java.io.InputStream;
-import java.util.ArrayList;
-import java.io.File;
-import java.util.ArrayDeque;
-import java.io.FileOutputStream;
 import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
-import java.util.Deque;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
 
 /** Temporary copies of standard input and of pipes, which can be read only once. */
 final class PipeCopies implements Closeable {
@@ -21,11 +21,16 @@ final class PipeCopies implements Closeable {
 
   static boolean isPipe(String input) {
     File file = new File(input);
-    return input.equals(FilterFile.STANDARD) || (file.exists() && !file.isFile() && !file.isDirectory());
+    return input.equals(FilterFile.STANDARD)
+        || (file.exists() && !file.isFile() && !file.isDirectory());
   }
 
-  /** Returns the inputs with a copy in the place of each pipe. A copy keeps its name, and so its extension. */
-  List<String> of(List<String> inputs, java.nio.file.Path temporary, Console console) throws IOException {
+  /**
+   * Returns the inputs with a copy in the place of each pipe. A copy keeps its name, and so its
+   * extension.
+   */
+  List<String> of(List<String> inputs, java.nio.file.Path temporary, Console console)
+      throws IOException {
     List<String> files = new ArrayList<>();
     for (String input : inputs) {
       if (input.equals(FilterFile.STANDARD)) {
@@ -48,9 +53,13 @@ final class PipeCopies implements Closeable {
     }
   }
 
-  private String copy(InputStream in, String name, java.nio.file.Path temporary) throws IOException {
-    File copy = keep(new File(keep(Files.createTempDirectory(temporary, "bloomfold-").toFile()), name));
-    try (OutputStream out = new BufferedOutputStream(new NamedOutput(new FileOutputStream(copy), copy.toString()), 1 << 18)) {
+  private String copy(InputStream in, String name, java.nio.file.Path temporary)
+      throws IOException {
+    File copy =
+        keep(new File(keep(Files.createTempDirectory(temporary, "bloomfold-").toFile()), name));
+    try (OutputStream out =
+        new BufferedOutputStream(
+            new NamedOutput(new FileOutputStream(copy), copy.toString()), 1 << 18)) {
       in.transferTo(out);
     }
     return "file://" + copy.getAbsolutePath();

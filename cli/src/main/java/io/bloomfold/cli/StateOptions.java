@@ -1,16 +1,15 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.hadoop.internal.state.Mode;
-import io.bloomfold.hadoop.internal.state.model.Retention;
-import java.util.OptionalDouble;
-import io.bloomfold.hadoop.internal.state.RunOptions;
-
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.hadoop.internal.options.Numbers;
+import io.bloomfold.hadoop.internal.state.Mode;
+import io.bloomfold.hadoop.internal.state.RunOptions;
+import io.bloomfold.hadoop.internal.state.model.Retention;
 import io.bloomfold.spark.DedupState;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.OptionalDouble;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -93,11 +92,17 @@ final class StateOptions {
   }
 
   Mode mode() {
-    return approximate ? new Mode.Approximate(fpp == null ? OptionalDouble.empty() : OptionalDouble.of(fpp)) : new Mode.Exact();
+    return approximate
+        ? new Mode.Approximate(fpp == null ? OptionalDouble.empty() : OptionalDouble.of(fpp))
+        : new Mode.Exact();
   }
 
   RunOptions forRun(Console console) {
-    return new RunOptions(retention == null ? null : Retention.of(retention, sinceLastSeen), clock, batchId, console::warn);
+    return new RunOptions(
+        retention == null ? null : Retention.of(retention, sinceLastSeen),
+        clock,
+        batchId,
+        console::warn);
   }
 
   DedupState open(SparkSession spark, String directory) {

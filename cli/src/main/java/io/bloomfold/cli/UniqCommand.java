@@ -1,6 +1,5 @@
 package io.bloomfold.cli;
 
-import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.hadoop.internal.options.Numbers;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,9 +1,11 @@
 package io.bloomfold.cli;
 
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
-/** While this is open, a signal interrupts the current thread, and waits until that has closed it. */
+/**
+ * While this is open, a signal interrupts the current thread, and waits until that has closed it.
+ */
 final class Unwinding implements AutoCloseable {
   private static final int MOST_SECONDS = 10;
 

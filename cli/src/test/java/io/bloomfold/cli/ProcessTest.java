@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +17,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What only separate processes show: locks, pipes, limits and signals. */
 @Timeout(120)
@@ -83,7 +83,8 @@ class ProcessTest {
   @Test
   void aHeapTooSmallForSparkNamesTheSetting() throws Exception {
     ProcessBuilder dedup =
-        command("dedup", Files.writeString(folder.resolve("in"), "a"), "-o", "-", "--master", "local");
+        command(
+            "dedup", Files.writeString(folder.resolve("in"), "a"), "-o", "-", "--master", "local");
     dedup.command().add(1, "-Xmx256m");
     assertEnds(dedup.start(), 1, "bloomfold: .* set JAVA_OPTS=-Xmx1g.*\n");
   }
@@ -116,17 +117,25 @@ class ProcessTest {
 
   /** Each line comes twice, so the heap's share for keys is too small, and they are spilled. */
   private ProcessBuilder dedupOverOldOutput() throws IOException {
-    Path in = Files.writeString(folder.resolve("in"), FilterCommandsTest.lines(0, 1_000_000).repeat(2));
+    Path in =
+        Files.writeString(folder.resolve("in"), FilterCommandsTest.lines(0, 1_000_000).repeat(2));
     Run.withInput("old", "dedup", "-o", folder.resolve("out")).succeeded();
     ProcessBuilder dedup = command("dedup", in, "-o", folder.resolve("out"), "--overwrite");
-    dedup.command().addAll(1, List.of("-Xmx64m", "-Djava.io.tmpdir=" + Files.createDirectory(folder.resolve("temporary"))));
+    dedup
+        .command()
+        .addAll(
+            1,
+            List.of(
+                "-Xmx64m",
+                "-Djava.io.tmpdir=" + Files.createDirectory(folder.resolve("temporary"))));
     return dedup;
   }
 
   private void assertOnlyTheOldOutputIsLeft() {
     assertThat(folder.toFile().list()).containsOnly("in", "out", "temporary");
     assertThat(folder.resolve("temporary")).isEmptyDirectory();
-    assertThat(Run.of("dedup", folder.resolve("out"), "-o", "-").succeeded().out()).isEqualTo("old\n");
+    assertThat(Run.of("dedup", folder.resolve("out"), "-o", "-").succeeded().out())
+        .isEqualTo("old\n");
   }
 
   @ParameterizedTest
@@ -158,7 +167,9 @@ class ProcessTest {
     Path classes = folder.resolve("classes");
     ProcessBuilder dedup = command("dedup", "-o", "-");
     dedup.command().add(1, "-Xlog:class+load:file=" + classes);
-    dedup.command().addAll(0, List.of("bash", "-c", "exec \"$@\" <(printf 'b\\na\\nb\\n')", "bash"));
+    dedup
+        .command()
+        .addAll(0, List.of("bash", "-c", "exec \"$@\" <(printf 'b\\na\\nb\\n')", "bash"));
     Process process = dedup.start();
     assertThat(process.inputReader(UTF_8).lines()).containsExactly("b", "a");
     assertEnds(process, 0, "(?s)rows in: +3\n.*");

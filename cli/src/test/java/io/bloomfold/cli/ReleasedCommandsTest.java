@@ -28,7 +28,7 @@ class ReleasedCommandsTest {
     "export, --help",
     "import, -o --output",
     "classpath, --help --version",
-"completion, --help"
+    "completion, --help"
   })
   void aCommandKeepsItsFlags(String command, String flags) {
     Run help = Run.of((Object[]) (command + " --help").split(" "));

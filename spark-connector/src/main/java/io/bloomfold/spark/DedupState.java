@@ -1,9 +1,5 @@
 package io.bloomfold.spark;
 
-import io.bloomfold.hadoop.internal.state.model.Settings;
-import io.bloomfold.hadoop.internal.state.KeyRules;
-import io.bloomfold.spark.internal.urls.UrlNormalizer;
-
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
@@ -12,6 +8,7 @@ import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.files.PrintedOutput;
 import io.bloomfold.hadoop.internal.state.DirectoryTable;
+import io.bloomfold.hadoop.internal.state.KeyRules;
 import io.bloomfold.hadoop.internal.state.Mode;
 import io.bloomfold.hadoop.internal.state.RunOptions;
 import io.bloomfold.hadoop.internal.state.StateRun;
@@ -19,15 +16,16 @@ import io.bloomfold.hadoop.internal.state.Table;
 import io.bloomfold.hadoop.internal.state.Upkeep;
 import io.bloomfold.hadoop.internal.state.model.Retention;
 import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.hadoop.internal.state.model.Settings;
 import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
 import io.bloomfold.hadoop.internal.state.store.RunArchives;
 import io.bloomfold.hadoop.internal.state.store.StateStore;
 import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.spark.internal.shim.Shim;
 import io.bloomfold.spark.internal.state.CatalogTable;
-
 import io.bloomfold.spark.internal.state.SparkBatch;
 import io.bloomfold.spark.internal.state.SparkEngine;
+import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Clock;
@@ -147,7 +145,14 @@ public final class DedupState {
   /** Compares URLs by their normal form. Rows are still output as they came. */
   public DedupState withUrlRules(UrlRules urlRules) {
     return new DedupState(
-        spark, directory, new KeyRules(rules.mode(), urlRules.name(), urlRules.normalizer().version() == UrlNormalizer.Version.STANDARD), replace, options);
+        spark,
+        directory,
+        new KeyRules(
+            rules.mode(),
+            urlRules.name(),
+            urlRules.normalizer().version() == UrlNormalizer.Version.STANDARD),
+        replace,
+        options);
   }
 
   /** Lets a run replace an output that has no subdirectory, unless it is that of a run here. */
@@ -336,7 +341,8 @@ public final class DedupState {
   }
 
   private static DedupState of(SparkSession spark, String directory, Mode mode) {
-    return new DedupState(spark, directory, new KeyRules(mode, Settings.NO_RULES, false), false, USUAL);
+    return new DedupState(
+        spark, directory, new KeyRules(mode, Settings.NO_RULES, false), false, USUAL);
   }
 
   private DedupState with(RunOptions other) {
@@ -391,13 +397,7 @@ public final class DedupState {
       throws IOException {
     StateStore store = open();
     SparkEngine engine = new SparkEngine(spark.sparkContext());
-    try (SparkBatch batch =
-        new SparkBatch(
-            rows,
-            columns,
-            rules,
-            use,
-            engine)) {
+    try (SparkBatch batch = new SparkBatch(rows, columns, rules, use, engine)) {
       return call.apply(new StateRun(store, engine, batch, options), batch);
     }
   }

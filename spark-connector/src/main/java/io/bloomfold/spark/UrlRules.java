@@ -1,13 +1,11 @@
 package io.bloomfold.spark;
 
-import java.util.Optional;
-
 import io.bloomfold.spark.internal.urls.NormalForm;
 import io.bloomfold.spark.internal.urls.NormalizeUrl;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import io.bloomfold.spark.internal.urls.UrlNormalizer.Version;
 import java.io.Serializable;
-import java.util.Objects;
+import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.jspecify.annotations.Nullable;
 
@@ -93,7 +91,10 @@ public final class UrlRules implements Serializable {
     return Optional.ofNullable(NormalForm.of(url, normalizer));
   }
 
-  /** Returns the name under which a state and SQL know these rules, such as {@code v2+strip-tracking}. */
+  /**
+   * Returns the name under which a state and SQL know these rules, such as {@code
+   * v2+strip-tracking}.
+   */
   public String name() {
     return normalizer.id();
   }

@@ -51,12 +51,18 @@ public record FilterRace(String title, Workload workload, String contenders) {
             longs,
             "COUNTING BLOOMFOLD COUNTING_BATCH COUNTING_FLOOR COMMONS_COUNTING HADOOP_COUNTING"),
         "counting-large",
-        new FilterRace("Counting filters, 100M longs", new Workload(Keys.Form.LONGS, 100 * MILLION, 0.01), "COUNTING_FLOOR COUNTING_BATCH"),
+        new FilterRace(
+            "Counting filters, 100M longs",
+            new Workload(Keys.Form.LONGS, 100 * MILLION, 0.01),
+            "COUNTING_FLOOR COUNTING_BATCH"),
         "scalable",
         new FilterRace(
-            "Scalable filters, grown from 1,000 to 1M longs", longs, "BLOOMFOLD SCALABLE SCALABLE_BATCH HADOOP_DYNAMIC"),
+            "Scalable filters, grown from 1,000 to 1M longs",
+            longs,
+            "BLOOMFOLD SCALABLE SCALABLE_BATCH HADOOP_DYNAMIC"),
         "concurrent",
-        new FilterRace("Two threads adding 1M longs", longs, "CONCURRENT BLOOMFOLD GUAVA_CONCURRENT"));
+        new FilterRace(
+            "Two threads adding 1M longs", longs, "CONCURRENT BLOOMFOLD GUAVA_CONCURRENT"));
   }
 
   /** Races the given contenders, or the usual ones if there are none. */

@@ -50,7 +50,9 @@ public record BloomTable(Placement placement, BlockArray array) {
   /** Starts loading every block of a batch's keys. */
   public void touch(Batch batch) {
     long[] words = array.dense();
-    for (int round = 0; words != null && BlockArray.isLarge(words) && round < placement.rounds(); round++) {
+    for (int round = 0;
+        words != null && BlockArray.isLarge(words) && round < placement.rounds();
+        round++) {
       batch.locate(placement, round, words);
     }
   }

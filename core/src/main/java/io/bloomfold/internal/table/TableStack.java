@@ -64,7 +64,9 @@ public final class TableStack {
   }
 
   private boolean confirms(int table, long value, long first) {
-    return words[table] == FULL_BLOCK ? tables[table].contains(value) : tables[table].containsLaterRounds(words[table], first);
+    return words[table] == FULL_BLOCK
+        ? tables[table].contains(value)
+        : tables[table].containsLaterRounds(words[table], first);
   }
 
   private void refresh(int table) {

@@ -17,7 +17,7 @@ public interface RowReader extends Closeable {
   /** Fills a row, which is valid until the next call. Returns false at the end. */
   boolean read(GenericInternalRow row) throws IOException;
 
-/** Says, for one row after another, whether it is left out. */
+  /** Says, for one row after another, whether it is left out. */
   interface Skips {
     boolean next() throws IOException;
   }

@@ -1,15 +1,18 @@
 package io.bloomfold.cli.internal.local;
 
+import io.bloomfold.cli.internal.tables.LocalTable;
+import io.bloomfold.hadoop.internal.state.Batch;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.stream.LongStream;
-import java.lang.invoke.VarHandle;
-import java.lang.invoke.MethodHandles;
 import java.util.stream.Stream;
-import io.bloomfold.cli.internal.tables.LocalTable;
-import java.io.IOException;
-import io.bloomfold.hadoop.internal.state.Batch;
 
-/** A bit for each row of a table. A row's origin is its task in the high bits, and its number in the low. */
+/**
+ * A bit for each row of a table. A row's origin is its task in the high bits, and its number in the
+ * low.
+ */
 final class DroppedRows implements LocalTable.Dropped {
   private static final int ROW_BITS = 40;
   private static final VarHandle WORDS = MethodHandles.arrayElementVarHandle(long[].class);
@@ -17,7 +20,10 @@ final class DroppedRows implements LocalTable.Dropped {
   private final long[][] tasks;
 
   DroppedRows(List<Batch.Totals> ofTasks) {
-    tasks = ofTasks.stream().map(task -> new long[Math.toIntExact(task.rows() / Long.SIZE + 1)]).toArray(long[][]::new);
+    tasks =
+        ofTasks.stream()
+            .map(task -> new long[Math.toIntExact(task.rows() / Long.SIZE + 1)])
+            .toArray(long[][]::new);
   }
 
   static IOException inputChanged() {
@@ -33,7 +39,8 @@ final class DroppedRows implements LocalTable.Dropped {
   /** Keeps a row after all, from any thread. */
   void keep(long origin) {
     long row = origin & ((1L << ROW_BITS) - 1);
-    WORDS.getAndBitwiseAnd(tasks[(int) (origin >>> ROW_BITS)], (int) (row / Long.SIZE), ~(1L << row));
+    WORDS.getAndBitwiseAnd(
+        tasks[(int) (origin >>> ROW_BITS)], (int) (row / Long.SIZE), ~(1L << row));
   }
 
   long count() {

@@ -1,17 +1,18 @@
 package io.bloomfold.cli.internal.local;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.bloomfold.KeyHash;
+import io.bloomfold.cli.internal.tables.LocalTable;
+import io.bloomfold.hadoop.internal.files.Parallel;
+import io.bloomfold.hadoop.internal.state.Batch;
+import io.bloomfold.spark.UrlRules;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.io.InterruptedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.bloomfold.KeyHash;
 import org.jspecify.annotations.Nullable;
-import io.bloomfold.hadoop.internal.files.Parallel;
-import io.bloomfold.spark.UrlRules;
-import io.bloomfold.cli.internal.tables.LocalTable;
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import io.bloomfold.hadoop.internal.state.Batch;
 
 /** One read of a task's keys, which normalizes, hashes and counts them. */
 final class KeyPass implements LocalTable.KeyVisitor {
@@ -36,13 +37,19 @@ final class KeyPass implements LocalTable.KeyVisitor {
   }
 
   /** Reads all tasks, and returns the totals of each. */
-  static List<Batch.Totals> over(LocalTable table, @Nullable UrlRules rules, int threads, IntFunction<Sink> sinks) throws IOException {
-    return Parallel.map(table.tasks(), threads, task -> {
-      KeyPass pass = new KeyPass(rules, sinks.apply(task));
-      table.readKeys(task, pass);
-      pass.sink.finish();
-      return new Batch.Totals(pass.rows, pass.keyless, pass.unparsed, pass.keyBytes, pass.content);
-    });
+  static List<Batch.Totals> over(
+      LocalTable table, @Nullable UrlRules rules, int threads, IntFunction<Sink> sinks)
+      throws IOException {
+    return Parallel.map(
+        table.tasks(),
+        threads,
+        task -> {
+          KeyPass pass = new KeyPass(rules, sinks.apply(task));
+          table.readKeys(task, pass);
+          pass.sink.finish();
+          return new Batch.Totals(
+              pass.rows, pass.keyless, pass.unparsed, pass.keyBytes, pass.content);
+        });
   }
 
   /** Reading a file does not notice an interrupt, so a task looks every so many rows. */
@@ -76,7 +83,9 @@ final class KeyPass implements LocalTable.KeyVisitor {
   private byte @Nullable [] normalize(UrlRules urls, byte[] bytes, int start, int length) {
     String text = new String(bytes, start, length, UTF_8);
     // Invalid bytes were replaced, which could make two URLs one.
-    boolean valid = text.indexOf('\uFFFD') < 0 || ByteBuffer.wrap(bytes, start, length).equals(UTF_8.encode(text));
+    boolean valid =
+        text.indexOf('\uFFFD') < 0
+            || ByteBuffer.wrap(bytes, start, length).equals(UTF_8.encode(text));
     String normal = valid ? urls.tryNormalize(text).orElse(null) : null;
     unparsed += normal == null ? 1 : 0;
     return normal == null || normal.equals(text) ? null : normal.getBytes(UTF_8);

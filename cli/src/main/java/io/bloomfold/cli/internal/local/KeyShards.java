@@ -1,14 +1,14 @@
 package io.bloomfold.cli.internal.local;
 
-import java.io.Closeable;
-import java.util.List;
-import java.util.Arrays;
+import io.bloomfold.hadoop.internal.state.keys.HashRange;
 import io.bloomfold.hadoop.internal.state.keys.KeyTable;
-import java.util.ArrayList;
 import io.bloomfold.internal.format.Records;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import io.bloomfold.hadoop.internal.state.keys.HashRange;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 
 /**
  * Distinct keys with the origins of their first rows, in 2^bits ranges of hashes. A shard that
@@ -54,7 +54,8 @@ final class KeyShards implements Closeable {
     private final ByteBuffer[] buffers = new ByteBuffer[shards.length];
 
     Writer() {
-      Arrays.setAll(buffers, shard -> Records.allocate(Math.max(1 << 10, BUFFER_BYTES >> Math.max(bits, 4))));
+      Arrays.setAll(
+          buffers, shard -> Records.allocate(Math.max(1 << 10, BUFFER_BYTES >> Math.max(bits, 4))));
     }
 
     void add(long hash, long origin, byte[] bytes, int start, int length) throws IOException {
@@ -101,14 +102,17 @@ final class KeyShards implements Closeable {
   }
 
   private static ByteBuffer withRoom(ByteBuffer empty, int keyBytes) {
-    return HEADER_BYTES + keyBytes <= empty.capacity() ? empty : Records.allocate(HEADER_BYTES + keyBytes);
+    return HEADER_BYTES + keyBytes <= empty.capacity()
+        ? empty
+        : Records.allocate(HEADER_BYTES + keyBytes);
   }
 
   /** Adds the keys before a buffer's position. */
   private static void addAll(ByteBuffer keys, KeyTable table) {
     for (int at = 0; at < keys.position(); ) {
       int length = keys.getInt(at + 2 * Long.BYTES);
-      table.add(keys.getLong(at), keys.getLong(at + Long.BYTES), keys.array(), at + HEADER_BYTES, length);
+      table.add(
+          keys.getLong(at), keys.getLong(at + Long.BYTES), keys.array(), at + HEADER_BYTES, length);
       at += HEADER_BYTES + length;
     }
   }

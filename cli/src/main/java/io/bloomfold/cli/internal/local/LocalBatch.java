@@ -1,23 +1,24 @@
 package io.bloomfold.cli.internal.local;
 
-import java.util.List;
-import io.bloomfold.hadoop.internal.state.model.Settings;
-import io.bloomfold.hadoop.internal.state.ShardReport;
-import io.bloomfold.hadoop.internal.state.KeyRules;
-import io.bloomfold.internal.Access;
-import io.bloomfold.hadoop.internal.state.Batch;
-import org.apache.hadoop.fs.Path;
-import io.bloomfold.hadoop.internal.state.ShardTask;
-import io.bloomfold.KeyType;
-import io.bloomfold.hadoop.internal.state.keys.StateFiles;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-import io.bloomfold.hadoop.internal.files.Parallel;
-import io.bloomfold.cli.internal.tables.LocalTable;
-import java.io.IOException;
-import io.bloomfold.spark.UrlRules;
-import java.util.Collections;
 import static java.util.Objects.requireNonNull;
+
+import io.bloomfold.KeyType;
+import io.bloomfold.cli.internal.tables.LocalTable;
+import io.bloomfold.hadoop.internal.files.Parallel;
+import io.bloomfold.hadoop.internal.state.Batch;
+import io.bloomfold.hadoop.internal.state.KeyRules;
+import io.bloomfold.hadoop.internal.state.ShardReport;
+import io.bloomfold.hadoop.internal.state.ShardTask;
+import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.hadoop.internal.state.model.Settings;
+import io.bloomfold.internal.Access;
+import io.bloomfold.spark.UrlRules;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /** A local table as the batch of a run on a state. It stores the keys that a run on Spark would. */
 public final class LocalBatch implements Batch {
@@ -30,7 +31,11 @@ public final class LocalBatch implements Batch {
   private record Read(LocalDedup dedup, Settings settings) {}
 
   /** Takes a function that gives the URL rules for their name in a state. */
-  public LocalBatch(LocalTable table, KeyRules rules, Function<String, @Nullable UrlRules> urlRules, Machine machine) {
+  public LocalBatch(
+      LocalTable table,
+      KeyRules rules,
+      Function<String, @Nullable UrlRules> urlRules,
+      Machine machine) {
     this.table = table;
     this.rules = rules;
     this.urlRules = urlRules;
@@ -45,7 +50,9 @@ public final class LocalBatch implements Batch {
   @Override
   public KeyType keyType() {
     int columns = table.keyNames().size();
- return columns == 1 ? KeyType.BYTES : Access.get().composite(Collections.nCopies(columns, KeyType.BYTES));
+    return columns == 1
+        ? KeyType.BYTES
+        : Access.get().composite(Collections.nCopies(columns, KeyType.BYTES));
   }
 
   @Override
@@ -57,7 +64,12 @@ public final class LocalBatch implements Batch {
   public Totals read(Settings settings) throws IOException {
     read = new Read(new LocalDedup(table, urlRules.apply(settings.urlRules()), machine), settings);
     Totals all = read.dedup.count(task -> (row, hash, bytes, start, length) -> {});
-    return new Totals(all.rows(), all.keyless(), all.unparsed(), settings.exact() ? all.keyBytes() : 0, all.content());
+    return new Totals(
+        all.rows(),
+        all.keyless(),
+        all.unparsed(),
+        settings.exact() ? all.keyBytes() : 0,
+        all.content());
   }
 
   @Override
@@ -65,7 +77,16 @@ public final class LocalBatch implements Batch {
     Read first = requireNonNull(read);
     try (KeyShards shards = new KeyShards(tasks.get(0).range().bits(), machine)) {
       first.dedup.collect(shards, hash -> true, first.settings.hashMask(), first.settings.exact());
-      return ShardReport.sum(Parallel.map(tasks, machine.cores(), task -> task.run(shards.take(task.range().index()), first.dedup::keep, files.root(), files.conf())));
+      return ShardReport.sum(
+          Parallel.map(
+              tasks,
+              machine.cores(),
+              task ->
+                  task.run(
+                      shards.take(task.range().index()),
+                      first.dedup::keep,
+                      files.root(),
+                      files.conf())));
     }
   }
 

@@ -1,19 +1,19 @@
 package io.bloomfold.cli.internal.local;
 
-import java.util.function.IntFunction;
-import java.util.List;
-import java.util.stream.IntStream;
-import io.bloomfold.hadoop.internal.state.Batch;
-import org.apache.hadoop.fs.Path;
-import io.bloomfold.hadoop.internal.state.keys.KeyTable;
-import java.util.function.LongPredicate;
-import org.jspecify.annotations.Nullable;
-import io.bloomfold.hadoop.internal.files.Parallel;
-import io.bloomfold.spark.UrlRules;
-import java.io.Writer;
 import io.bloomfold.cli.internal.tables.LocalTable;
-import java.io.IOException;
+import io.bloomfold.hadoop.internal.files.Parallel;
+import io.bloomfold.hadoop.internal.state.Batch;
 import io.bloomfold.hadoop.internal.state.keys.HashRange;
+import io.bloomfold.hadoop.internal.state.keys.KeyTable;
+import io.bloomfold.spark.UrlRules;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which rows of a table to drop, in two reads of its keys, and writes the others in a
@@ -47,39 +47,54 @@ public final class LocalDedup {
     this.machine = machine;
   }
 
-  /** Keeps the first row of each key. The first read finds the hashes that repeat, and the second compares only their keys. */
+  /**
+   * Keeps the first row of each key. The first read finds the hashes that repeat, and the second
+   * compares only their keys.
+   */
   public Result keepFirsts() throws IOException {
     RepeatFilter filter = new RepeatFilter(table.estimateRows(), machine.heapBytes() * 55 / 100);
-    Batch.Totals totals = count(task -> new KeyPass.Sink() {
-      private final long[] hashes = new long[BATCH + 1];
-      private int size;
+    Batch.Totals totals =
+        count(
+            task ->
+                new KeyPass.Sink() {
+                  private final long[] hashes = new long[BATCH + 1];
+                  private int size;
 
-      @Override
-      public void accept(long row, long hash, byte[] bytes, int start, int length) {
-        hashes[size++] = hash;
-        if (size == BATCH) {
-          finish();
-        }
-      }
+                  @Override
+                  public void accept(long row, long hash, byte[] bytes, int start, int length) {
+                    hashes[size++] = hash;
+                    if (size == BATCH) {
+                      finish();
+                    }
+                  }
 
-      @Override
-      public void finish() {
-        filter.add(hashes, size);
-        size = 0;
-      }
-    });
-    long keyBytes = filter.finish(totals.rows()) * (totals.keyBytes() / Math.max(1, totals.rows()) + KEY_OVERHEAD);
-    int bits = HashRange.bitsFor(Math.max(keyBytes / machine.taskBytes(), Math.min(keyBytes >> 16, (long) SHARDS_PER_CORE * machine.cores())));
+                  @Override
+                  public void finish() {
+                    filter.add(hashes, size);
+                    size = 0;
+                  }
+                });
+    long keyBytes =
+        filter.finish(totals.rows())
+            * (totals.keyBytes() / Math.max(1, totals.rows()) + KEY_OVERHEAD);
+    int bits =
+        HashRange.bitsFor(
+            Math.max(
+                keyBytes / machine.taskBytes(),
+                Math.min(keyBytes >> 16, (long) SHARDS_PER_CORE * machine.cores())));
     try (KeyShards shards = new KeyShards(bits, machine)) {
       collect(shards, filter::mayRepeat, -1L, true);
       long compared = dropped.count();
-      Parallel.map(IntStream.range(0, 1 << bits).boxed().toList(), machine.cores(), shard -> {
-        KeyTable keys = shards.take(shard);
-        for (int key = 0; key < keys.size(); key++) {
-          dropped.keep(keys.origin(key));
-        }
-        return keys.size();
-      });
+      Parallel.map(
+          IntStream.range(0, 1 << bits).boxed().toList(),
+          machine.cores(),
+          shard -> {
+            KeyTable keys = shards.take(shard);
+            for (int key = 0; key < keys.size(); key++) {
+              dropped.keep(keys.origin(key));
+            }
+            return keys.size();
+          });
       return new Result(totals, compared);
     }
   }
@@ -105,23 +120,36 @@ public final class LocalDedup {
    * @param hashMask the bits of a hash that count
    * @param withBytes whether keys with one hash are told apart
    */
-  void collect(KeyShards shards, LongPredicate wanted, long hashMask, boolean withBytes) throws IOException {
+  void collect(KeyShards shards, LongPredicate wanted, long hashMask, boolean withBytes)
+      throws IOException {
     DroppedRows rows = new DroppedRows(counted);
-    List<Batch.Totals> again = KeyPass.over(table, rules, machine.cores(), task -> new KeyPass.Sink() {
-      private final KeyShards.Writer writer = shards.new Writer();
+    List<Batch.Totals> again =
+        KeyPass.over(
+            table,
+            rules,
+            machine.cores(),
+            task ->
+                new KeyPass.Sink() {
+                  private final KeyShards.Writer writer = shards.new Writer();
 
-      @Override
-      public void accept(long row, long hash, byte[] bytes, int start, int length) throws IOException {
-        if (wanted.test(hash)) {
-          writer.add(hash & hashMask, rows.drop(task, row), bytes, start, withBytes ? length : 0);
-        }
-      }
+                  @Override
+                  public void accept(long row, long hash, byte[] bytes, int start, int length)
+                      throws IOException {
+                    if (wanted.test(hash)) {
+                      writer.add(
+                          hash & hashMask,
+                          rows.drop(task, row),
+                          bytes,
+                          start,
+                          withBytes ? length : 0);
+                    }
+                  }
 
-      @Override
-      public void finish() throws IOException {
-        writer.flush();
-      }
-    });
+                  @Override
+                  public void finish() throws IOException {
+                    writer.flush();
+                  }
+                });
     if (!again.equals(counted)) {
       throw DroppedRows.inputChanged();
     }

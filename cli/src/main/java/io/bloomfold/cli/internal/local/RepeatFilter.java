@@ -1,12 +1,13 @@
 package io.bloomfold.cli.internal.local;
 
-import java.lang.invoke.VarHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * Finds the hashes that occur more than once, and a few others. A hash's bits lie in one word, which
- * one atomic operation sets, so of two threads with one hash at least one sees that it repeats.
+ * Finds the hashes that occur more than once, and a few others. A hash's bits lie in one word,
+ * which one atomic operation sets, so of two threads with one hash at least one sees that it
+ * repeats.
  */
 final class RepeatFilter {
   private static final VarHandle WORDS = MethodHandles.arrayElementVarHandle(long[].class);
@@ -52,7 +53,9 @@ final class RepeatFilter {
     repeats.add(again);
   }
 
-  /** Ends the adding, and returns about how many different keys of so many rows will pass, at most. */
+  /**
+   * Ends the adding, and returns about how many different keys of so many rows will pass, at most.
+   */
   long finish(long rows) {
     seen = new long[0];
     long bits = 0;
@@ -80,7 +83,8 @@ final class RepeatFilter {
   private static boolean set(long[] words, long hash) {
     int index = index(hash, words);
     long mask = mask(hash);
-    return (words[index] & mask) == mask || ((long) WORDS.getAndBitwiseOr(words, index, mask) & mask) == mask;
+    return (words[index] & mask) == mask
+        || ((long) WORDS.getAndBitwiseOr(words, index, mask) & mask) == mask;
   }
 
   private static int index(long hash, long[] words) {
@@ -88,6 +92,10 @@ final class RepeatFilter {
   }
 
   private static long mask(long hash) {
-    return 1L << hash | 1L << (hash >>> 6) | 1L << (hash >>> 12) | 1L << (hash >>> 18) | 1L << (hash >>> 24);
+    return 1L << hash
+        | 1L << (hash >>> 6)
+        | 1L << (hash >>> 12)
+        | 1L << (hash >>> 18)
+        | 1L << (hash >>> 24);
   }
 }

@@ -1,16 +1,19 @@
 package io.bloomfold.cli.internal.local;
 
-import java.io.Closeable;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.Files;
-import java.nio.channels.FileChannel;
 import io.bloomfold.internal.format.Records;
-import org.jspecify.annotations.Nullable;
+import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
 
-/** A temporary file that threads append to. It is made when first needed, and no crash leaves it behind. */
+/**
+ * A temporary file that threads append to. It is made when first needed, and no crash leaves it
+ * behind.
+ */
 final class SpillFile implements Closeable {
   private final java.nio.file.Path directory;
   private @Nullable FileChannel channel;
@@ -33,7 +36,10 @@ final class SpillFile implements Closeable {
       }
       return extent;
     } catch (IOException e) {
-      throw new IOException("cannot write a temporary file in %s: %s; set TMPDIR to a disk with room, or give the JVM more heap".formatted(directory, e.getMessage()), e);
+      throw new IOException(
+          "cannot write a temporary file in %s: %s; set TMPDIR to a disk with room, or give the JVM more heap"
+              .formatted(directory, e.getMessage()),
+          e);
     }
   }
 
@@ -61,7 +67,12 @@ final class SpillFile implements Closeable {
 
   private synchronized FileChannel channel() throws IOException {
     if (channel == null) {
-      channel = FileChannel.open(Files.createTempFile(directory, "bloomfold-", ".spill"), StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+      channel =
+          FileChannel.open(
+              Files.createTempFile(directory, "bloomfold-", ".spill"),
+              StandardOpenOption.READ,
+              StandardOpenOption.WRITE,
+              StandardOpenOption.DELETE_ON_CLOSE);
     }
     return channel;
   }

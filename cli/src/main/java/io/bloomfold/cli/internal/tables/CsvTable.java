@@ -1,14 +1,14 @@
 package io.bloomfold.cli.internal.tables;
 
-import java.util.List;
-import org.apache.hadoop.fs.FileStatus;
-import java.io.Serializable;
 import io.bloomfold.cli.internal.formats.CsvRows;
-import java.util.function.Consumer;
-import io.bloomfold.hadoop.internal.files.LineSplit;
-import org.apache.hadoop.conf.Configuration;
-import java.io.IOException;
 import io.bloomfold.cli.internal.formats.Dialect;
+import io.bloomfold.hadoop.internal.files.LineSplit;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -16,11 +16,13 @@ import org.apache.spark.sql.types.StructType;
  *
  * @param first that file's name
  */
-record CsvTable(Dialect dialect, String first, List<String> names, StructType schema) implements Serializable {
+record CsvTable(Dialect dialect, String first, List<String> names, StructType schema)
+    implements Serializable {
   static CsvTable of(Table table) throws IOException {
     for (FileStatus file : table.input().files()) {
       LineSplit whole = LineSplit.of(file, 0, file.getLen());
-      try (CsvRows rows = CsvRows.open(whole, table.input().conf(), table.dialect(), table.warnings())) {
+      try (CsvRows rows =
+          CsvRows.open(whole, table.input().conf(), table.dialect(), table.warnings())) {
         rows.checkHeader();
         if (!rows.columns().isEmpty()) {
           return new CsvTable(table.dialect(), whole.name(), rows.columns(), rows.schema());

@@ -1,8 +1,8 @@
 package io.bloomfold.cli.internal.tables;
 
-import java.util.function.Consumer;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * A file is read more than once, and a thousand files may share a fault, so each warning is given

@@ -1,28 +1,17 @@
 package io.bloomfold.cli.internal.tables;
 
 import io.bloomfold.cli.internal.formats.RowReader;
-import io.bloomfold.hadoop.internal.files.Compression;
-import io.bloomfold.hadoop.internal.files.LineSplit;
 import io.bloomfold.spark.sources.RepeatableRelation;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Iterator;
-import java.util.List;
-import java.util.NoSuchElementException;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.TableScan;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
-import org.jspecify.annotations.Nullable;
 
 /** Text files as a table that gives the same rows whenever it is read, or fails. */
 final class FileRelation extends BaseRelation implements TableScan, RepeatableRelation {
@@ -57,9 +46,9 @@ final class FileRelation extends BaseRelation implements TableScan, RepeatableRe
   @Override
   public long sizeInBytes() {
     return table.unpackedBytes();
- }
+  }
 
-@Override
+  @Override
   public boolean needConversion() {
     return false;
   }
@@ -70,11 +59,17 @@ final class FileRelation extends BaseRelation implements TableScan, RepeatableRe
 
     RowReader.Opener open = opener;
     int width = schema.size();
-    RDD<?> rows = table.read(spark, (splits, conf) -> {
-      SplitRows scan = new SplitRows(splits, conf, open, width);
-      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> scan.close());
-      return scan;
-    }).rdd();
+    RDD<?> rows =
+        table
+            .read(
+                spark,
+                (splits, conf) -> {
+                  SplitRows scan = new SplitRows(splits, conf, open, width);
+                  TaskContext.get()
+                      .addTaskCompletionListener((TaskCompletionListener) task -> scan.close());
+                  return scan;
+                })
+            .rdd();
     return (RDD<Row>) rows;
   }
 
@@ -82,5 +77,4 @@ final class FileRelation extends BaseRelation implements TableScan, RepeatableRe
   public String toString() {
     return "Files(" + sizeInBytes() + " bytes)";
   }
-
 }

@@ -1,14 +1,14 @@
 package io.bloomfold.cli.internal.tables;
 
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import java.util.ArrayList;
 import io.bloomfold.cli.internal.formats.JsonRows;
-import java.util.LinkedHashSet;
 import io.bloomfold.hadoop.internal.files.LineSplit;
-import org.apache.hadoop.conf.Configuration;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 
 /** Finds the names of the fields of JSON Lines, which have no header. */
 record JsonFields(Table table, Scanner scanner) {
@@ -27,9 +27,15 @@ record JsonFields(Table table, Scanner scanner) {
    * that lie beside some paths. It reads all files.
    */
   List<String> all(List<String> paths) throws IOException {
-    List<String> names = scanner.collect((splits, conf) -> names(splits, conf, paths, Long.MAX_VALUE).iterator()).stream().distinct().toList();
+    List<String> names =
+        scanner
+            .collect((splits, conf) -> names(splits, conf, paths, Long.MAX_VALUE).iterator())
+            .stream()
+            .distinct()
+            .toList();
     if (names.size() > MOST_FIELDS) {
-      throw new IOException(table.name() + " has more than the limit of " + MOST_FIELDS + " different fields");
+      throw new IOException(
+          table.name() + " has more than the limit of " + MOST_FIELDS + " different fields");
     }
     return names;
   }

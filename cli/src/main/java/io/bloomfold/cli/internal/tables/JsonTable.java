@@ -2,17 +2,11 @@ package io.bloomfold.cli.internal.tables;
 
 import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.formats.JsonRows;
-import io.bloomfold.hadoop.internal.files.LineSplit;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 
 /** JSON Lines, which have no header, as a table. */
 record JsonTable(SparkSession spark, Table table) {
@@ -46,7 +40,7 @@ record JsonTable(SparkSession spark, Table table) {
     return others.isEmpty() ? others : find(others);
   }
 
-private JsonFields fields() {
+  private JsonFields fields() {
     return new JsonFields(table, task -> table.read(spark, task).collect());
   }
 }

@@ -1,31 +1,33 @@
 package io.bloomfold.cli.internal.tables;
 
-import org.apache.hadoop.fs.Path;
-import java.util.ArrayList;
+import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.formats.JsonRows;
-import org.jspecify.annotations.Nullable;
-import org.apache.hadoop.conf.Configuration;
-import io.bloomfold.hadoop.internal.files.Parallel;
-import java.io.OutputStream;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import io.bloomfold.cli.internal.formats.RowReader;
 import io.bloomfold.cli.internal.formats.RowSink;
-import io.bloomfold.hadoop.internal.files.Workspace;
-import java.util.List;
-import java.util.stream.IntStream;
-import io.bloomfold.hadoop.internal.state.keys.CompositeKey;
-import java.util.Arrays;
-import java.util.function.Consumer;
-import java.io.UncheckedIOException;
-import io.bloomfold.cli.internal.formats.Format;
-import java.util.Iterator;
-import java.io.IOException;
-import java.util.Collections;
 import io.bloomfold.hadoop.internal.files.Disk;
-import io.bloomfold.internal.lines.LineReader;
 import io.bloomfold.hadoop.internal.files.LineSplit;
+import io.bloomfold.hadoop.internal.files.Parallel;
+import io.bloomfold.hadoop.internal.files.Workspace;
+import io.bloomfold.hadoop.internal.state.keys.CompositeKey;
+import io.bloomfold.internal.lines.LineReader;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.jspecify.annotations.Nullable;
 
-/** A table of text with a key, which this JVM reads in tasks. Their rows, in order, are the table's. */
+/**
+ * A table of text with a key, which this JVM reads in tasks. Their rows, in order, are the table's.
+ */
 public final class LocalTable {
   private static final int BUFFER_BYTES = 1 << 18;
   private static final int SAMPLE_ROWS = 2000;
@@ -61,7 +63,14 @@ public final class LocalTable {
     this.warnings = new FewWarnings(table.warnings());
     this.csv = table.format().isDelimited() ? CsvTable.of(table) : null;
     if (table.format() == Format.JSONL && !names.isEmpty()) {
-      fields = new JsonFields(table, task -> Parallel.map(tasks, cores, splits -> task.read(splits, conf)).stream().<String>mapMulti(Iterator::forEachRemaining).toList()).find(names);
+      fields =
+          new JsonFields(
+                  table,
+                  task ->
+                      Parallel.map(tasks, cores, splits -> task.read(splits, conf)).stream()
+                          .<String>mapMulti(Iterator::forEachRemaining)
+                          .toList())
+              .find(names);
       keyNames.addAll(fields);
       key = IntStream.rangeClosed(1, fields.size()).toArray();
     } else {
@@ -113,28 +122,46 @@ public final class LocalTable {
     }
   }
 
-  /** Writes the rows that are not dropped as a draft's parts, in order, and returns their number. */
+  /**
+   * Writes the rows that are not dropped as a draft's parts, in order, and returns their number.
+   */
   public long write(Dropped dropped, Path draft, boolean printed, int threads) throws IOException {
-    List<Long> rows = Parallel.map(tasks(), threads, task -> {
-      try (OutputStream out = Disk.create(new Path(Workspace.scratch(draft), "task-" + task), conf)) {
-        return csv == null ? writeLines(task, dropped, out) : writeRecords(csv, task, dropped, !printed, out);
-      }
-    });
-    List<String> files = tasks().stream().filter(task -> rows.get(task) > 0).map(task -> "task-" + task).toList();
-    new PartNames(draft, printed, table).assign(files, out -> {
-      if (csv != null) {
-        sink(csv, true).write(Collections.emptyIterator(), out);
-      }
-    });
+    List<Long> rows =
+        Parallel.map(
+            tasks(),
+            threads,
+            task -> {
+              try (OutputStream out =
+                  Disk.create(new Path(Workspace.scratch(draft), "task-" + task), conf)) {
+                return csv == null
+                    ? writeLines(task, dropped, out)
+                    : writeRecords(csv, task, dropped, !printed, out);
+              }
+            });
+    List<String> files =
+        tasks().stream().filter(task -> rows.get(task) > 0).map(task -> "task-" + task).toList();
+    new PartNames(draft, printed, table)
+        .assign(
+            files,
+            out -> {
+              if (csv != null) {
+                sink(csv, true).write(Collections.emptyIterator(), out);
+              }
+            });
     return rows.stream().mapToLong(count -> count).sum();
   }
 
   private void readKeys(LineSplit split, KeyVisitor visitor) throws IOException {
-    GenericInternalRow row = new GenericInternalRow(csv == null ? 1 + fields.size() : csv.names().size());
+    GenericInternalRow row =
+        new GenericInternalRow(csv == null ? 1 + fields.size() : csv.names().size());
     byte[] @Nullable [] values = new byte[key.length][];
-    try (RowReader rows = csv == null ? new JsonRows(split, conf, new JsonRows.Fields(fields, List.of()), name -> {}) : csv.open(split, conf, warnings)) {
+    try (RowReader rows =
+        csv == null
+            ? new JsonRows(split, conf, new JsonRows.Fields(fields, List.of()), name -> {})
+            : csv.open(split, conf, warnings)) {
       while (rows.read(row)) {
-        Arrays.setAll(values, i -> row.isNullAt(key[i]) ? null : row.getUTF8String(key[i]).getBytes());
+        Arrays.setAll(
+            values, i -> row.isNullAt(key[i]) ? null : row.getUTF8String(key[i]).getBytes());
         byte[] bytes = key.length == 1 && values[0] != null ? values[0] : CompositeKey.of(values);
         visitor.accept(bytes, 0, bytes.length);
       }
@@ -168,12 +195,19 @@ public final class LocalTable {
     return written;
   }
 
-  private long writeRecords(CsvTable files, int task, Dropped dropped, boolean header, OutputStream out) throws IOException {
+  private long writeRecords(
+      CsvTable files, int task, Dropped dropped, boolean header, OutputStream out)
+      throws IOException {
     long[] row = {0};
-    try (SplitRows rows = new SplitRows(tasks.get(task), conf, (split, same) -> {
-      RowReader all = files.open(split, same, warnings);
-      return all.without(() -> dropped.has(task, row[0]++));
-    }, files.names().size())) {
+    try (SplitRows rows =
+        new SplitRows(
+            tasks.get(task),
+            conf,
+            (split, same) -> {
+              RowReader all = files.open(split, same, warnings);
+              return all.without(() -> dropped.has(task, row[0]++));
+            },
+            files.names().size())) {
       return sink(files, header).write(rows, out);
     } catch (UncheckedIOException e) {
       throw e.getCause();

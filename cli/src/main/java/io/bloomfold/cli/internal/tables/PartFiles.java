@@ -4,7 +4,6 @@ import io.bloomfold.cli.internal.formats.RowSink;
 import io.bloomfold.cli.internal.formats.parquet.ParquetSink;
 import io.bloomfold.cli.internal.formats.parquet.TableSchema;
 import io.bloomfold.hadoop.internal.files.Disk;
-import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Workspace;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -12,9 +11,7 @@ import java.net.URI;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -50,8 +47,11 @@ public record PartFiles(Path draft, boolean printed, Table like) {
     List<Tuple2<String, Long>> parts =
         SQLExecution.withSQLConfPropagated(
             spark, () -> rows.queryExecution().toRdd().toJavaRDD().mapPartitions(task).collect());
-    new PartNames(draft, printed, like).assign(parts.stream().map(Tuple2::_1).toList(), out -> sink(rows, schema, true).write(Collections.emptyIterator(), out));
-return parts.stream().mapToLong(Tuple2::_2).sum();
+    new PartNames(draft, printed, like)
+        .assign(
+            parts.stream().map(Tuple2::_1).toList(),
+            out -> sink(rows, schema, true).write(Collections.emptyIterator(), out));
+    return parts.stream().mapToLong(Tuple2::_2).sum();
   }
 
   private RowSink sink(Dataset<Row> rows, TableSchema schema, boolean header) throws IOException {

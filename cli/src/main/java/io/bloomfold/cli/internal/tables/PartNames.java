@@ -1,14 +1,14 @@
 package io.bloomfold.cli.internal.tables;
 
-import java.util.List;
 import io.bloomfold.hadoop.internal.files.Disk;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.FileSystem;
 import io.bloomfold.hadoop.internal.files.Locations;
-import java.util.Locale;
-import java.io.IOException;
 import io.bloomfold.hadoop.internal.files.Workspace;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
+import java.util.Locale;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 
 /** Moves the files that tasks have written into a draft, as its numbered parts. */
 record PartNames(Path draft, boolean printed, Table like) {
@@ -17,7 +17,10 @@ record PartNames(Path draft, boolean printed, Table like) {
     void write(OutputStream out) throws IOException;
   }
 
-  /** Takes files of the draft's scratch directory. Printed parts share one header, which comes first. */
+  /**
+   * Takes files of the draft's scratch directory. Printed parts share one header, which comes
+   * first.
+   */
   void assign(List<String> files, Header header) throws IOException {
     FileSystem system = Locations.fileSystem(draft, like.input().conf());
     system.mkdirs(draft);
@@ -30,13 +33,16 @@ record PartNames(Path draft, boolean printed, Table like) {
     for (String name : files) {
       Path file = new Path(Workspace.scratch(draft), name);
       if (!system.exists(file)) {
-        throw new IOException("an executor wrote %s, but the driver cannot see it; use a shared file system".formatted(file));
+        throw new IOException(
+            "an executor wrote %s, but the driver cannot see it; use a shared file system"
+                .formatted(file));
       }
       Disk.rename(system, file, part(index++));
     }
   }
 
   private Path part(int index) {
-    return new Path(draft, String.format(Locale.ROOT, "part-%05d%s", index, like.format().extension()));
+    return new Path(
+        draft, String.format(Locale.ROOT, "part-%05d%s", index, like.format().extension()));
   }
 }

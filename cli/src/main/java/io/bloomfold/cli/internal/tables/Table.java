@@ -1,13 +1,12 @@
 package io.bloomfold.cli.internal.tables;
 
-import io.bloomfold.hadoop.internal.files.Locations;
-import io.bloomfold.hadoop.internal.files.Compression;
-
 import io.bloomfold.cli.internal.formats.CsvRows;
 import io.bloomfold.cli.internal.formats.Dialect;
 import io.bloomfold.cli.internal.formats.Format;
+import io.bloomfold.hadoop.internal.files.Compression;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LineSplit;
+import io.bloomfold.hadoop.internal.files.Locations;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Iterator;
@@ -34,9 +33,9 @@ public record Table(
   private static final String SHUFFLE_PARTITIONS = "spark.sql.shuffle.partitions";
 
   /** What a compressed file is taken to unpack to. */
- private static final int COMPRESSION_RATIO = 8;
+  private static final int COMPRESSION_RATIO = 8;
 
- /** Sets up a session for these tables, unless the user has chosen otherwise. */
+  /** Sets up a session for these tables, unless the user has chosen otherwise. */
   static void configure(SparkSession spark, Table... tables) {
     // Names are matched here, and a partition directory's "007" stays as it is.
     spark.conf().set("spark.sql.caseSensitive", true);
@@ -80,12 +79,18 @@ public record Table(
 
   /** Returns whether these are text files on this machine. */
   public boolean isLocalText() {
-    return format != Format.PARQUET && input.files().stream().allMatch(file -> Locations.isLocal(file.getPath()));
+    return format != Format.PARQUET
+        && input.files().stream().allMatch(file -> Locations.isLocal(file.getPath()));
   }
 
   /** Returns about how many bytes the files unpack to. */
   long unpackedBytes() {
-    return input.files().stream().mapToLong(file -> file.getLen() * (Compression.isCompressed(file.getPath().getName()) ? COMPRESSION_RATIO : 1)).sum();
+    return input.files().stream()
+        .mapToLong(
+            file ->
+                file.getLen()
+                    * (Compression.isCompressed(file.getPath().getName()) ? COMPRESSION_RATIO : 1))
+        .sum();
   }
 
   /** Reads the splits of one task. */

@@ -1,8 +1,6 @@
 package io.bloomfold.cli.internal.tables;
 
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.AccumulatorV2;
@@ -28,5 +26,5 @@ final class TaskWarnings extends CollectionAccumulator<String> {
   @Override
   public void merge(AccumulatorV2<String, List<String>> ofTask) {
     ofTask.value().forEach(listener);
-}
+  }
 }

@@ -1,20 +1,15 @@
 package io.bloomfold.cli.internal.tables;
 
-import io.bloomfold.cli.internal.formats.CsvRows;
-import io.bloomfold.cli.internal.formats.Dialect;
 import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.formats.JsonRows;
 import io.bloomfold.cli.internal.formats.LineRows;
-import io.bloomfold.cli.internal.formats.RowReader;
 import io.bloomfold.cli.internal.formats.parquet.Meanings;
 import io.bloomfold.cli.internal.formats.parquet.TableColumn;
 import io.bloomfold.cli.internal.formats.parquet.TableSchema;
-import io.bloomfold.hadoop.internal.files.LineSplit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -70,7 +65,8 @@ record TypedRows(Table table, Dataset<Row> rows, TableSchema schema, OptionalLon
   private static Dataset<Row> csv(SparkSession spark, Table table) throws IOException {
     CsvTable csv = CsvTable.of(table);
     CollectionAccumulator<String> odd = TaskWarnings.to(table.warnings(), spark);
-    return FileRelation.read(spark, table, csv.schema(), (split, conf) -> csv.open(split, conf, odd::add));
+    return FileRelation.read(
+        spark, table, csv.schema(), (split, conf) -> csv.open(split, conf, odd::add));
   }
 
   static TypedRows ofText(Table table, Dataset<Row> rows) {

@@ -1,12 +1,12 @@
 package io.bloomfold.hadoop.internal.files;
 
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.FileSystem;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
-import java.io.IOException;
+import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
  * Hadoop's default settings, with a local disk that is reached without them. Parsing them, finding
@@ -14,10 +14,11 @@ import java.io.IOException;
  */
 public final class LocalDefaults extends Configuration {
   /** Hadoop starts a process to give each new file the permissions that it has anyway. */
-  final FileSystem disk = new RawLocalFileSystem() {
-    @Override
-    public void setPermission(Path path, FsPermission permission) {}
-  };
+  final FileSystem disk =
+      new RawLocalFileSystem() {
+        @Override
+        public void setPermission(Path path, FsPermission permission) {}
+      };
 
   public LocalDefaults() {
     try {

@@ -39,7 +39,8 @@ public final class Locations {
    * stale when another program changes a file.
    */
   public static FileSystem fileSystem(Path path, Configuration conf) throws IOException {
-    if (conf instanceof LocalDefaults defaults && (path.toUri().getScheme() == null || isLocal(path))) {
+    if (conf instanceof LocalDefaults defaults
+        && (path.toUri().getScheme() == null || isLocal(path))) {
       return defaults.disk;
     }
     FileSystem files = path.getFileSystem(conf);

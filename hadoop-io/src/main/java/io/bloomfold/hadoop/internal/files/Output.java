@@ -16,7 +16,7 @@ public abstract class Output implements Closeable {
   final FileSystem system;
   final Workspace workspace;
   Progress progress = Progress.WRITING;
- private boolean hooked = true;
+  private boolean hooked = true;
   private final Runnable onShutdown = this::discardOnShutdown;
 
   /** While files are on the move, the workspace is needed to finish or undo that, and is kept. */
@@ -47,7 +47,9 @@ public abstract class Output implements Closeable {
       throw new IOException(
           "cannot write " + Locations.display(workspace.output()) + ": " + e.getMessage(), e);
     }
-    if (hooked) { ShutdownHookManager.get().addShutdownHook(onShutdown, SHUTDOWN_PRIORITY); }
+    if (hooked) {
+      ShutdownHookManager.get().addShutdownHook(onShutdown, SHUTDOWN_PRIORITY);
+    }
     return this;
   }
 

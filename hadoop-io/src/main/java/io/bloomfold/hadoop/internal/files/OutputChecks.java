@@ -40,7 +40,8 @@ public final class OutputChecks {
     }
   }
 
-  public static void requireFree(Path target, boolean overwrite, FileSystem system) throws IOException {
+  public static void requireFree(Path target, boolean overwrite, FileSystem system)
+      throws IOException {
     if (!system.exists(target)) {
       return;
     }

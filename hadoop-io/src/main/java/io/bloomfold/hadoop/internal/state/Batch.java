@@ -1,14 +1,12 @@
 package io.bloomfold.hadoop.internal.state;
 
 import io.bloomfold.KeyType;
-
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.state.model.Settings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
 
 /** The rows of a run, wherever they are held. Only their keys reach the state. */
 public interface Batch extends Closeable {
@@ -20,7 +18,12 @@ public interface Batch extends Closeable {
    */
   record Totals(long rows, long keyless, long unparsed, long keyBytes, long content) {
     public Totals plus(Totals other) {
-      return new Totals(rows + other.rows, keyless + other.keyless, unparsed + other.unparsed, keyBytes + other.keyBytes, content + other.content);
+      return new Totals(
+          rows + other.rows,
+          keyless + other.keyless,
+          unparsed + other.unparsed,
+          keyBytes + other.keyBytes,
+          content + other.content);
     }
 
     /** Names the batch's keys, whatever their order and their files. */

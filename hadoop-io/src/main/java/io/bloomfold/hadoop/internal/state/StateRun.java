@@ -1,11 +1,10 @@
 package io.bloomfold.hadoop.internal.state;
 
-import io.bloomfold.hadoop.internal.state.model.Settings;
-
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.hadoop.internal.state.model.Settings;
 import io.bloomfold.hadoop.internal.state.model.State;
 import io.bloomfold.hadoop.internal.state.store.RunArchives;
 import io.bloomfold.hadoop.internal.state.store.StateStore;
@@ -207,7 +206,7 @@ public record StateRun(StateStore store, Engine engine, Batch batch, RunOptions 
           store.checkExclusive(options.warnings());
           State state = checked(Optional.of(transaction.state()));
           batch.rules().tellOfV2Once(state.settings(), store.files(), options.warnings());
- if (state.format1() != null) {
+          if (state.format1() != null) {
             state = new Upkeep(store, engine, options).rewrite(transaction, state);
           }
           return step.apply(new Attempt(transaction, state, engine, batch, options));

@@ -1,10 +1,8 @@
 package io.bloomfold.hadoop.internal.state;
 
-import java.util.OptionalDouble;
-import io.bloomfold.KeyType;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.bloomfold.KeyType;
 import io.bloomfold.hadoop.internal.state.keys.HashRange;
 import io.bloomfold.hadoop.internal.state.keys.KeyTable;
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
@@ -12,7 +10,7 @@ import io.bloomfold.hadoop.internal.state.model.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
@@ -40,7 +38,10 @@ final class KeyBatch implements Batch {
 
   @Override
   public KeyRules rules() {
-    return new KeyRules(exact ? new Mode.Exact() : new Mode.Approximate(OptionalDouble.empty()), Settings.NO_RULES, false);
+    return new KeyRules(
+        exact ? new Mode.Exact() : new Mode.Approximate(OptionalDouble.empty()),
+        Settings.NO_RULES,
+        false);
   }
 
   @Override

@@ -134,8 +134,11 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
   private JavaRDD<long[]> inTasks(Recipe recipe) {
     int cores = values.context().defaultParallelism();
     long hashBytes = recipe.shape().expectedKeys() * recipe.shape().rounds() * Long.BYTES;
-    boolean pays = values.context().isLocal() && recipe.storedBytes() >= LEAST_BYTES_TO_COALESCE
-        && 2 * cores * recipe.storedBytes() <= hashBytes && 2 * recipe.storedBytes() <= MemoryLimits.taskBytes();
+    boolean pays =
+        values.context().isLocal()
+            && recipe.storedBytes() >= LEAST_BYTES_TO_COALESCE
+            && 2 * cores * recipe.storedBytes() <= hashBytes
+            && 2 * recipe.storedBytes() <= MemoryLimits.taskBytes();
     return pays ? values.coalesce(cores) : values;
   }
 

@@ -1,14 +1,11 @@
 package io.bloomfold.spark.internal.state;
 
+import io.bloomfold.KeyType;
 import io.bloomfold.hadoop.internal.state.keys.CompositeKey;
 import io.bloomfold.internal.format.Records;
-
-import io.bloomfold.KeyType;
 import io.bloomfold.spark.internal.probe.KeyForm;
 import io.bloomfold.spark.internal.shim.Plans;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -75,6 +72,9 @@ final class KeyColumns implements Serializable {
     } else if (types[column] instanceof BinaryType) {
       return UTF8String.fromBytes(row.getBinary(index));
     }
-    return UTF8String.fromBytes(Records.allocate(Long.BYTES).putLong(((Number) row.get(index, types[column])).longValue()).array());
+    return UTF8String.fromBytes(
+        Records.allocate(Long.BYTES)
+            .putLong(((Number) row.get(index, types[column])).longValue())
+            .array());
   }
 }

@@ -1,12 +1,10 @@
 package io.bloomfold.spark.internal.state;
 
-import io.bloomfold.hadoop.internal.state.KeyRules;
-import io.bloomfold.KeyType;
-
 import static java.util.Objects.requireNonNull;
 
-import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.KeyType;
 import io.bloomfold.hadoop.internal.state.Batch;
+import io.bloomfold.hadoop.internal.state.KeyRules;
 import io.bloomfold.hadoop.internal.state.ShardReport;
 import io.bloomfold.hadoop.internal.state.ShardTask;
 import io.bloomfold.hadoop.internal.state.keys.KeyTable;
@@ -22,8 +20,6 @@ import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -85,7 +81,7 @@ public final class SparkBatch implements Batch {
     this.given = given;
     this.key = new KeyColumns(given, found);
     this.names = found.stream().map(Attribute::name).toList();
-    
+
     this.rules = rules;
     this.use = use;
     this.engine = engine;
@@ -125,7 +121,10 @@ public final class SparkBatch implements Batch {
             ? all
             : JavaSparkContext.fromSparkContext(all.context()).parallelize(List.of(), 1);
     KeyColumns columns = key;
-    UrlNormalizer urls = settings.urlRules().equals(Settings.NO_RULES) ? null : UrlNormalizer.parse(settings.urlRules());
+    UrlNormalizer urls =
+        settings.urlRules().equals(Settings.NO_RULES)
+            ? null
+            : UrlNormalizer.parse(settings.urlRules());
     JavaPairRDD<byte[], byte[]> keys =
         rows.mapPartitionsToPair(partition -> new KeyScan(partition, columns, urls, settings))
             .persist(StorageLevel.MEMORY_AND_DISK());

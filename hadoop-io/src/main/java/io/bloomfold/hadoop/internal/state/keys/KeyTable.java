@@ -1,7 +1,6 @@
 package io.bloomfold.hadoop.internal.state.keys;
 
 import java.nio.ByteBuffer;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,7 +22,7 @@ public final class KeyTable {
 
   private final List<byte[]> pages = new ArrayList<>(List.of(new byte[1 << 10]));
   private long pageBytes;
- private int pageUsed;
+  private int pageUsed;
   private int size;
 
   /** Adds a key. Keys with equal hashes and different bytes are different. */
