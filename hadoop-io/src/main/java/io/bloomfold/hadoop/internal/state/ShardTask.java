@@ -19,6 +19,8 @@ import org.apache.hadoop.fs.Path;
  */
 public record ShardTask(
     HashRange range, Action action, int run, Lookup lookup, String segment, int filterBits) {
+  private static final int TOUCHED_KEYS = 64;
+
   /** Which keys a task chooses, and what it records. */
   public enum Action {
     /** Chooses the new keys. */
@@ -49,6 +51,9 @@ public record ShardTask(
     try (KeyFileWriter writer =
         new KeyFileWriter(files, Segment.newFile(segment, range), filterBits)) {
       for (int key = 0; key < runs.length; key++) {
+        if (key % TOUCHED_KEYS == 0) {
+          keys.touch(key, key + TOUCHED_KEYS);
+        }
         boolean isNew = runs[key] == Lookup.NEW;
         boolean chooses =
             switch (action) {

@@ -25,6 +25,9 @@ public final class KeyTable {
   private int pageUsed;
   private int size;
 
+  /** Keeps the JIT from dropping loads that only fetch memory. */
+  long touched;
+
   /** Adds a key. Keys with equal hashes and different bytes are different. */
   public void add(long hash, long origin, byte[] bytes, int start, int length) {
     int slot = slot(hash);
@@ -124,6 +127,17 @@ public final class KeyTable {
     return range.last() == Long.MAX_VALUE
         ? size
         : start(new HashRange(range.bits(), range.index() + 1));
+  }
+
+  /** Starts loading some keys' bytes, which lie anywhere once the keys are sorted. */
+  public void touch(int from, int to) {
+    long sum = 0;
+    for (int key = from; key < Math.min(to, size); key++) {
+      byte[] page = page(key);
+      int start = (int) places[key];
+      sum += lengths[key] == 0 ? 0 : page[start] + page[start + lengths[key] / 2] + page[start + lengths[key] - 1];
+    }
+    touched += sum;
   }
 
   /** Points an entry at a key. */
