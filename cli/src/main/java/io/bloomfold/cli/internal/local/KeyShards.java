@@ -18,6 +18,8 @@ final class KeyShards implements Closeable {
   /** Keys travel as their hash, their origin, their length and their bytes. */
   private static final int HEADER_BYTES = 2 * Long.BYTES + Integer.BYTES;
 
+  private static final int LENGTH = 2 * Long.BYTES;
+  private static final int TOUCHED_KEYS = 64;
   private static final int EXTENT_BYTES = 1 << 18;
 
   /** What a task buffers for all shards together, so that it takes each one's lock rarely. */
@@ -109,11 +111,21 @@ final class KeyShards implements Closeable {
 
   /** Adds the keys before a buffer's position. */
   private static void addAll(ByteBuffer keys, KeyTable table) {
+    long[] coming = new long[TOUCHED_KEYS];
     for (int at = 0; at < keys.position(); ) {
-      int length = keys.getInt(at + 2 * Long.BYTES);
-      table.add(
-          keys.getLong(at), keys.getLong(at + Long.BYTES), keys.array(), at + HEADER_BYTES, length);
-      at += HEADER_BYTES + length;
+      int count = 0;
+      for (int next = at;
+          next < keys.position() && count < coming.length;
+          next += HEADER_BYTES + keys.getInt(next + LENGTH)) {
+        coming[count++] = keys.getLong(next);
+      }
+      table.touch(coming, count);
+      for (int i = 0; i < count; i++) {
+        int length = keys.getInt(at + LENGTH);
+        table.add(
+            coming[i], keys.getLong(at + Long.BYTES), keys.array(), at + HEADER_BYTES, length);
+        at += HEADER_BYTES + length;
+      }
     }
   }
 }

@@ -123,33 +123,26 @@ public final class LocalDedup {
   void collect(KeyShards shards, LongPredicate wanted, long hashMask, boolean withBytes)
       throws IOException {
     DroppedRows rows = new DroppedRows(counted);
+    IntFunction<KeyPass.Sink> dropping =
+        task ->
+            new KeyPass.Sink() {
+              private final KeyShards.Writer writer = shards.new Writer();
+
+              @Override
+              public void accept(long row, long hash, byte[] bytes, int start, int length)
+                  throws IOException {
+                writer.add(
+                    hash & hashMask, rows.drop(task, row), bytes, start, withBytes ? length : 0);
+              }
+
+              @Override
+              public void finish() throws IOException {
+                writer.flush();
+              }
+            };
     List<Batch.Totals> again =
         KeyPass.over(
-            table,
-            rules,
-            machine.cores(),
-            task ->
-                new KeyPass.Sink() {
-                  private final KeyShards.Writer writer = shards.new Writer();
-
-                  @Override
-                  public void accept(long row, long hash, byte[] bytes, int start, int length)
-                      throws IOException {
-                    if (wanted.test(hash)) {
-                      writer.add(
-                          hash & hashMask,
-                          rows.drop(task, row),
-                          bytes,
-                          start,
-                          withBytes ? length : 0);
-                    }
-                  }
-
-                  @Override
-                  public void finish() throws IOException {
-                    writer.flush();
-                  }
-                });
+            table, rules, machine.cores(), task -> new Suspects(wanted, dropping.apply(task)));
     if (!again.equals(counted)) {
       throw DroppedRows.inputChanged();
     }

@@ -129,15 +129,36 @@ public final class KeyTable {
         : start(new HashRange(range.bits(), range.index() + 1));
   }
 
+  /** Starts loading what adding some hashes will read. Each loop's loads overlap. */
+  public void touch(long[] coming, int count) {
+    int[] keys = new int[count];
+    for (int i = 0; i < count; i++) {
+      keys[i] = Math.max(0, slots[slot(coming[i])] - 1);
+    }
+    long sum = 0;
+    for (int key : keys) {
+      sum += hashes[key] + origins[key] + places[key] + lengths[key];
+    }
+    for (int key : keys) {
+      sum += touchBytes(key);
+    }
+    touched += sum;
+  }
+
   /** Starts loading some keys' bytes, which lie anywhere once the keys are sorted. */
   public void touch(int from, int to) {
     long sum = 0;
     for (int key = from; key < Math.min(to, size); key++) {
-      byte[] page = page(key);
-      int start = (int) places[key];
-      sum += lengths[key] == 0 ? 0 : page[start] + page[start + lengths[key] / 2] + page[start + lengths[key] - 1];
+      sum += touchBytes(key);
     }
     touched += sum;
+  }
+
+  private int touchBytes(int key) {
+    byte[] page = page(key);
+    int start = (int) places[key];
+    int length = lengths[key];
+    return length == 0 ? 0 : page[start] + page[start + length / 2] + page[start + length - 1];
   }
 
   /** Points an entry at a key. */
