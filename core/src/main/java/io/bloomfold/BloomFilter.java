@@ -138,6 +138,29 @@ public final class BloomFilter extends HashedFilter {
   }
 
   @Override
+  public void addAll(long[] keys) {
+    if (!table.isCached()) {
+      super.addAll(keys);
+      return;
+    }
+    for (long key : keys) {
+      add(key);
+    }
+  }
+
+  @Override
+  public void mightContain(long[] keys, boolean[] out) {
+    if (!table.isCached()) {
+      super.mightContain(keys, out);
+      return;
+    }
+    KeyBatches.requireRoom(keys.length, out);
+    for (int i = 0; i < keys.length; i++) {
+      out[i] = table.contains(keys[i]);
+    }
+  }
+
+  @Override
   void insertAll(KeyBatches keys, KeyType type) {
     table.expectKeys(keys.size());
     keys.forEach(

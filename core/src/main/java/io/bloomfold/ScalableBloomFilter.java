@@ -296,22 +296,30 @@ public final class ScalableBloomFilter extends HashedFilter {
 
   @Override
   void lookUp(Batch batch) {
-    tables.touch(batch, stages.length);
-    for (int i = 0; i < batch.size; i++) {
-      batch.found[i] = tables.contains(batch.values[i], stages.length);
-    }
+    tables.contains(batch, stages.length);
   }
 
   /** Adds a batch's keys in order, and answers whether each was found before. */
   void insert(Batch batch, KeyType type) {
-    tables.touch(batch, stages.length - 1);
-    stages[stages.length - 1].table.touch(batch);
-    for (int i = 0; i < batch.size; i++) {
-      batch.found[i] = !insert(batch.values[i]);
-      if (i == 0) {
+    Stage last = stages[stages.length - 1];
+    last.table.array().requireWritable();
+    if (last.shape.expectedKeys() - last.count < batch.size) {
+      for (int i = 0; i < batch.size; i++) {
+        batch.found[i] = !insert(batch.values[i]);
         record(type);
       }
+      return;
     }
+    tables.contains(batch, stages.length - 1);
+    last.table.touch(batch);
+    for (int i = 0; i < batch.size; i++) {
+      batch.found[i] = batch.found[i] || !tables.add(batch.values[i]);
+      last.count += batch.found[i] ? 0 : 1;
+    }
+    for (int i = 0; i < batch.size; i++) {
+      distinct.add(batch.values[i]);
+    }
+    record(type);
   }
 
   private boolean insert(long value) {

@@ -79,6 +79,19 @@ class BuildTest {
   }
 
   @Test
+  void aFewLocalCoresSendAFilterEach() {
+    Shape shape = Shape.of(7_000_000, 0.01);
+    SparkKeys keys = SparkKeys.of(spark.range(0, 7_000_000, 1, 8), "id");
+    Work work =
+        Work.of(
+            spark,
+            () ->
+                assertThat(SparkFilters.bloom(keys, shape))
+                    .isEqualTo(sequential(shape, 7_000_000)));
+    assertThat(work.shuffledBytes.get()).isLessThan(shape.sizeInBytes() * 22 / 10);
+  }
+
+  @Test
   void theShuffleFollowsTheKeysAndNotThePartitions() {
     Shape shape = Shape.of(2_000_000, 0.01);
     Work many =

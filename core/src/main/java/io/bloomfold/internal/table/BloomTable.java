@@ -33,9 +33,15 @@ public record BloomTable(Placement placement, BlockArray array) {
     array.expectBits(keys * placement.rounds() * Block.LANES);
   }
 
+  /** Returns whether the table fits a core's cache, where a call for each key is fastest. */
+  public boolean isCached() {
+    long[] words = array.dense();
+    return words != null && !BlockArray.isLarge(words);
+  }
+
   public void add(Batch batch) {
     long[] words = array.dense();
-    if (words == null || !BlockArray.isLarge(words)) {
+    if (words == null || isCached()) {
       for (int i = 0; i < batch.size; i++) {
         add(batch.values[i]);
       }
@@ -50,9 +56,7 @@ public record BloomTable(Placement placement, BlockArray array) {
   /** Starts loading every block of a batch's keys. */
   public void touch(Batch batch) {
     long[] words = array.dense();
-    for (int round = 0;
-        words != null && BlockArray.isLarge(words) && round < placement.rounds();
-        round++) {
+    for (int round = 0; words != null && round < placement.rounds(); round++) {
       batch.locate(placement, round, words);
     }
   }
@@ -60,7 +64,7 @@ public record BloomTable(Placement placement, BlockArray array) {
   /** Answers in {@link Batch#found}. */
   public void contains(Batch batch) {
     long[] words = array.dense();
-    if (words == null || !BlockArray.isLarge(words)) {
+    if (words == null || isCached()) {
       for (int i = 0; i < batch.size; i++) {
         batch.found[i] = contains(batch.values[i]);
       }

@@ -88,7 +88,10 @@ public final class CounterTable {
   public void touch(Batch batch) {
     long[] counters = planes.dense();
     long[] words = plain.array().dense();
-    for (int round = 0; counters != null && words != null && round < placement.rounds(); round++) {
+    if (counters == null || words == null || !BlockArray.isLarge(words)) {
+      return;
+    }
+    for (int round = 0; round < placement.rounds(); round++) {
       batch.locate(placement, round, words);
       batch.touchCounters(placement, counters, bits);
     }

@@ -1,5 +1,6 @@
 package io.bloomfold.internal.table;
 
+import io.bloomfold.internal.kernel.Block;
 import io.bloomfold.internal.kernel.Kernels;
 import io.bloomfold.internal.kernel.Placement;
 import java.util.Arrays;
@@ -34,13 +35,51 @@ public final class TableStack {
   /** Asks the first so many tables, from the last of them, which holds the most keys. */
   public boolean contains(long value, int count) {
     long first = seeded.first(value);
+    long mask0 = Block.mask((int) first, 0);
+    long mask1 = Block.mask((int) first, 1);
+    long mask2 = Block.mask((int) first, 2);
+    long mask3 = Block.mask((int) first, 3);
     for (int i = count - 1; i >= 0; i--) {
+      long[] bits = words[i];
       int at = BlockArray.offset(Placement.block(first, twiceBlocks[i]));
-      if (Kernels.ACTIVE.test(words[i], at, (int) first) && confirms(i, value, first)) {
+      long missing =
+          (mask0 & ~bits[at])
+              | (mask1 & ~bits[at + 1])
+              | (mask2 & ~bits[at + 2])
+              | (mask3 & ~bits[at + 3]);
+      if (missing == 0 && confirms(i, value, first)) {
         return true;
       }
     }
     return false;
+  }
+
+  /**
+   * Asks the first so many tables, and answers in {@link Batch#found}. Large ones are asked one
+   * after another, so that their misses overlap.
+   */
+  public void contains(Batch batch, int count) {
+    if (tables[tables.length - 1].isCached()) {
+      for (int i = 0; i < batch.size; i++) {
+        batch.found[i] = contains(batch.values[i], count);
+      }
+      return;
+    }
+    Arrays.fill(batch.found, false);
+    batch.hash(seeded, 0);
+    for (int table = count - 1; table >= 0; table--) {
+      long size = twiceBlocks[table];
+      for (int i = 0; i < batch.size; i++) {
+        batch.offsets[i] = BlockArray.offset(Placement.block(batch.hashes[i], size));
+      }
+      batch.touch(words[table], batch.size);
+      Kernels.ACTIVE.testAll(words[table], batch.offsets, batch.hashes, batch.passed, batch.size);
+      for (int i = 0; i < batch.size; i++) {
+        if (batch.passed[i] && !batch.found[i]) {
+          batch.found[i] = confirms(table, batch.values[i], batch.hashes[i]);
+        }
+      }
+    }
   }
 
   /** Adds a value to the last table, and returns whether any of its bits was clear. */
@@ -51,16 +90,6 @@ public final class TableStack {
       refresh(last);
     }
     return fresh;
-  }
-
-  /** Starts loading the first blocks of a batch's keys, in the first so many tables. */
-  public void touch(Batch batch, int count) {
-    batch.hash(seeded, 0);
-    for (int i = 0; i < count; i++) {
-      if (BlockArray.isLarge(words[i])) {
-        batch.touch(tables[i].placement(), words[i], batch.size);
-      }
-    }
   }
 
   private boolean confirms(int table, long value, long first) {
