@@ -18,8 +18,11 @@ interface DedupJob {
 
   /** How a run's rows reach OUTPUT. */
   enum Delivery {
+    /** As a directory of their own, or on standard output. */
     NEW_OUTPUT,
+    /** As more files of a directory. */
     APPEND_FILES,
+    /** As one commit to a table of Spark's catalog. */
     APPEND_TO_TABLE
   }
 
