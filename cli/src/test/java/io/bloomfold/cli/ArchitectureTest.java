@@ -149,8 +149,7 @@ class ArchitectureTest {
   void thePublicApiShowsNoInternalType() {
     List<JavaMember> members =
         ALL.stream()
-            .filter(
-                type -> isApi(type.getModifiers()) && !type.getPackageName().contains(".internal"))
+            .filter(type -> isApi(type) && !type.getPackageName().contains(".internal"))
             .flatMap(type -> type.getAllMembers().stream())
             .filter(member -> isApi(member.getModifiers()))
             .toList();
@@ -160,6 +159,11 @@ class ArchitectureTest {
             member ->
                 member.getAllInvolvedRawTypes().stream()
                     .anyMatch(resideInAPackage("io.bloomfold..internal..")));
+  }
+
+  private static boolean isApi(JavaClass type) {
+    return isApi(type.getModifiers())
+        && type.getEnclosingClass().map(ArchitectureTest::isApi).orElse(true);
   }
 
   private static boolean isApi(Set<JavaModifier> modifiers) {

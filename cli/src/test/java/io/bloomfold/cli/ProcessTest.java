@@ -139,7 +139,7 @@ class ProcessTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"-Xmx64m, a temporary file", "-Xmx1g, /out"})
+  @CsvSource({"-Xmx64m, a temporary file", "-Xmx1g, /.bloomfold-"})
   @EnabledOnOs(OS.LINUX)
   void aDedupThatCannotWriteKeepsTheOldOutput(String heap, String file) throws Exception {
     ProcessBuilder dedup = dedupOverOldOutput();

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Seeded random join graphs, with nulls, skew, outer joins and random inputs, against stock Spark.
  * {@code -Dbloomfold.joinGraphs} sets how many.
  */
+@Tag("slow")
 class AutoGraphTest {
   private static final int GRAPHS = Integer.getInteger("bloomfold.joinGraphs", 12);
   private static final int FIRST = Integer.getInteger("bloomfold.firstGraph", 0);

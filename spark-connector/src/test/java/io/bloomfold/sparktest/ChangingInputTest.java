@@ -23,6 +23,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,6 +81,7 @@ class ChangingInputTest {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("slow")
   void aJoinReadsTheRowsOfItsCallAndADedupThoseOfThePlainOperation(Source source) {
     Dataset<Row> a = append(source, "a", 20_000, "id % 18000");
     Dataset<Row> b = append(source, "b", 1000, "id");

@@ -102,6 +102,7 @@ class ClusterTest {
   }
 
   @Test
+  @Tag("slow")
   void kryoCarriesAHundredMegabytesWithNoRegistratorAndDefaultBuffers() {
     SparkSession spark =
         TestSpark.cluster(

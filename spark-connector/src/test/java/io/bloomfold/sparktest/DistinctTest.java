@@ -27,6 +27,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF0;
 import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -100,6 +101,7 @@ class DistinctTest {
 
   @ParameterizedTest
   @ValueSource(ints = {100, 300, 2000})
+  @Tag("slow")
   void aKeyMayHaveThousandsOfColumns(int width) {
     String[] columns =
         IntStream.range(0, width)

@@ -17,6 +17,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,6 +89,7 @@ class JoinDifferentialTest {
           array(n, NULL) | array(int(n), NULL)
           n % 40 = 0 | n < 0
           """)
+  @Tag("slow")
   void keysOfAnyTypeMatchAsInThePlainJoin(String leftKey, String rightKey) {
     spark.conf().set("spark.sql.session.timeZone", "America/New_York");
     Random random = new Random((leftKey + rightKey).hashCode());

@@ -18,10 +18,12 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What runs read, write and leave behind, as a state grows. */
+@Tag("slow")
 class StateCostTest {
   @TempDir private Path folder;
 
