@@ -68,7 +68,8 @@ final class KeyShards implements Closeable {
         buffer = withRoom(buffer.clear(), length);
       }
       buffer.putLong(hash).putLong(origin).putInt(length).put(bytes, start, length);
-      if (buffer != buffers[shard]) {
+      // A key that is too long for the shard's buffer has one of its own.
+      if (buffer.capacity() > buffers[shard].capacity()) {
         shards[shard].add(buffer);
       }
     }
@@ -82,7 +83,7 @@ final class KeyShards implements Closeable {
 
   KeyShards(int bits, Machine machine) {
     this.bits = bits;
-    this.shardBytes = machine.heapBytes() / 4 >> bits;
+    this.shardBytes = (machine.heapBytes() / 4) >> bits;
     this.spill = new SpillFile(machine.temporary());
     this.shards = new Shard[1 << bits];
     Arrays.setAll(shards, shard -> new Shard());

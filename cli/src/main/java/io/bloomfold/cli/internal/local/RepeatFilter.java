@@ -88,7 +88,7 @@ final class RepeatFilter {
   }
 
   private static int index(long hash, long[] words) {
-    return (int) ((hash >>> Integer.SIZE) * words.length >>> Integer.SIZE);
+    return (int) (((hash >>> Integer.SIZE) * words.length) >>> Integer.SIZE);
   }
 
   private static long mask(long hash) {

@@ -137,7 +137,7 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
     boolean pays =
         values.context().isLocal()
             && recipe.storedBytes() >= LEAST_BYTES_TO_COALESCE
-            && 2 * cores * recipe.storedBytes() <= hashBytes
+            && 2L * cores * recipe.storedBytes() <= hashBytes
             && 2 * recipe.storedBytes() <= MemoryLimits.taskBytes();
     return pays ? values.coalesce(cores) : values;
   }
