@@ -248,6 +248,7 @@ class CrashTest {
   }
 
   @Test
+  @Tag("large")
   void aProcessThatIsHaltedAtEachStepCanBeRunAgain() throws Exception {
     for (int step = 0, exit = 9; exit != 0; step++) {
       Path home = afterFirstDay(true, "step" + step);
