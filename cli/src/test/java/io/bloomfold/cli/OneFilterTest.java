@@ -24,12 +24,14 @@ import org.apache.hadoop.util.ToolRunner;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The core, the command line, Spark and MapReduce write the same files, here on a real HDFS. */
+@Tag("slow")
 class OneFilterTest {
   private static final List<String> KEYS =
       IntStream.range(0, 3000).mapToObj(i -> "https://é.example/" + i % 2900).toList();

@@ -30,6 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A first pass and the result see the same rows, or the result fails. It is never a mixture. */
+@Tag("slow")
 class ChangingInputTest {
   private static final List<String> K = List.of("k");
 
@@ -81,7 +82,6 @@ class ChangingInputTest {
 
   @ParameterizedTest
   @EnumSource
-  @Tag("slow")
   void aJoinReadsTheRowsOfItsCallAndADedupThoseOfThePlainOperation(Source source) {
     Dataset<Row> a = append(source, "a", 20_000, "id % 18000");
     Dataset<Row> b = append(source, "b", 1000, "id");

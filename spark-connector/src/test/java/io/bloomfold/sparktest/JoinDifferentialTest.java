@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Compares filtered joins with the plain join, which is the oracle. Each case draws its type, side
  * and settings from a seed; {@code -Dbloomfold.joinRounds} sets how often.
  */
+@Tag("slow")
 class JoinDifferentialTest {
   private static final List<String> TYPES =
       List.of("inner", "left", "right", "left_semi", "left_anti");
@@ -89,7 +90,6 @@ class JoinDifferentialTest {
           array(n, NULL) | array(int(n), NULL)
           n % 40 = 0 | n < 0
           """)
-  @Tag("slow")
   void keysOfAnyTypeMatchAsInThePlainJoin(String leftKey, String rightKey) {
     spark.conf().set("spark.sql.session.timeZone", "America/New_York");
     Random random = new Random((leftKey + rightKey).hashCode());
