@@ -6,6 +6,8 @@ import com.google.common.hash.BloomFilter;
 import com.google.common.hash.Funnels;
 import io.bloomfold.Shape;
 import io.bloomfold.internal.kernel.Placement;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
@@ -16,7 +18,7 @@ import org.apache.commons.collections4.bloomfilter.CellExtractor;
 import org.apache.commons.collections4.bloomfilter.EnhancedDoubleHasher;
 import org.apache.commons.collections4.bloomfilter.Hasher;
 import org.apache.datasketches.filters.bloomfilter.BloomFilterBuilder;
-import org.apache.hadoop.io.WritableUtils;
+import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.util.bloom.CountingBloomFilter;
 import org.apache.hadoop.util.bloom.DynamicBloomFilter;
 import org.apache.hadoop.util.bloom.Filter;
@@ -108,9 +110,19 @@ final class Peers {
 
   private static CalledSubject hadoop(Filter filter, LongFunction<Key> wrap) {
     return new CalledSubject(
-        () -> (long) WritableUtils.toByteArray(filter).length * Byte.SIZE,
+        () -> storedBits(filter),
         key -> filter.add(wrap.apply(key)),
         key -> filter.membershipTest(wrap.apply(key)));
+  }
+
+  private static long storedBits(Filter filter) {
+    DataOutputBuffer stored = new DataOutputBuffer();
+    try {
+      filter.write(stored);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return (long) stored.getLength() * Byte.SIZE;
   }
 
   private static LongFunction<Key> reusedKey() {
