@@ -105,13 +105,13 @@ class KilledExecutorTest {
         () -> assertThat(digest(Dedup.distinct(urls, "url"))).isEqualTo(expected));
   }
 
-  /** The two halves of the second pass must agree on the suspects, whichever tasks ran again. */
+  /** The passes must agree on the suspects, whichever tasks ran again. */
   @Test
   void aDistinctOfShuffledRowsGivesThePlainRows() {
     Dataset<Row> urls = urls(0, 1_100_000, 1_000_000).repartition(6);
     Row expected = digest(urls.distinct());
     assertSurvives(
-        new Killer(7, 1),
+        new Killer(1, 4),
         () -> assertThat(digest(Dedup.distinct(urls, "url"))).isEqualTo(expected));
   }
 
