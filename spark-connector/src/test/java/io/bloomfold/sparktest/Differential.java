@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TimeZone;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -54,32 +55,67 @@ final class Differential {
 
   /** Stores one kind of key in one kind of table, and compares some queries of it. */
   void run(SparkSession spark, TableKind table, KeyKind key, long seed, int queries) {
+    inSomeZones(
+        spark,
+        table,
+        key,
+        seed,
+        (title, random) -> {
+          List<Integer> stored = someValues(key, random);
+          if (store(spark, table, key, stored, 1 + random.nextInt(5), random)) {
+            for (int i = 0; i < queries; i++) {
+              QueryShape shape = i == 0 ? QueryShape.INNER : nextShape(table, i, random);
+              String sql = shape.draw(random, key, () -> someKeys(key, stored, random));
+              compare(spark, title, shape, sql, random);
+            }
+          }
+        });
+  }
+
+  /**
+   * Joins each edge value by itself. The table has it in one file alone, and in one with each of
+   * its neighbours, since a file's statistics fail on single values or on their order.
+   */
+  void runEdges(SparkSession spark, TableKind table, KeyKind key, long seed) {
+    List<Integer> pairs = IntStream.range(0, 4 * key.edges()).map(i -> (i + 1) / 4).boxed().toList();
+    inSomeZones(
+        spark,
+        table,
+        key,
+        seed,
+        (title, random) -> {
+          if (store(spark, table, key, pairs, 2, random)) {
+            for (int edge = 0; edge < key.edges() - 1; edge++) {
+              List<Integer> one = List.of(edge);
+              String sql = QueryShape.EQUAL_KEYS.draw(random, key, () -> one);
+              compare(spark, title, QueryShape.EQUAL_KEYS, sql, random);
+            }
+          }
+        });
+  }
+
+  private static void inSomeZones(
+      SparkSession spark,
+      TableKind table,
+      KeyKind key,
+      long seed,
+      BiConsumer<String, Random> queries) {
     Random random = new Random(seed * 1009 + (table + " " + key).hashCode());
     TimeZone machine = TimeZone.getDefault();
     try {
-      String zones = pick(random, ZONES) + " " + pick(random, ZONES);
+      String jvm = pick(random, ZONES);
+      String session = pick(random, ZONES);
       spark.conf().set(AutoQuery.AUTO, false);
-      TimeZone.setDefault(TimeZone.getTimeZone(zones.split(" ")[0]));
-      spark.conf().set("spark.sql.session.timeZone", zones.split(" ")[1]);
-      List<Integer> stored;
-      try {
-        stored = store(spark, table, key, random);
-      } catch (Exception refusal) {
-        countRefusal(refusal);
-        return;
-      }
-      for (int i = 0; i < queries; i++) {
-        QueryShape shape = i == 0 ? QueryShape.INNER : nextShape(table, i, random);
-        String sql = shape.draw(random, key, () -> someKeys(key, stored, random));
-        compare(spark, "%s of %s, in %s".formatted(table, key, zones), shape, sql, random);
-      }
+      TimeZone.setDefault(TimeZone.getTimeZone(jvm));
+      spark.conf().set("spark.sql.session.timeZone", session);
+      queries.accept("%s of %s, in %s %s".formatted(table, key, jvm, session), random);
     } finally {
       TimeZone.setDefault(machine);
       spark.catalog().clearCache();
     }
   }
 
-  private List<Integer> store(SparkSession spark, TableKind table, KeyKind key, Random random) {
+  private static List<Integer> someValues(KeyKind key, Random random) {
     List<Integer> stored =
         new ArrayList<>(
             IntStream.range(0, key.size())
@@ -89,13 +125,29 @@ final class Differential {
     if (random.nextBoolean()) {
       Collections.shuffle(stored, random);
     }
+    return stored;
+  }
+
+  /** Returns false if stock Spark cannot store such a table. */
+  private boolean store(
+      SparkSession spark,
+      TableKind table,
+      KeyKind key,
+      List<Integer> values,
+      int perFile,
+      Random random) {
     String times = pick(random, "INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MICROS");
     spark.conf().set("spark.sql.parquet.outputTimestampType", times);
-    Tables.create(spark, table, key, stored, 12, 1 + random.nextInt(5), folder);
+    try {
+      Tables.create(spark, table, key, values, 12, perFile, folder);
+    } catch (Exception refusal) {
+      countRefusal(refusal);
+      return false;
+    }
     for (String view : List.of("facts", "kinds")) {
       observed(spark.table(view), view).createOrReplaceTempView("observed_" + view);
     }
-    return stored;
+    return true;
   }
 
   private static Dataset<Row> observed(Dataset<Row> rows, String name) {

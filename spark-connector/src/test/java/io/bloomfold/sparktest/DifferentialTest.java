@@ -25,10 +25,11 @@ class DifferentialTest {
   private static final long SEED = Long.getLong("differential.seed", 1);
   private static final int TABLES = Integer.getInteger("differential.tables", 10);
   private static final int QUERIES = Integer.getInteger("differential.queries", 6);
+  private static final int EDGE_TABLES = Integer.getInteger("differential.edges", 2);
   private static final int KILLS = Integer.getInteger("differential.kills", 3);
 
   /** Chooses tables by names such as "ORC TIMESTAMP". */
-  private static final String ONLY = System.getProperty("differential.only", ".*");
+  private static final String ONLY = System.getProperty("differential.only", Tables.HAS_LAKEHOUSES ? "(ICEBERG|DELTA).*" : ".*");
 
   @TempDir private Path folder;
 
@@ -46,7 +47,7 @@ class DifferentialTest {
           key -> places.put(new Table(kind, key), keys.indexOf(key) + random.nextDouble()));
     }
     return places.keySet().stream()
-        .filter(table -> table.kind.isLakehouse() == Tables.HAS_LAKEHOUSES)
+        .filter(table -> !table.kind.isLakehouse() || Tables.HAS_LAKEHOUSES)
         .filter(table -> (table.kind + " " + table.key).matches(ONLY))
         .sorted(Comparator.comparing(places::get))
         .toList();
@@ -67,7 +68,18 @@ class DifferentialTest {
   }
 
   @Test
-  void soItDoesWhenAnExecutorIsKilled() {
+  void eachEdgeValueFindsItsRows() {
+    Differential run = new Differential(folder);
+    for (Table table : tables().stream().limit(EDGE_TABLES).toList()) {
+      run.runEdges(Tables.session(), table.kind, table.key, SEED);
+    }
+    System.out.println("Differential, by edge value: " + run);
+    assertThat(run.differences).isEmpty();
+    assertThat(run.usedAFilter()).isGreaterThan(run.compared / 3);
+  }
+
+  @Test
+  void aKilledExecutorChangesNoRow() {
     Map<String, String> settings = Tables.settings();
     settings.put("spark.shuffle.io.maxRetries", "0");
     settings.put("spark.task.maxFailures", "8");

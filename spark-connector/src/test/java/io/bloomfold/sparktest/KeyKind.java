@@ -32,6 +32,11 @@ enum KeyKind {
       "''; 'abc'; '！x'; '😀'; 'é'; 'abc '; 'A/b=%'; 'null'; '01'; concat(chr(39), chr(34));"
           + " concat('a', chr(0)); chr(127); X'80'; X'61FF'; X'EFBFBD'; concat(repeat('z', 32), '😀');"
           + " concat(repeat('z', 32), '~'); concat(repeat('z', 31), '😀a'); repeat('z', 2000)"),
+  UUID(
+      "string",
+      "concat('00000000-0000-0000-0000-0000000000', 10 + n)",
+      "'unknown'; ''; '1-1-1-1-1'; '80000000-0000-0000-0000-000000000000';"
+          + " 'ffffffff-ffff-ffff-ffff-ffffffffffff'"),
   CHAR("char(4)", "concat('k', n)", "''; 'a'; 'a '; ' a'; 'éé'"),
   COLLATED("string collate utf8_lcase", "concat('k', n)", "'K1'; 'K2'; 'é'; 'É'; ''"),
   BINARY("binary", "concat('k', n)", "X''; X'00'; X'0000'; X'80'; X'FF'; X'7F'"),

@@ -50,31 +50,14 @@ class LakehouseTest {
   }
 
   @Test
-  void aUuidIsJoinedToStringsThatAreNone() throws ReflectiveOperationException {
+  void aUuidIsJoinedToStringsThatAreNone() {
     spark.sql("CREATE TABLE ice.db.devices (id bigint) USING iceberg");
-    Object table =
-        MethodUtils.invokeStaticMethod(
-            Class.forName("org.apache.iceberg.spark.Spark3Util"),
-            "loadIcebergTable",
-            spark,
-            "ice.db.devices");
-    Object uuid =
-        MethodUtils.invokeStaticMethod(
-            Class.forName("org.apache.iceberg.types.Types$UUIDType"), "get");
-    commit(
-        MethodUtils.invokeMethod(
-            MethodUtils.invokeMethod(table, "updateSchema"), "addColumn", "k", uuid));
-    commit(
-        MethodUtils.invokeMethod(MethodUtils.invokeMethod(table, "updateSpec"), "addField", "k"));
+    TableKind.partitionByUuid(spark, "ice.db.devices");
     String device = "concat('00000000-0000-0000-0000-00000000000', id % 5)";
     spark.sql("INSERT INTO ice.db.devices SELECT id, " + device + " FROM range(3000)");
     Shop.view(spark, "keys", 2, "IF(id = 0, 'unknown', " + device + ") AS w");
 
     assertProbed("SELECT id FROM ice.db.devices JOIN keys ON k = w", 600);
-  }
-
-  private static void commit(Object change) throws ReflectiveOperationException {
-    MethodUtils.invokeMethod(change, "commit");
   }
 
   @ParameterizedTest

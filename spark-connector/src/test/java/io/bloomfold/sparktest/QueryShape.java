@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
  */
 enum QueryShape {
   INNER("SELECT HINT f.id, f.k, d.i FROM facts f INNER JOIN KEYS d ON"),
+  EQUAL_KEYS("SELECT id, i FROM facts JOIN KEYS USING (k)"),
   FACTS_LEFT("SELECT HINT f.id, d.i FROM facts f ANYJOIN KEYS d ON"),
   FACTS_RIGHT("SELECT HINT f.id, d.i, d.k FROM KEYS d ANYJOIN facts f ON AND f.id % 3 != d.i % 2"),
   SEMI("SELECT HINT f.id FROM facts f LEFT SEMI JOIN KEYS d ON"),

@@ -1,5 +1,6 @@
 package io.bloomfold.sparktest;
 
+import org.apache.commons.lang3.reflect.MethodUtils;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -25,6 +26,7 @@ enum TableKind {
   ICEBERG_TRUNCATED("iceberg", "PARTITIONED BY (truncate(2, k))"),
   ICEBERG_BY_DAY("iceberg", "PARTITIONED BY (days(k))"),
   ICEBERG_WIDENED("iceberg", "PARTITIONED BY (bucket(4, k))"),
+  ICEBERG_UUID("iceberg"),
   ICEBERG_RENAMED("iceberg", "PARTITIONED BY (bucket(4, twin))"),
   ICEBERG_PAST("iceberg", "PARTITIONED BY (bucket(4, k), bucket(2, twin))"),
   DELTA("delta"),
@@ -71,8 +73,9 @@ enum TableKind {
           case ICEBERG_TRUNCATED -> "INT BIGINT DECIMAL STRING BINARY";
           case ICEBERG_BY_DAY -> "DATE TIMESTAMP TIMESTAMP_NTZ";
           case ICEBERG_WIDENED -> "BIGINT DECIMAL WIDE_DECIMAL";
+          case ICEBERG_UUID -> "UUID";
           case ORC_WIDENED -> "INT BIGINT DOUBLE DECIMAL WIDE_DECIMAL";
-          default -> key.name();
+          default -> key == KeyKind.UUID ? "" : key.name();
         };
     return List.of(only.split(" ")).contains(key.name())
         && !List.of(refused.split(" ")).contains(key.name())
@@ -99,6 +102,11 @@ enum TableKind {
     String location = format.equals("iceberg") ? "" : "LOCATION '" + folder.resolve(name) + "'";
     String create = "CREATE TABLE %s (%s) USING " + format + " " + layout + " " + location;
     spark.sql(create.formatted(name, columns.formatted(type)));
+    if (this == ICEBERG_UUID) {
+      spark.sql("ALTER TABLE " + name + " DROP COLUMN k");
+      partitionByUuid(spark, name);
+      rows = rows.where("length(k) = 36");
+    }
     rows = is("WIDENED") ? narrowed(rows, type) : rows;
     rows.selectExpr("id", "g", "ts", "parent", "twin", "k").write().insertInto(name);
     if (is("WIDENED") && isLakehouse()) {
@@ -121,6 +129,24 @@ enum TableKind {
       return name + "_v2";
     }
     return is("PAST") ? name + " VERSION AS OF " + firstVersion(spark, name) : name;
+  }
+
+  /** Gives an Iceberg table a partition column k of the type uuid, which SQL cannot name. */
+  static void partitionByUuid(SparkSession spark, String name) {
+    try {
+      Object table =
+          MethodUtils.invokeStaticMethod(
+              Class.forName("org.apache.iceberg.spark.Spark3Util"), "loadIcebergTable", spark, name);
+      Object uuid =
+          MethodUtils.invokeStaticMethod(
+              Class.forName("org.apache.iceberg.types.Types$UUIDType"), "get");
+      Object schema = MethodUtils.invokeMethod(table, "updateSchema");
+      MethodUtils.invokeMethod(MethodUtils.invokeMethod(schema, "addColumn", "k", uuid), "commit");
+      Object spec = MethodUtils.invokeMethod(table, "updateSpec");
+      MethodUtils.invokeMethod(MethodUtils.invokeMethod(spec, "addField", "k"), "commit");
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private static Dataset<Row> narrowed(Dataset<Row> rows, String type) {
