@@ -58,6 +58,15 @@ public class CopyingFileSystem extends RawLocalFileSystem {
     return contents;
   }
 
+  /** Deletes the claims in a directory, as a refusal tells the user to do after a kill. */
+  public static void deleteClaims(java.nio.file.Path directory) throws IOException {
+    for (java.nio.file.Path file : filesUnder(directory)) {
+      if (file.getParent().equals(directory) && file.toString().endsWith(".claim")) {
+        Files.delete(file);
+      }
+    }
+  }
+
   /** Marks a step, for a file system that has more of them. */
   public static void step() throws IOException {
     beforeStep.run();

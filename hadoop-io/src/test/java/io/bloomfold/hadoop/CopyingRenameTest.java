@@ -2,18 +2,22 @@ package io.bloomfold.hadoop;
 
 import static io.bloomfold.hadoop.CopyingFileSystem.contents;
 import static io.bloomfold.hadoop.CopyingFileSystem.fail;
+import static io.bloomfold.hadoop.CopyingFileSystem.interrupt;
 import static io.bloomfold.hadoop.CopyingFileSystem.path;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.bloomfold.Filter;
 import io.bloomfold.hadoop.CopyingFileSystem.Order;
+import io.bloomfold.hadoop.CopyingFileSystem.Step;
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Output;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Outputs and filter files, where a rename can stop halfway. */
@@ -86,10 +91,58 @@ class CopyingRenameTest {
             .forEach((file, text) -> anywhere.put(Path.of(file).getFileName() + text, text));
         assertThat(anywhere).containsKeys("part-0old", "part-1old", "part-oldold");
       }
+      if (halt) {
+        CopyingFileSystem.deleteClaims(output.getParent());
+      }
       write(output, "new", true);
       assertThat(contents(output)).isEqualTo(whole("new"));
     }
     assertThat(step).isGreaterThan(16);
+  }
+
+  private void writeOrLose(Path output, String text, boolean overwrite, List<String> written) {
+    if (catchThrowableOfType(IOException.class, () -> write(output, text, overwrite)) == null) {
+      written.add(text);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ASCENDING, true", "INTERLEAVED, true", "ASCENDING, false"})
+  void aCommandThatStallsWhileItOverwritesNeverDamagesAnothersOutput(Order order, boolean both)
+      throws IOException {
+    boolean reached = true;
+    for (int step = 0; reached; step++) {
+      Path output = folder.resolve(step + "/out");
+      write(output, "old", false);
+      List<String> written = new ArrayList<>();
+      reached =
+          interrupt(
+              step,
+              order,
+              () -> writeOrLose(output, "two", both, written),
+              () -> writeOrLose(output, "one", true, written));
+      assertThat(contents(output)).isIn(written.stream().map(CopyingRenameTest::whole).toList());
+      assertThat(output.getParent().toFile().list()).containsExactly("out");
+    }
+  }
+
+  /** A command that does not overwrite has no claim, and a later one clears its files away. */
+  @Test
+  void aCommandThatWasTakenForKilledFails() throws IOException {
+    boolean reached = true;
+    for (int step = 0; reached; step++) {
+      Path output = folder.resolve(step + "/out");
+      Step other =
+          () -> {
+            if (Files.exists(output) && !Files.exists(output.resolve("part-one"))) {
+              write(output, "two", true);
+            }
+          };
+      List<String> written = new ArrayList<>();
+      reached =
+          interrupt(step, Order.ASCENDING, other, () -> writeOrLose(output, "one", false, written));
+      assertThat(written.isEmpty() || contents(output).equals(whole("one"))).isTrue();
+    }
   }
 
   @Test

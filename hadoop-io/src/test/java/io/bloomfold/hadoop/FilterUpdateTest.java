@@ -28,7 +28,6 @@ import org.junit.jupiter.api.io.TempDir;
 class FilterUpdateTest {
   private final Configuration conf = CopyingFileSystem.conf();
   private final List<Long> added = new ArrayList<>();
-  private final List<String> failures = new ArrayList<>();
 
   @TempDir private Path folder;
 
@@ -38,7 +37,6 @@ class FilterUpdateTest {
     file = Files.createTempDirectory(folder, "home").resolve("filter");
     HadoopFilters.save(BitmapFilter.create(), path(file), conf);
     added.clear();
-    failures.clear();
   }
 
   private BitmapFilter load() throws IOException {
@@ -66,7 +64,6 @@ class FilterUpdateTest {
       add(key);
     } catch (IOException e) {
       assertThat(e).hasMessageStartingWith("another command");
-      failures.add(e.getMessage());
     }
   }
 
@@ -93,13 +90,13 @@ class FilterUpdateTest {
   }
 
   @Test
-  void oneThatWasKilledIsTakenOver() throws IOException {
+  void oneThatWasKilledBlocksNothingOnceItsClaimIsDeleted() throws IOException {
     boolean killed = true;
     for (int step = 0; killed; step++) {
       newFilter();
       killed = fail(step, Order.ASCENDING, true, () -> add(1));
       List<Long> before = keys();
-      letTenMinutesPass();
+      CopyingFileSystem.deleteClaims(file.getParent());
       add(2);
       assertThat(keys()).containsAll(before).contains(2L);
       assertThat(claims()).isEmpty();
@@ -114,26 +111,23 @@ class FilterUpdateTest {
     }
     assertThatIOException()
         .isThrownBy(() -> add(2))
-        .withMessageContaining("wait 10 minutes, or delete")
+        .withMessageContaining("first delete")
         .withMessageContaining(claims()[0].getName());
   }
 
-  /** A rename that copies cannot be stopped, so there the one that stalled has to say so. */
+  /** A rename that copies cannot be stopped, so a claim holds however old it is. */
   @Test
-  void oneThatStalledNeverUndoesAnUpdateInSilence() throws IOException {
+  void oneThatStalledNeverUndoesAnUpdate() throws IOException {
     boolean reached = true;
     for (int step = 0; reached; step++) {
       newFilter();
       Step takeOver =
           () -> {
             letTenMinutesPass();
-            add(2);
+            addOrLose(2);
           };
       reached = interrupt(step, Order.ASCENDING, takeOver, () -> addOrLose(1));
-      if (!keys().containsAll(added)) {
-        assertThat(failures).singleElement().asString().contains("check that the filter has");
-      }
-      assertThat(added).isNotEmpty();
+      assertThat(keys()).hasSize(1).isEqualTo(added);
     }
   }
 }

@@ -155,7 +155,7 @@ class StorageTest {
   }
 
   @Test
-  void anUpdateThatStalledCannotOverwriteTheOneThatTookOver() throws IOException {
+  void anUpdateThatStalledKeepsItsClaimHoweverOldThatIs() throws IOException {
     Path file = new Path(cluster.getURI() + "/stalled/filter");
     List<Filter> filters = WritableTest.everyKind(10);
     HadoopFilters.save(filters.get(0), file, conf);
@@ -165,18 +165,17 @@ class StorageTest {
     CopyingFileSystem.Step takeOver =
         () -> {
           system.setTimes(system.globStatus(new Path("/stalled/.*.claim"))[0].getPath(), 1, -1);
-          FilterUpdate.apply(file, conf, () -> filters.get(2));
+          assertThatIOException()
+              .isThrownBy(() -> FilterUpdate.apply(file, conf, () -> filters.get(2)))
+              .withMessageContainingAll("another command is replacing", "first delete");
         };
-    assertThatIOException()
-        .isThrownBy(
-            () ->
-                CopyingFileSystem.interrupt(
-                    0,
-                    CopyingFileSystem.Order.ASCENDING,
-                    takeOver,
-                    () -> FilterUpdate.apply(file, conf, () -> filters.get(1))))
-        .withMessageContaining("another command took over");
-    assertThat(HadoopFilters.load(file, conf)).isEqualTo(filters.get(2));
+
+    CopyingFileSystem.interrupt(
+        0,
+        CopyingFileSystem.Order.ASCENDING,
+        takeOver,
+        () -> FilterUpdate.apply(file, conf, () -> filters.get(1)));
+    assertThat(HadoopFilters.load(file, conf)).isEqualTo(filters.get(1));
     assertThat(system.listStatus(file.getParent())).hasSize(1);
   }
 

@@ -267,7 +267,7 @@ class S3StateTest {
     assertFilterHasOnly(1);
   }
 
-  /** Deleting its claim does what ten minutes would do. */
+  /** A user has taken it for killed, and deleted its claim. */
   @Test
   void aStalledUpdateOfAFilterCannotOverwriteTheOneThatTookOver() throws IOException {
     HadoopFilters.save(BloomFilter.create(10, 0.01), filter(), conf());

@@ -28,6 +28,10 @@ record Announcements(FileSystem system, Path prefix) {
     try (OutputStream out = builder.build()) {
       out.write(text.getBytes(UTF_8));
     }
+    return list();
+  }
+
+  List<FileStatus> list() throws IOException {
     return List.of(
         system.listStatus(prefix.getParent(), path -> path.getName().startsWith(prefix.getName())));
   }

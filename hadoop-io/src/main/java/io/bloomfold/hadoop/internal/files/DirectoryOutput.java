@@ -7,18 +7,26 @@ import org.apache.hadoop.fs.Path;
 /**
  * An output directory that is whole once it has a success file. Its draft is renamed at the end. An
  * old output stays where it is until then.
+ *
+ * <p>Where a rename copies, files leave the output's place one by one, by their names. A writer
+ * that may remove files there therefore holds a {@link Claim}, and no other writer goes on
+ * meanwhile.
  */
 public final class DirectoryOutput extends Output {
   private static final String OLD_SUCCESS = "old-success";
 
   private final Path target;
   private final boolean overwrite;
+  private final boolean atomic;
+  private final Claim claim;
   private boolean vacated;
 
   public DirectoryOutput(Path target, boolean overwrite, Configuration conf) throws IOException {
     super(target, conf);
     this.target = target;
     this.overwrite = overwrite;
+    this.atomic = Disk.renamesAtomically(target);
+    this.claim = new Claim(system, target, id);
   }
 
   public Path target() {
@@ -33,8 +41,17 @@ public final class DirectoryOutput extends Output {
   @Override
   public Output open() throws IOException {
     // A partial output with a token is left to its state, which may have recorded its keys.
-    for (DraftRename earlier : DraftRename.interrupted(target, "", system)) {
-      earlier.abandon();
+    boolean partial = !DraftRename.interrupted(target, "", system).isEmpty();
+    if (partial || (overwrite && !atomic)) {
+      claim.requireNoRival();
+    }
+    if (partial) {
+      try (claim) {
+        claim.take();
+        for (DraftRename earlier : DraftRename.interrupted(target, "", system)) {
+          earlier.abandon();
+        }
+      }
     }
     OutputChecks.requireFree(target, overwrite, system);
     return super.open();
@@ -55,10 +72,19 @@ public final class DirectoryOutput extends Output {
   /** Puts the draft in the output's place and marks it whole, or else puts the old output back. */
   @Override
   public synchronized void publish() throws IOException {
-    DraftRename rename = seal("", () -> {});
+    try (claim) {
+      moveIn(seal("", () -> {}));
+    }
+  }
+
+  private void moveIn(DraftRename rename) throws IOException {
     try {
       Disk.rename(system, draft(), target);
-      if (!rename.markWhole()) {
+      if (!system.exists(staging.root())) {
+        throw new IOException(
+            "another command wrote %s meanwhile, and it may hold files of both; run one again with --overwrite"
+                .formatted(name()));
+      } else if (!rename.markWhole()) {
         throw new IOException("files are missing from " + name());
       }
       progress = Progress.ENDED;
@@ -73,7 +99,14 @@ public final class DirectoryOutput extends Output {
     }
   }
 
-  /** Returns the id of its staging directory. */
+  @Override
+  public void close() throws IOException {
+    try (claim) {
+      super.close();
+    }
+  }
+
+  /** Returns the id of its staging directory and its claim. */
   public String id() {
     return id;
   }
@@ -91,7 +124,6 @@ public final class DirectoryOutput extends Output {
       throw new IOException("the output " + name() + " was discarded by a shutdown");
     }
     // A rename that copies could bring the success file first, so there it is written afterwards.
-    boolean atomic = Disk.renamesAtomically(target);
     if (atomic) {
       Disk.writeText(system, new Path(draft(), DraftRename.SUCCESS), "");
     } else {
@@ -101,7 +133,14 @@ public final class DirectoryOutput extends Output {
       Disk.writeText(system, new Path(draft(), DraftRename.TOKEN_FILE), token);
       staging.seal();
     }
+    if (overwrite && !atomic) {
+      claim.take();
+    }
     boolean taken = system.exists(target);
+    if (!overwrite && !atomic) {
+      // The place may be free only because another writer has moved the old output aside.
+      claim.requireNoRival();
+    }
     if (taken) {
       OutputChecks.requireFree(target, overwrite, system);
       beforeReplacing.run();

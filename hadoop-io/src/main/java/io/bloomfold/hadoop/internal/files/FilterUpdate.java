@@ -2,8 +2,8 @@ package io.bloomfold.hadoop.internal.files;
 
 import io.bloomfold.Filter;
 import java.io.IOException;
+import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.functional.CallableRaisingIOE;
 
@@ -17,14 +17,15 @@ public final class FilterUpdate {
   /** Makes a filter, perhaps from the one in a file, and stores it there. */
   public static Filter apply(Path file, Configuration conf, CallableRaisingIOE<Filter> maker)
       throws IOException {
-    FileSystem system = Locations.fileSystem(file, conf);
+
     WholeFile.Version before = WholeFile.version(file, conf);
     WholeFile.requireFilterOrNone(file, conf);
     Filter filter = maker.apply();
-    try (Lease lease = new Lease(system, file)) {
+    try (Claim claim =
+        new Claim(Locations.fileSystem(file, conf), file, UUID.randomUUID().toString())) {
       IoAction unchanged =
           () -> {
-            lease.take();
+            claim.take();
             if (!before.equals(WholeFile.version(file, conf))) {
               throw new IOException(
                   "another command replaced %s meanwhile, so this one was dropped; run it again"
@@ -32,12 +33,12 @@ public final class FilterUpdate {
             }
           };
       try {
-        WholeFile.replace(file, conf, filter::writeTo, lease.draftName(), before, unchanged);
+        WholeFile.replace(file, conf, filter::writeTo, before, unchanged);
       } catch (IOException e) {
-        lease.requireKept(e);
+        claim.requireKept(e);
         throw e;
       }
-      lease.requireKept(null);
+      claim.requireKept(null);
     }
     return filter;
   }

@@ -111,13 +111,12 @@ public final class WholeFile {
   /** Writes or replaces a file, and creates its directory if need be. */
   public static void replace(Path file, Configuration conf, AtomicFile.Content content)
       throws IOException {
-    replace(file, conf, content, ".bloomfold-" + UUID.randomUUID(), null, () -> {});
+    replace(file, conf, content, null, () -> {});
   }
 
   /**
    * Does the same under a guard, unless the file is local.
    *
-   * @param draftName is free in the file's directory
    * @param expected what a store that can check it must still have at the very end
    * @param guard runs once the new bytes are written, and may still keep them from replacing the
    *     old
@@ -126,7 +125,6 @@ public final class WholeFile {
       Path file,
       Configuration conf,
       AtomicFile.Content content,
-      String draftName,
       @Nullable Version expected,
       IoAction guard)
       throws IOException {
@@ -147,7 +145,7 @@ public final class WholeFile {
             guard.run();
           });
     } else {
-      Path draft = new Path(target.getParent(), draftName);
+      Path draft = new Path(target.getParent(), StagingDirectory.PREFIX + UUID.randomUUID());
       try {
         write(system.create(draft), content);
         guard.run();

@@ -109,7 +109,7 @@ record RunCommit(DirectoryStore store, RunOptions options) {
   void cleanUp(Run run) throws IOException {
     Optional<SealedDraft> draft = draft(run);
     if (draft.isPresent()) {
-      draft.get().staging().delete();
+      draft.get().delete();
     }
   }
 

@@ -1,5 +1,6 @@
 package io.bloomfold.hadoop.internal.state;
 
+import io.bloomfold.hadoop.internal.files.Claim;
 import io.bloomfold.hadoop.internal.files.Disk;
 import io.bloomfold.hadoop.internal.files.DraftRename;
 import io.bloomfold.hadoop.internal.files.InputFiles;
@@ -50,6 +51,16 @@ record SealedDraft(Run run, Path output, StagingDirectory staging) {
         }
       }
     }
+  }
+
+  /**
+   * Deletes what is left of a run that has finished or can never count, and may have been killed.
+   */
+  void delete() throws IOException {
+    if (run.locator().isPresent() && !Disk.renamesAtomically(output)) {
+      new Claim(staging.system(), output, run.locator().get()).delete();
+    }
+    staging.delete();
   }
 
   private void publishOnce() throws IOException {

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import io.bloomfold.hadoop.CopyingFileSystem;
 import io.bloomfold.hadoop.CopyingFileSystem.Order;
 import io.bloomfold.hadoop.CopyingFileSystem.Step;
 import io.bloomfold.hadoop.internal.files.Locations;
@@ -17,6 +18,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commit of a run and its output, wherever it stops or is overtaken. */
@@ -201,7 +204,12 @@ class CommitTest {
         }
         assertThat(old).contains("part-0o", "part-1o", "part-2o");
       }
+      // The claim of a run that is recorded goes when the next run finishes it.
+      if (halt && !crawl.hasUnfinishedRun() && !crawl.finished().contains("a")) {
+        CopyingFileSystem.deleteClaims(crawl.home());
+      }
       crawl.replace("a");
+      assertThat(crawl.home().toFile().list()).noneMatch(name -> halt && name.endsWith(".claim"));
       crawl.assertPublished("a");
     }
   }
@@ -224,6 +232,30 @@ class CommitTest {
       } else {
         assertThat(crawl.files("a")).isEqualTo(old);
       }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"ASCENDING", "INTERLEAVED"})
+  void aRunThatStallsWhileItMovesAnOutputAsideNeverDeletesAnothersRows(Order order)
+      throws IOException {
+    boolean reached = true;
+    for (int step = 0; reached; step++) {
+      Crawl crawl = withOldOutput("copying");
+      List<String> failures = new ArrayList<>();
+      Step replace =
+          () -> {
+            try {
+              crawl.replace("a");
+            } catch (IOException e) {
+              failures.add(e.getMessage());
+            }
+          };
+      reached = interrupt(step, order, replace, replace);
+      crawl.assertPublished("a");
+      assertThat(crawl.home().toFile().list()).containsOnly("state", "a");
+      assertThat(failures)
+          .allMatch(text -> text.matches("another run changed.*|.*first delete .*[.]claim"));
     }
   }
 
