@@ -3,10 +3,10 @@ package io.bloomfold;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.FrameReader;
+import io.bloomfold.internal.format.FrameSource;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.format.Kind;
-import io.bloomfold.internal.format.Source;
 import io.bloomfold.internal.table.LongSet;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,7 +49,7 @@ public final class BitmapFilter implements Filter {
     return FilterReader.load(file, BitmapFilter.class);
   }
 
-  static BitmapFilter read(Source source, FrameReader reader) throws IOException {
+  static BitmapFilter read(FrameSource source, FrameReader reader) throws IOException {
     if (!reader.header().equals(HEADER)) {
       throw new FilterFormatException(
           "damaged filter: a bitmap cannot have the " + reader.header());

@@ -4,10 +4,10 @@ import com.esotericsoftware.kryo.DefaultSerializer;
 import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.BareBits;
 import io.bloomfold.internal.format.FrameReader;
+import io.bloomfold.internal.format.FrameSource;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.format.Kind;
-import io.bloomfold.internal.format.Source;
 import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.internal.table.Batch;
 import io.bloomfold.internal.table.BlockArray;
@@ -88,7 +88,8 @@ public final class BloomFilter extends HashedFilter {
     return new BloomFilter(shape, keyType, BareBits.read(shape.blocks(), in));
   }
 
-  static BloomFilter read(Source source, FrameReader reader, KeyType keyType) throws IOException {
+  static BloomFilter read(FrameSource source, FrameReader reader, KeyType keyType)
+      throws IOException {
     Shape shape = Shape.from(reader.header());
     Header.requireKnown("parameter", reader.header().parameter(), 0);
     Header.requireKnown("options", reader.header().options(), 0);

@@ -3,10 +3,10 @@ package io.bloomfold;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.FrameReader;
+import io.bloomfold.internal.format.FrameSource;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.format.Kind;
-import io.bloomfold.internal.format.Source;
 import io.bloomfold.internal.kernel.Block;
 import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.internal.table.Batch;
@@ -85,7 +85,7 @@ public final class CountingBloomFilter extends HashedFilter {
     return FilterReader.load(file, CountingBloomFilter.class);
   }
 
-  static CountingBloomFilter read(Source source, FrameReader reader, KeyType keyType)
+  static CountingBloomFilter read(FrameSource source, FrameReader reader, KeyType keyType)
       throws IOException {
     Header header = reader.header();
     Shape shape = Shape.from(header);

@@ -1,9 +1,9 @@
 package io.bloomfold;
 
 import io.bloomfold.internal.format.FrameReader;
+import io.bloomfold.internal.format.FrameSource;
 import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.format.MappedSource;
-import io.bloomfold.internal.format.Source;
 import io.bloomfold.internal.format.StreamSource;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,7 +32,7 @@ final class FilterReader {
     return read(new StreamSource(in), type);
   }
 
-  static <F extends Filter> F read(Source source, Class<F> type) throws IOException {
+  static <F extends Filter> F read(FrameSource source, Class<F> type) throws IOException {
     FrameReader reader = source.open();
     Kind kind = Kind.of(reader.header());
     if (!type.isAssignableFrom(classOf(kind))) {
@@ -58,7 +58,7 @@ final class FilterReader {
     }
   }
 
-  private static <F extends Filter> F readFile(Path file, Source source, Class<F> type)
+  private static <F extends Filter> F readFile(Path file, FrameSource source, Class<F> type)
       throws IOException {
     if (Files.isDirectory(file)) {
       throw new FilterFormatException(file + ": not a Bloomfold filter: it is a directory");
@@ -66,7 +66,7 @@ final class FilterReader {
     return readWhole(file.toString(), source, type);
   }
 
-  static <F extends Filter> F readWhole(String name, Source source, Class<F> type)
+  static <F extends Filter> F readWhole(String name, FrameSource source, Class<F> type)
       throws IOException {
     try {
       F filter = read(source, type);

@@ -1,9 +1,9 @@
 package io.bloomfold;
 
 import io.bloomfold.internal.format.FrameReader;
+import io.bloomfold.internal.format.FrameSource;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
-import io.bloomfold.internal.format.Source;
 import io.bloomfold.internal.sizing.RateModel;
 import io.bloomfold.internal.table.BlockArray;
 import io.bloomfold.internal.table.BloomTable;
@@ -25,7 +25,7 @@ final class Stage {
     this.count = count;
   }
 
-  static Stage read(Source source, long seed) throws IOException {
+  static Stage read(FrameSource source, long seed) throws IOException {
     FrameReader reader = source.open();
     Header header = reader.header();
     Shape shape = Shape.from(header);

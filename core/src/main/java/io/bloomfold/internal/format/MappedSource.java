@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a filter's records from a file, and leaves its slices where they are. */
-public final class MappedSource implements Source {
+public final class MappedSource implements FrameSource {
   /** One mapping holds under 2 GiB, so a file is mapped in windows that each end between frames. */
   private static final long WINDOW_BYTES = 1 << 30;
 

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /** Reads a filter from a stream into the heap. */
-public record StreamSource(InputStream in) implements Source {
+public record StreamSource(InputStream in) implements FrameSource {
   @Override
   public FrameReader open() throws IOException {
     return new FrameReader(in);

@@ -13,9 +13,10 @@ import org.jspecify.annotations.Nullable;
  * every Spark JVM has.
  */
 public final class Utf8 {
-  private record Internals(MethodHandle value, MethodHandle isLatin1, MethodHandle hasNegatives) {}
+  private record StringHandles(
+      MethodHandle value, MethodHandle isLatin1, MethodHandle hasNegatives) {}
 
-  private static final @Nullable Internals INTERNALS = open();
+  private static final @Nullable StringHandles INTERNALS = open();
 
   private Utf8() {}
 
@@ -34,11 +35,11 @@ public final class Utf8 {
     return text.getBytes(StandardCharsets.UTF_8);
   }
 
-  private static @Nullable Internals open() {
+  private static @Nullable StringHandles open() {
     try {
       MethodHandles.Lookup lookup =
           MethodHandles.privateLookupIn(String.class, MethodHandles.lookup());
-      return new Internals(
+      return new StringHandles(
           lookup.findGetter(String.class, "value", byte[].class),
           lookup.findVirtual(String.class, "isLatin1", methodType(boolean.class)),
           lookup.findStatic(

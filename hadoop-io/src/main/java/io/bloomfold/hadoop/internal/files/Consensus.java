@@ -32,7 +32,7 @@ record Consensus(Announcements files) {
       Pattern.compile(".*-round(\\d{1,9})-[^.]*\\.(?:claim|(\\d+)\\.proposal)");
 
   /** A file that holds the decided text. */
-  record Decided(Path file, String text) {}
+  record Proposal(Path file, String text) {}
 
   /** Returns whether a file is a proposal, which may have been decided. */
   boolean isProposal(String name) {
@@ -45,7 +45,7 @@ record Consensus(Announcements files) {
    *
    * @param own the text to propose, if any
    */
-  Optional<Decided> decide(@Nullable String own) throws IOException {
+  Optional<Proposal> decide(@Nullable String own) throws IOException {
     UUID writer = UUID.randomUUID();
     for (int round = 0, attempt = 0; ; attempt++) {
       Path name = files.prefix().suffix("round" + round + "-" + writer);
@@ -58,7 +58,7 @@ record Consensus(Announcements files) {
         Path proposal = name.suffix("." + text.getBytes(UTF_8).length + PROPOSAL);
         seen = files.announce(proposal, text);
         if (lastRoundOfOthers(seen, writer) < round) {
-          return Optional.of(new Decided(proposal, text));
+          return Optional.of(new Proposal(proposal, text));
         }
       }
       round = lastRoundOfOthers(seen, writer) + 1;

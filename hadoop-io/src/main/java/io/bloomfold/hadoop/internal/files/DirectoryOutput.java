@@ -3,6 +3,7 @@ package io.bloomfold.hadoop.internal.files;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.functional.InvocationRaisingIOE;
 
 /**
  * An output directory that is whole once it has a success file. Its draft is renamed at the end. An
@@ -87,7 +88,7 @@ public final class DirectoryOutput extends Output {
       } else if (!rename.markWhole()) {
         throw new IOException("files are missing from " + name());
       }
-      progress = Progress.ENDED;
+      phase = Phase.ENDED;
     } catch (IOException e) {
       try {
         rename.remove();
@@ -118,8 +119,9 @@ public final class DirectoryOutput extends Output {
    * @param token that of the run on a state, or an empty string
    * @param beforeReplacing may still keep the old output from being touched, by throwing
    */
-  public synchronized DraftRename seal(String token, IoAction beforeReplacing) throws IOException {
-    if (progress != Progress.WRITING) {
+  public synchronized DraftRename seal(String token, InvocationRaisingIOE beforeReplacing)
+      throws IOException {
+    if (phase != Phase.WRITING) {
       // Writing would bring back a draft that was discarded, with nothing in it.
       throw new IOException("the output " + name() + " was discarded by a shutdown");
     }
@@ -143,9 +145,9 @@ public final class DirectoryOutput extends Output {
     }
     if (taken) {
       OutputChecks.requireFree(target, overwrite, system);
-      beforeReplacing.run();
+      beforeReplacing.apply();
     }
-    progress = Progress.PUBLISHING;
+    phase = Phase.PUBLISHING;
     try {
       if (taken) {
         Path success = new Path(target, DraftRename.SUCCESS);
@@ -172,7 +174,7 @@ public final class DirectoryOutput extends Output {
       }
       moveBack(old, target);
       moveBack(staging.file(OLD_SUCCESS), new Path(target, DraftRename.SUCCESS));
-      progress = Progress.ENDED;
+      phase = Phase.ENDED;
       return cause;
     } catch (IOException e) {
       cause.addSuppressed(e);

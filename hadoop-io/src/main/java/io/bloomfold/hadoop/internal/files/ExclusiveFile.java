@@ -86,7 +86,7 @@ public final class ExclusiveFile {
   }
 
   private boolean placeDecided(@Nullable String text) throws IOException {
-    Consensus.Decided decided = consensus.decide(text).orElse(null);
+    Consensus.Proposal decided = consensus.decide(text).orElse(null);
     return decided != null && place(decided.file()) && decided.text().equals(text);
   }
 

@@ -6,6 +6,7 @@ import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.functional.CallableRaisingIOE;
+import org.apache.hadoop.util.functional.InvocationRaisingIOE;
 
 /**
  * Replaces a remote filter only if no other command has done so since this one began. A local one
@@ -18,12 +19,12 @@ public final class FilterUpdate {
   public static Filter apply(Path file, Configuration conf, CallableRaisingIOE<Filter> maker)
       throws IOException {
 
-    WholeFile.Version before = WholeFile.version(file, conf);
+    WholeFile.FileVersion before = WholeFile.version(file, conf);
     WholeFile.requireFilterOrNone(file, conf);
     Filter filter = maker.apply();
     try (Claim claim =
         new Claim(Locations.fileSystem(file, conf), file, UUID.randomUUID().toString())) {
-      IoAction unchanged =
+      InvocationRaisingIOE unchanged =
           () -> {
             claim.take();
             if (!before.equals(WholeFile.version(file, conf))) {

@@ -21,12 +21,12 @@ public abstract class Output implements Closeable {
   final String id = UUID.randomUUID().toString();
   final StagingDirectory staging;
   private final Path place;
-  Progress progress = Progress.WRITING;
+  Phase phase = Phase.WRITING;
   private boolean hooked = true;
   private final Runnable onShutdown = this::discardOnShutdown;
 
   /** While it is being published, the staging directory is needed to finish that, and is kept. */
-  enum Progress {
+  enum Phase {
     WRITING,
     PUBLISHING,
     ENDED
@@ -82,8 +82,8 @@ public abstract class Output implements Closeable {
   }
 
   private synchronized void discard() throws IOException {
-    if (progress != Progress.PUBLISHING) {
-      progress = Progress.ENDED;
+    if (phase != Phase.PUBLISHING) {
+      phase = Phase.ENDED;
       staging.delete();
     }
   }

@@ -7,19 +7,16 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.util.functional.FunctionRaisingIOE;
 import org.apache.hadoop.util.functional.FutureIO;
 
 /** Does work that may fail with an {@link IOException} on several threads. */
 public final class Parallel {
   private Parallel() {}
 
-  /** Works on one item. */
-  public interface Work<T, R> {
-    R apply(T item) throws IOException;
-  }
-
   /** Returns the results in the items' order. No thread outlives the call. */
-  public static <T, R> List<R> map(List<T> items, int threads, Work<T, R> work) throws IOException {
+  public static <T, R> List<R> map(List<T> items, int threads, FunctionRaisingIOE<T, R> work)
+      throws IOException {
     List<R> results = new ArrayList<>();
     if (threads <= 1 || items.size() <= 1) {
       for (T item : items) {

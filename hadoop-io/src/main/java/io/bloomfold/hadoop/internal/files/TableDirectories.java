@@ -29,7 +29,7 @@ final class TableDirectories {
   private final Map<Path, PathFilter> known = new HashMap<>();
 
   /** Tells whether a directory has an entry. */
-  interface Entries {
+  interface EntryTest {
     boolean has(String name) throws IOException;
   }
 
@@ -62,7 +62,7 @@ final class TableDirectories {
   }
 
   /** Refuses a table's directory, or returns the log of a sink's. */
-  static Optional<SinkLog> inspect(FileSystem system, Path directory, Entries entries)
+  static Optional<SinkLog> inspect(FileSystem system, Path directory, EntryTest entries)
       throws IOException {
     Optional<String> kind = kindOf(system, directory, entries);
     if (kind.isPresent()) {
@@ -76,7 +76,7 @@ final class TableDirectories {
   /** Describes the table or sink that a path is, or is a file, a partition or the log of. */
   static Optional<String> ownerOf(FileSystem system, Path path) throws IOException {
     for (Path at = path; at != null; at = at.equals(path) || isInner(at) ? at.getParent() : null) {
-      Entries entries = visibleIn(system, at);
+      EntryTest entries = visibleIn(system, at);
       Optional<String> kind = kindOf(system, at, entries).map(table -> table + " table");
       if (kind.isPresent() || entries.has(SinkLog.NAME)) {
         String where = at.equals(path) ? "" : " at " + Locations.display(at);
@@ -91,7 +91,7 @@ final class TableDirectories {
   }
 
   /** Returns which kind of table a directory holds, with its article: "a Delta". */
-  private static Optional<String> kindOf(FileSystem system, Path directory, Entries entries)
+  private static Optional<String> kindOf(FileSystem system, Path directory, EntryTest entries)
       throws IOException {
     if (entries.has(DELTA)) {
       return Optional.of("a Delta");
@@ -104,7 +104,7 @@ final class TableDirectories {
   }
 
   /** A user may have the right to read a directory, but none to look into the one above it. */
-  private static Entries visibleIn(FileSystem system, Path directory) {
+  private static EntryTest visibleIn(FileSystem system, Path directory) {
     return name -> {
       try {
         return system.exists(new Path(directory, name));

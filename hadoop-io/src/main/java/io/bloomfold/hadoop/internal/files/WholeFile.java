@@ -21,6 +21,7 @@ import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.io.IOUtils;
+import org.apache.hadoop.util.functional.InvocationRaisingIOE;
 import org.jspecify.annotations.Nullable;
 
 /** Files of filters, which a reader sees whole or not at all. */
@@ -33,8 +34,8 @@ public final class WholeFile {
   private static final String IF_MATCH = IF_ABSENT + ".etag";
 
   /** Tells a file from its successor. S3's times are whole seconds, so there the tag does. */
-  record Version(long length, long time, @Nullable String tag) {
-    static final Version ABSENT = new Version(-1, 0, null);
+  record FileVersion(long length, long time, @Nullable String tag) {
+    static final FileVersion ABSENT = new FileVersion(-1, 0, null);
   }
 
   private WholeFile() {}
@@ -42,7 +43,7 @@ public final class WholeFile {
   /** Reads a filter, and starts again whenever a failure coincides with its being replaced. */
   public static Filter load(Path file, Configuration conf) throws IOException {
     while (true) {
-      Version version = version(file, conf);
+      FileVersion version = version(file, conf);
       try {
         return read(file, conf);
       } catch (IOException e) {
@@ -68,21 +69,21 @@ public final class WholeFile {
   }
 
   /** Returns the version of a file, or else of its backup. */
-  static Version version(Path file, Configuration conf) throws IOException {
+  static FileVersion version(Path file, Configuration conf) throws IOException {
     FileSystem system = Locations.fileSystem(file, conf);
-    Version own = versionOf(file, system);
-    return own.equals(Version.ABSENT) && hasBackup(file, system)
+    FileVersion own = versionOf(file, system);
+    return own.equals(FileVersion.ABSENT) && hasBackup(file, system)
         ? versionOf(backup(file), system)
         : own;
   }
 
-  private static Version versionOf(Path file, FileSystem system) throws IOException {
+  private static FileVersion versionOf(Path file, FileSystem system) throws IOException {
     try {
       FileStatus status = system.getFileStatus(file);
       String tag = status instanceof EtagSource tagged ? tagged.getEtag() : null;
-      return new Version(status.getLen(), status.getModificationTime(), tag);
+      return new FileVersion(status.getLen(), status.getModificationTime(), tag);
     } catch (FileNotFoundException missing) {
-      return Version.ABSENT;
+      return FileVersion.ABSENT;
     }
   }
 
@@ -118,15 +119,15 @@ public final class WholeFile {
    * Does the same under a guard, unless the file is local.
    *
    * @param expected what a store that can check it must still have at the very end
-   * @param guard runs once the new bytes are written, and may still keep them from replacing the
+   * @param guard.applys once the new bytes are written, and may still keep them from replacing the
    *     old
    */
   static void replace(
       Path file,
       Configuration conf,
       AtomicFile.Content content,
-      @Nullable Version expected,
-      IoAction guard)
+      @Nullable FileVersion expected,
+      InvocationRaisingIOE guard)
       throws IOException {
     FileSystem system = Locations.fileSystem(file, conf);
     Path target = system.makeQualified(file);
@@ -142,13 +143,13 @@ public final class WholeFile {
           create(system, target, expected),
           out -> {
             content.writeTo(out);
-            guard.run();
+            guard.apply();
           });
     } else {
       Path draft = new Path(target.getParent(), StagingDirectory.PREFIX + UUID.randomUUID());
       try {
         write(system.create(draft), content);
-        guard.run();
+        guard.apply();
         if (system.exists(target)) {
           system.setPermission(draft, system.getFileStatus(target).getPermission());
         }
@@ -165,13 +166,13 @@ public final class WholeFile {
     }
   }
 
-  private static FSDataOutputStream create(FileSystem system, Path file, @Nullable Version expected)
-      throws IOException {
+  private static FSDataOutputStream create(
+      FileSystem system, Path file, @Nullable FileVersion expected) throws IOException {
     FSDataOutputStreamBuilder<?, ?> builder = system.createFile(file).recursive();
     if (expected != null && system.hasPathCapability(file, IF_MATCH)) {
       if (expected.tag != null) {
         builder.must(IF_MATCH, expected.tag);
-      } else if (expected.equals(Version.ABSENT)) {
+      } else if (expected.equals(FileVersion.ABSENT)) {
         builder.must(IF_ABSENT, "true");
       }
     }

@@ -7,12 +7,15 @@ import io.bloomfold.internal.build.Assembly;
 import io.bloomfold.internal.build.Emitter;
 import io.bloomfold.internal.build.Recipe;
 import io.bloomfold.internal.build.Shards;
+import io.bloomfold.internal.format.Records;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Iterator;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.mapreduce.Job;
@@ -32,21 +35,32 @@ final class BuildTasks {
     Shards shards = Shards.of(recipe, job.getNumReduceTasks());
     Shape shape = recipe.shape();
     job.getConfiguration()
-        .setStrings(
+        .set(
             SHARDS,
-            LongStream.of(
+            "%s,%s,%s,%s,%s"
+                .formatted(
                     shape.blocks(),
                     shape.rounds(),
                     shape.seed(),
                     recipe.width(),
-                    shards.slicesPerShard())
-                .mapToObj(Long::toString)
-                .toArray(String[]::new));
+                    shards.slicesPerShard()));
     job.getConfiguration().setEnum(SHARDS + ".policy", recipe.policy());
     job.setMapperClass(Emit.class);
     job.setCombinerClass(Combine.class);
-    job.setReducerClass(Merge.class);
-    job.setOutputValueClass(PieceWritable.class);
+    job.setReducerClass(MergeSlices.class);
+  }
+
+  /** Returns a piece in a new array, so a reducer may keep it while Hadoop reuses the value. */
+  static long[] piece(BytesWritable value) {
+    long[] piece = new long[value.getLength() / Long.BYTES];
+    ByteBuffer.wrap(value.getBytes()).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(piece);
+    return piece;
+  }
+
+  private static BytesWritable bytes(long[] piece) {
+    ByteBuffer bytes = Records.allocate(piece.length * Long.BYTES);
+    bytes.asLongBuffer().put(piece);
+    return new BytesWritable(bytes.array());
   }
 
   private static Shards shards(Configuration conf) {
@@ -59,19 +73,19 @@ final class BuildTasks {
   private static void write(
       Iterator<long[]> pieces,
       Shards shards,
-      TaskInputOutputContext<?, ?, IntWritable, PieceWritable> task)
+      TaskInputOutputContext<?, ?, IntWritable, BytesWritable> task)
       throws IOException, InterruptedException {
     while (pieces.hasNext()) {
       long[] piece = pieces.next();
-      task.write(new IntWritable(shards.shardOf(piece)), new PieceWritable().set(piece));
+      task.write(new IntWritable(shards.shardOf(piece)), bytes(piece));
     }
   }
 
-  private static Iterator<long[]> pieces(Iterable<PieceWritable> values) {
-    return StreamSupport.stream(values.spliterator(), false).map(PieceWritable::get).iterator();
+  private static Iterator<long[]> pieces(Iterable<BytesWritable> values) {
+    return StreamSupport.stream(values.spliterator(), false).map(BuildTasks::piece).iterator();
   }
 
-  static final class Emit extends Mapper<NullWritable, long[], IntWritable, PieceWritable> {
+  static final class Emit extends Mapper<NullWritable, long[], IntWritable, BytesWritable> {
     @Override
     public void run(Context task) throws IOException, InterruptedException {
       Shards shards = shards(task.getConfiguration());
@@ -89,20 +103,21 @@ final class BuildTasks {
   }
 
   static final class Combine
-      extends Reducer<IntWritable, PieceWritable, IntWritable, PieceWritable> {
+      extends Reducer<IntWritable, BytesWritable, IntWritable, BytesWritable> {
     @Override
-    protected void reduce(IntWritable shard, Iterable<PieceWritable> values, Context task)
+    protected void reduce(IntWritable shard, Iterable<BytesWritable> values, Context task)
         throws IOException, InterruptedException {
       Shards shards = shards(task.getConfiguration());
       write(shards.combine(shard.get(), pieces(values)), shards, task);
     }
   }
 
-  static final class Merge extends Reducer<IntWritable, PieceWritable, IntWritable, PieceWritable> {
+  static final class MergeSlices
+      extends Reducer<IntWritable, BytesWritable, IntWritable, BytesWritable> {
     private double rate;
 
     @Override
-    protected void reduce(IntWritable shard, Iterable<PieceWritable> values, Context task)
+    protected void reduce(IntWritable shard, Iterable<BytesWritable> values, Context task)
         throws IOException, InterruptedException {
       Shards shards = shards(task.getConfiguration());
       for (Iterator<long[]> slices = shards.merge(shard.get(), pieces(values));
@@ -111,7 +126,7 @@ final class BuildTasks {
         Assembly.Share share = Assembly.shareOf(shards.recipe(), slice);
         rate += share.rate();
         task.getCounter(FilterJob.Counter.STUCK_COUNTERS).increment(share.stuckCounters());
-        task.write(shard, new PieceWritable().set(slice));
+        task.write(shard, bytes(slice));
       }
     }
 

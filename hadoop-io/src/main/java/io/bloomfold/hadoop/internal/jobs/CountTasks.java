@@ -14,13 +14,12 @@ final class CountTasks {
   private CountTasks() {}
 
   static void configure(Job job) {
-    job.setMapperClass(Count.class);
+    job.setMapperClass(CountKeys.class);
     job.setReducerClass(Sum.class);
     job.setNumReduceTasks(1);
-    job.setOutputValueClass(BytesWritable.class);
   }
 
-  static final class Count extends Mapper<NullWritable, long[], IntWritable, BytesWritable> {
+  static final class CountKeys extends Mapper<NullWritable, long[], IntWritable, BytesWritable> {
     @Override
     public void run(Context task) throws IOException, InterruptedException {
       KeyStats stats = new KeyStats();

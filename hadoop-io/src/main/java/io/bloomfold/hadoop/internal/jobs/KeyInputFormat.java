@@ -63,17 +63,17 @@ public final class KeyInputFormat extends FileInputFormat<NullWritable, long[]> 
   @Override
   public RecordReader<NullWritable, long[]> createRecordReader(
       InputSplit split, TaskAttemptContext task) {
-    return new Chunks((FileSplit) split, task);
+    return new ChunkReader((FileSplit) split, task);
   }
 
-  private static final class Chunks extends RecordReader<NullWritable, long[]> {
+  private static final class ChunkReader extends RecordReader<NullWritable, long[]> {
     private final FileSplit split;
     private final TaskAttemptContext task;
     private @Nullable SplitKeys keys;
     private long[] chunk = new long[0];
     private boolean done;
 
-    Chunks(FileSplit split, TaskAttemptContext task) {
+    ChunkReader(FileSplit split, TaskAttemptContext task) {
       this.split = split;
       this.task = task;
     }
@@ -91,13 +91,11 @@ public final class KeyInputFormat extends FileInputFormat<NullWritable, long[]> 
           values[count] = keys.value();
         }
       } catch (IOException e) {
-        Scratch.noteFailure(task, e);
-        throw e;
+        throw Scratch.noted(task, e);
       } catch (RuntimeException e) {
-        IOException named =
-            new IOException("cannot read " + Locations.display(split.getPath()) + ": " + e, e);
-        Scratch.noteFailure(task, named);
-        throw named;
+        throw Scratch.noted(
+            task,
+            new IOException("cannot read " + Locations.display(split.getPath()) + ": " + e, e));
       }
       done = count < CHUNK;
       chunk = done ? Arrays.copyOf(values, count) : values;

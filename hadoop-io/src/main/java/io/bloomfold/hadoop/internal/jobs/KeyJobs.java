@@ -9,12 +9,12 @@ import io.bloomfold.internal.sizing.KeyStats;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IntWritable;
-import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -44,8 +44,7 @@ public final class KeyJobs {
     Job job = job("count");
     CountTasks.configure(job);
     KeyStats all = new KeyStats();
-    BytesWritable value = new BytesWritable();
-    run(job, value, () -> all.merge(new KeyStats(value.getBytes())));
+    run(job, value -> all.merge(new KeyStats(value.getBytes())));
     return all;
   }
 
@@ -54,8 +53,7 @@ public final class KeyJobs {
     Job job = job("build");
     job.setNumReduceTasks(Math.max(1, job.getNumReduceTasks()));
     BuildTasks.configure(job, recipe);
-    PieceWritable value = new PieceWritable();
-    counters = run(job, value, () -> assembly.add(value.get()));
+    counters = run(job, value -> assembly.add(BuildTasks.piece(value)));
     return assembly.finish(keyType);
   }
 
@@ -89,11 +87,12 @@ public final class KeyJobs {
       job.setJarByClass(KeyJobs.class);
     }
     job.setOutputKeyClass(IntWritable.class);
+    job.setOutputValueClass(BytesWritable.class);
     KeyInputFormat.configure(job, source, inputs);
     return job;
   }
 
-  private static Counters run(Job job, Writable value, Runnable onValue) throws IOException {
+  private static Counters run(Job job, Consumer<BytesWritable> onValue) throws IOException {
     try (job;
         Scratch scratch = new Scratch(job)) {
       if (!job.waitForCompletion(false)) {
@@ -104,7 +103,7 @@ public final class KeyJobs {
                     "the job " + job.getJobID() + " failed: " + job.getStatus().getFailureInfo()));
       }
       Counters counters = job.getCounters();
-      if (scratch.readOutput(value, onValue)
+      if (scratch.readOutput(onValue)
           != counters.findCounter(TaskCounter.REDUCE_OUTPUT_RECORDS).getValue()) {
         throw new IOException(
             "the client cannot see all that "

@@ -6,13 +6,14 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.SequenceFile;
-import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
@@ -36,7 +37,7 @@ final class Scratch implements Closeable {
   }
 
   /** Leaves a message for the client, which the local runner tells nothing about a failure. */
-  static void noteFailure(TaskAttemptContext task, IOException failure) {
+  static IOException noted(TaskAttemptContext task, IOException failure) {
     Path file =
         new Path(
             FileOutputFormat.getOutputPath(task).getParent(), "failure-" + task.getTaskAttemptID());
@@ -46,6 +47,7 @@ final class Scratch implements Closeable {
     } catch (IOException e) {
       failure.addSuppressed(e);
     }
+    return failure;
   }
 
   Optional<String> failure() throws IOException {
@@ -55,17 +57,15 @@ final class Scratch implements Closeable {
         : Optional.of(Disk.readText(system, notes[0].getPath()));
   }
 
-  /**
-   * Reads each value that the reducers wrote into one object, runs an action after each, and counts
-   * them.
-   */
-  long readOutput(Writable value, Runnable action) throws IOException {
+  /** Gives an action each value that the reducers wrote, in one object, and counts them. */
+  long readOutput(Consumer<BytesWritable> action) throws IOException {
+    BytesWritable value = new BytesWritable();
     long count = 0;
     for (FileStatus part : list(new Path(directory, "output"), "part-")) {
       try (SequenceFile.Reader reader =
           new SequenceFile.Reader(conf, SequenceFile.Reader.file(part.getPath()))) {
         for (; reader.next(new IntWritable(), value); count++) {
-          action.run();
+          action.accept(value);
         }
       }
     }

@@ -23,14 +23,10 @@ public record Maintenance(DirectoryStore store, Engine engine, RunOptions option
         transaction -> {
           State state = transaction.state();
           // The real time would expire all of a backfill.
-          State now =
-              options.clock() == null && state.expiry().givenTime()
-                  ? options
-                      .with(
-                          Clock.fixed(Instant.ofEpochMilli(state.expiry().time()), ZoneOffset.UTC))
-                      .current(state, store.files())
-                  : options.current(state, store.files());
-          return rewrite(transaction, now);
+          boolean backfill = options.clock() == null && state.expiry().givenTime();
+          Clock own = Clock.fixed(Instant.ofEpochMilli(state.expiry().time()), ZoneOffset.UTC);
+          return rewrite(
+              transaction, (backfill ? options.with(own) : options).current(state, store.files()));
         });
   }
 
@@ -52,11 +48,11 @@ public record Maintenance(DirectoryStore store, Engine engine, RunOptions option
     change(
         transaction -> {
           State state = transaction.state();
-          RunArchives log = new RunArchives(store.files());
+
           Run unfinished = state.runs().unfinished();
           if (!state.settings().exact() && (unfinished == null || unfinished.id() != run)) {
             throw new IOException(store.name() + " is approximate, so it has no keys to forget");
-          } else if (log.all(state).stream().noneMatch(other -> other.id() == run)) {
+          } else if (log().all(state).stream().noneMatch(other -> other.id() == run)) {
             throw new IOException(
                 "%s has no run %s; \"bloomfold state show\" lists its runs"
                     .formatted(store.name(), run));
@@ -64,7 +60,7 @@ public record Maintenance(DirectoryStore store, Engine engine, RunOptions option
           return commit(
               transaction,
               state
-                  .with(log.remove(state.runs(), run, transaction::newName))
+                  .with(log().remove(state.runs(), run, transaction::newName))
                   .with(state.keys().without(run)));
         });
   }
@@ -87,10 +83,8 @@ public record Maintenance(DirectoryStore store, Engine engine, RunOptions option
           return commit(
               transaction,
               state
-                  .with(
-                      new RunArchives(store.files())
-                          .backTo(state.runs(), now, transaction::newName))
-                  .with(state.keys().backTo(now))
+                  .with(log().backTo(state.runs(), now, transaction::newName))
+                  .withEachSegment(segment -> segment.backTo(now))
                   .with(state.expiry().backTo(now, options.clock() != null)));
         });
   }
@@ -113,9 +107,11 @@ public record Maintenance(DirectoryStore store, Engine engine, RunOptions option
                   .formatted(store.name()));
     }
     State merged = new Compaction(transaction, engine).all(state);
-    return transaction.commit(
-        merged.with(
-            new RunArchives(store.files()).archiveOlder(merged.runs(), transaction::newName)));
+    return transaction.commit(merged.with(log().archiveOlder(merged.runs(), transaction::newName)));
+  }
+
+  private RunArchives log() {
+    return new RunArchives(store.files());
   }
 
   private void change(FunctionRaisingIOE<Transaction, State> work) throws IOException {

@@ -1,7 +1,6 @@
 package io.bloomfold.hadoop.internal.state;
 
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
-import io.bloomfold.hadoop.internal.files.IoAction;
 import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.state.model.Run;
 import io.bloomfold.hadoop.internal.state.model.State;
@@ -10,6 +9,7 @@ import io.bloomfold.hadoop.internal.state.store.DirectoryStore.Version;
 import io.bloomfold.hadoop.internal.state.store.Transaction;
 import java.io.IOException;
 import java.util.Optional;
+import org.apache.hadoop.util.functional.InvocationRaisingIOE;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,9 +90,9 @@ record RunCommit(DirectoryStore store, RunOptions options) {
   }
 
   /** Publishes the rows of an unfinished run, and commits its end. */
-  Run finish(Run run, IoAction publication) throws IOException {
+  Run finish(Run run, InvocationRaisingIOE publication) throws IOException {
     try {
-      publication.run();
+      publication.apply();
     } catch (IOException e) {
       // Another process may have done the work, and removed the draft.
       State now = store.existing().state();

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.functional.ConsumerRaisingIOE;
 import org.apache.hadoop.util.functional.FunctionRaisingIOE;
 import org.jspecify.annotations.Nullable;
 
@@ -23,16 +24,15 @@ public record StateRun(DirectoryStore store, Engine engine, StateBatch batch, Ru
     options.requireNotFuture();
   }
 
-  /** Writes a run's rows into the output's draft, and may still refuse the run. */
-  public interface Sink {
-    void write(Run run) throws IOException;
-  }
-
   /** A run that counts. If it had finished earlier, the state was not changed now. */
   public record Result(Run run, boolean finishedEarlier) {}
 
-  /** Publishes the batch's new rows and records their keys, both or neither. */
-  public Result publish(Output output, Sink sink) throws IOException {
+  /**
+   * Publishes the batch's new rows and records their keys, both or neither.
+   *
+   * @param sink writes a run's rows into the output's draft, and may still refuse the run
+   */
+  public Result publish(Output output, ConsumerRaisingIOE<Run> sink) throws IOException {
     if (output instanceof DirectoryOutput directory) {
       requireApart(directory.target());
     }
@@ -105,7 +105,8 @@ public record StateRun(DirectoryStore store, Engine engine, StateBatch batch, Ru
     return change(null, Attempt::forgetKeys);
   }
 
-  private Result publish(Output output, Sink sink, Attempt attempt) throws IOException {
+  private Result publish(Output output, ConsumerRaisingIOE<Run> sink, Attempt attempt)
+      throws IOException {
     if (output instanceof DirectoryOutput directory) {
       Optional<Run> there = attempt.runNamed(directory.token());
       if (there.isPresent()) {
@@ -116,17 +117,17 @@ public record StateRun(DirectoryStore store, Engine engine, StateBatch batch, Ru
       Optional<Run> earlier = attempt.runWithId(options.batchId());
       if (earlier.isPresent()) {
         attempt.repeat(earlier.get());
-        sink.write(earlier.get());
+        sink.accept(earlier.get());
         opened.publish();
         return new Result(earlier.get(), true);
       } else if (opened instanceof DirectoryOutput directory) {
         Attempt.Decided decided = attempt.decideNew(output.name(), options.batchId());
         requireNotFinished(decided);
-        sink.write(decided.run());
+        sink.accept(decided.run());
         return new Result(commit().toDirectory(attempt, decided, directory), false);
       }
       Attempt.Decided decided = attempt.decideToAdd(output.name(), options.batchId());
-      sink.write(decided.run());
+      sink.accept(decided.run());
       return new Result(commit().toStream(attempt, decided, opened), false);
     }
   }

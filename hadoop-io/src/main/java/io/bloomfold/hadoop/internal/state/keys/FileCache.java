@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.functional.CallableRaisingIOE;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,12 +20,12 @@ public final class FileCache {
   /** About what an entry and its key take. */
   private static final int ENTRY_BYTES = 500;
 
-  private static final Map<Key, Held> HELD = new LinkedHashMap<>(16, 0.75f, true);
+  private static final Map<Key, Cached> HELD = new LinkedHashMap<>(16, 0.75f, true);
   private static long heldBytes;
 
   private record Key(Path root, StoredFile file, Class<?> type) {}
 
-  private record Held(Object value, long bytes) {}
+  private record Cached(Object value, long bytes) {}
 
   private FileCache() {}
 
@@ -33,10 +34,10 @@ public final class FileCache {
       StateFiles files,
       StoredFile file,
       Class<T> type,
-      StateFiles.Decoding<T> decoding,
+      CallableRaisingIOE<T> decoding,
       ToLongFunction<T> bytes)
       throws IOException {
-    Held held = find(new Key(files.root(), file, type));
+    Cached held = find(new Key(files.root(), file, type));
     if (held != null) {
       return type.cast(held.value);
     }
@@ -63,17 +64,17 @@ public final class FileCache {
 
   /** Holds a value, or notes that it has grown. Those that were used longest ago make room. */
   static synchronized void put(StateFiles files, StoredFile file, Object value, long bytes) {
-    Held old =
+    Cached old =
         HELD.put(
-            new Key(files.root(), file, value.getClass()), new Held(value, bytes + ENTRY_BYTES));
+            new Key(files.root(), file, value.getClass()), new Cached(value, bytes + ENTRY_BYTES));
     heldBytes += bytes + ENTRY_BYTES - (old == null ? 0 : old.bytes);
-    for (Iterator<Held> oldest = HELD.values().iterator(); heldBytes > MOST_BYTES; ) {
+    for (Iterator<Cached> oldest = HELD.values().iterator(); heldBytes > MOST_BYTES; ) {
       heldBytes -= oldest.next().bytes;
       oldest.remove();
     }
   }
 
-  private static synchronized @Nullable Held find(Key key) {
+  private static synchronized @Nullable Cached find(Key key) {
     return HELD.get(key);
   }
 }

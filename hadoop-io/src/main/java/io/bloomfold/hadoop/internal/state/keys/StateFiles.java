@@ -25,43 +25,21 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.functional.CallableRaisingIOE;
 
 /** Reads and writes the immutable files in a state's directory, and counts the traffic. */
-public final class StateFiles {
-  private final Path root;
-  private final Configuration conf;
-  private final FileSystem system;
-  private final AtomicReference<Traffic> traffic = new AtomicReference<>(Traffic.NONE);
-
-  /** Decodes a file's bytes, and may fail in any way if they make no sense. */
-  public interface Decoding<T> {
-    T run() throws IOException;
-  }
-
+public record StateFiles(
+    Path root, Configuration conf, FileSystem system, AtomicReference<Traffic> counted) {
   public StateFiles(Path root, Configuration conf) throws IOException {
-    this.root = root;
-    this.conf = conf;
-    this.system = Locations.fileSystem(root, conf);
-  }
-
-  public Path root() {
-    return root;
-  }
-
-  public Configuration conf() {
-    return conf;
-  }
-
-  public FileSystem system() {
-    return system;
+    this(root, conf, Locations.fileSystem(root, conf), new AtomicReference<>(Traffic.NONE));
   }
 
   public Traffic traffic() {
-    return requireNonNull(traffic.get());
+    return requireNonNull(counted.get());
   }
 
   public void count(Traffic more) {
-    traffic.accumulateAndGet(more, Traffic::plus);
+    counted.accumulateAndGet(more, Traffic::plus);
   }
 
   /** Says what is wrong with a file, and what may help. */
@@ -72,9 +50,9 @@ public final class StateFiles {
   }
 
   /** Reports bytes that pass their checksum, and still cannot be decoded, as damage. */
-  public <T> T decode(StoredFile file, Decoding<T> decoding) throws IOException {
+  public <T> T decode(StoredFile file, CallableRaisingIOE<T> decoding) throws IOException {
     try {
-      return decoding.run();
+      return decoding.apply();
     } catch (IndexOutOfBoundsException
         | IllegalArgumentException
         | ArithmeticException

@@ -1,5 +1,7 @@
 package io.bloomfold.hadoop.internal.state.model;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.bloomfold.hadoop.internal.state.keys.Traffic;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +24,7 @@ public record Run(
     long time,
     String output,
     String batch,
-    @Nullable String batchId,
+    @JsonSetter(nulls = Nulls.SET) @Nullable String batchId,
     Counts counts,
     Traffic traffic) {
   /**

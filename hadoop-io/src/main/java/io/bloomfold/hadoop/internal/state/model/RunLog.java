@@ -1,5 +1,7 @@
 package io.bloomfold.hadoop.internal.state.model;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.bloomfold.hadoop.internal.state.keys.StoredFile;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,7 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param next the number of the next run
  * @param unfinished a run that is recorded, and whose rows its table may still lack
  */
-public record RunLog(int next, List<Archive> archives, List<Run> recent, @Nullable Run unfinished) {
+public record RunLog(
+    int next,
+    List<Archive> archives,
+    List<Run> recent,
+    @JsonSetter(nulls = Nulls.SET) @Nullable Run unfinished) {
   public static final RunLog EMPTY = new RunLog(1, List.of(), List.of(), null);
 
   /** A file of runs, with the times of its first and last. */

@@ -1,5 +1,7 @@
 package io.bloomfold.hadoop.internal.state.model;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.bloomfold.hadoop.internal.state.keys.HashRange;
 import io.bloomfold.hadoop.internal.state.keys.StoredFile;
 import io.bloomfold.internal.sizing.RateModel;
@@ -25,7 +27,7 @@ public record Segment(
     long entries,
     long keyBytes,
     Map<Integer, StoredFile> shards,
-    @Nullable StoredFile list) {
+    @JsonSetter(nulls = Nulls.SET) @Nullable StoredFile list) {
   /** What an entry costs a merge besides its key, counted in bytes. */
   public static final int ENTRY_WEIGHT = 32;
 
@@ -77,7 +79,7 @@ public record Segment(
   }
 
   /** Returns the same with a span that starts no later than a time. */
-  Segment backTo(long time) {
+  public Segment backTo(long time) {
     Span earlier = new Span(Math.min(span.since, time), span.lastRun, span.onlyRun);
     return new Segment(name, bits, filterBits, earlier, entries, keyBytes, shards, list);
   }

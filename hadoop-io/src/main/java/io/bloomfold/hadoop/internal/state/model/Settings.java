@@ -1,5 +1,7 @@
 package io.bloomfold.hadoop.internal.state.model;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -18,7 +20,7 @@ public record Settings(
     boolean exact,
     double fpp,
     String keyType,
-    @Nullable List<String> keyColumns,
+    @JsonSetter(nulls = Nulls.SET) @Nullable List<String> keyColumns,
     String urlRules,
     int hashBits)
     implements Serializable {

@@ -1,9 +1,11 @@
 package io.bloomfold.hadoop.internal.state.model;
 
 import io.bloomfold.hadoop.internal.state.keys.StoredFile;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.hadoop.util.functional.FunctionRaisingIOE;
 
 /** One version of a dedup state. */
 public record State(Settings settings, Expiry expiry, RunLog runs, StoredKeys keys) {
@@ -29,6 +31,20 @@ public record State(Settings settings, Expiry expiry, RunLog runs, StoredKeys ke
     return new State(settings, later, runs.after(later.horizon()), keys.after(later.horizon()));
   }
 
+  /** Returns the same with each segment and each merge's output replaced. */
+  public State withEachSegment(FunctionRaisingIOE<Segment, Segment> change) throws IOException {
+    List<Segment> segments = new ArrayList<>();
+    for (Segment segment : keys.segments()) {
+      segments.add(change.apply(segment));
+    }
+    List<Merge> merges = new ArrayList<>();
+    for (Merge merge : keys.merges()) {
+      merges.add(
+          new Merge(merge.inputs(), change.apply(merge.output()), merge.done(), merge.credit()));
+    }
+    return with(keys.with(segments, merges));
+  }
+
   public Liveness liveness() {
     return new Liveness(expiry.horizon(), keys.forgottenRuns());
   }
@@ -36,7 +52,9 @@ public record State(Settings settings, Expiry expiry, RunLog runs, StoredKeys ke
   /** Returns every file but the manifest. */
   public List<StoredFile> files() {
     List<StoredFile> files = new ArrayList<>();
-    for (Segment segment : keys.segmentsAndOutputs()) {
+    List<Segment> segments = new ArrayList<>(keys.segments());
+    keys.merges().forEach(merge -> segments.add(merge.output()));
+    for (Segment segment : segments) {
       files.addAll(segment.shards().values());
       Optional.ofNullable(segment.list()).ifPresent(files::add);
     }

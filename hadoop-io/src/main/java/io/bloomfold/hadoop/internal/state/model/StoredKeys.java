@@ -1,12 +1,9 @@
 package io.bloomfold.hadoop.internal.state.model;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -51,34 +48,6 @@ public record StoredKeys(
     forgotten.add(run);
     return new StoredKeys(segments, merges, oldFilters, forgotten)
         .keeping(segment -> segment.span().onlyRun() != run);
-  }
-
-  /** Returns the same with no segment that starts after a time. */
-  public StoredKeys backTo(long time) {
-    return replacing(
-        segmentsAndOutputs().stream()
-            .collect(Collectors.toMap(Segment::name, segment -> segment.backTo(time))));
-  }
-
-  /** Returns the segments, and the outputs of the merges that are under way. */
-  public List<Segment> segmentsAndOutputs() {
-    return Stream.concat(segments.stream(), merges.stream().map(Merge::output)).toList();
-  }
-
-  /** Returns the same with each segment and each merge's output replaced by its entry in a map. */
-  public StoredKeys replacing(Map<String, Segment> byName) {
-    UnaryOperator<Segment> replace = segment -> byName.getOrDefault(segment.name(), segment);
-    return with(
-        segments.stream().map(replace).toList(),
-        merges.stream()
-            .map(
-                merge ->
-                    new Merge(
-                        merge.inputs(),
-                        replace.apply(merge.output()),
-                        merge.done(),
-                        merge.credit()))
-            .toList());
   }
 
   /** A merge that loses an input is given up. */

@@ -1,4 +1,7 @@
-/** What one version of a dedup state holds, apart from how it is stored. */
+/**
+ * What one version of a dedup state holds. These records are also the JSON of format 2, so a change
+ * to their components needs a new format.
+ */
 @NullMarked
 package io.bloomfold.hadoop.internal.state.model;
 

@@ -25,43 +25,40 @@ import org.jspecify.annotations.Nullable;
 final class ManifestFormat1 {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private record Root(Stored state, @Nullable Pending pending) {}
+  private record OldRoot(OldState state, @Nullable OldPending pending) {}
 
-  private record Pending(Stored next, @Nullable String draft, @Nullable String output) {}
+  private record OldPending(OldState next, @Nullable String draft, @Nullable String output) {}
 
-  private record Stored(
-      Options settings,
+  private record OldState(
+      OldSettings settings,
       int nextRun,
-      List<StoredRun> runs,
-      List<Stage> stages,
-      List<KeySet> keySets) {}
+      List<OldRun> runs,
+      List<FilterStage> stages,
+      List<OldKeySet> keySets) {}
 
-  private record Options(
+  private record OldSettings(
       boolean exact,
       double fpp,
       String keyType,
       @Nullable List<String> keyColumns,
       String urlRules) {}
 
-  private record StoredRun(
-      int id, String token, String time, String output, String batch, Counts counts) {}
+  private record OldRun(
+      int id, String token, String time, String output, String batch, Run.Counts counts) {}
 
-  private record Counts(
-      long rows, long newRows, long seenBefore, long keyless, long unparsed, double expectedLost) {}
+  private record FilterStage(
+      int bits, long capacity, long blocks, int rounds, long keys, Map<Integer, OldShard> shards) {}
 
-  private record Stage(
-      int bits, long capacity, long blocks, int rounds, long keys, Map<Integer, Shard> shards) {}
+  private record OldKeySet(
+      int bits, List<Integer> runs, long keys, long keyBytes, Map<Integer, OldShard> shards) {}
 
-  private record KeySet(
-      int bits, List<Integer> runs, long keys, long keyBytes, Map<Integer, Shard> shards) {}
-
-  private record Shard(String file, long bytes, int checksum) {}
+  private record OldShard(String file, long bytes, int checksum) {}
 
   private ManifestFormat1() {}
 
   static Manifest read(String json) throws IOException {
-    Root root = JSON.readValue(json, Root.class);
-    Pending pending = root.pending;
+    OldRoot root = JSON.readValue(json, OldRoot.class);
+    OldPending pending = root.pending;
     return new Manifest(
         1,
         model(root.state),
@@ -69,8 +66,8 @@ final class ManifestFormat1 {
   }
 
   /** An exact state's filter is left out, since its keys say more. */
-  private static State model(Stored stored) {
-    Options own = stored.settings;
+  private static State model(OldState stored) {
+    OldSettings own = stored.settings;
     List<Run> runs = stored.runs.stream().map(ManifestFormat1::run).toList();
     Set<Integer> forgotten = new TreeSet<>();
     stored.keySets.forEach(set -> forgotten.addAll(set.runs));
@@ -96,7 +93,7 @@ final class ManifestFormat1 {
         new StoredKeys(segments, List.of(), filters, forgotten));
   }
 
-  private static Run run(StoredRun run) {
+  private static Run run(OldRun run) {
     return new Run(
         run.id,
         run.token,
@@ -104,11 +101,11 @@ final class ManifestFormat1 {
         run.output,
         run.batch,
         null,
-        JSON.convertValue(run.counts, Run.Counts.class),
+        run.counts,
         Traffic.NONE);
   }
 
-  private static Segment segment(KeySet set, List<Run> runs) {
+  private static Segment segment(OldKeySet set, List<Run> runs) {
     int last = Collections.max(set.runs);
     long since =
         runs.stream()
@@ -129,7 +126,7 @@ final class ManifestFormat1 {
   }
 
   /** The checksum of a filter is that of its whole file. */
-  private static Map<Integer, StoredFile> files(Map<Integer, Shard> shards, boolean filters) {
+  private static Map<Integer, StoredFile> files(Map<Integer, OldShard> shards, boolean filters) {
     Map<Integer, StoredFile> files = new HashMap<>();
     shards.forEach(
         (index, shard) ->

@@ -4,10 +4,8 @@ import io.bloomfold.hadoop.internal.state.keys.FileCache;
 import io.bloomfold.hadoop.internal.state.keys.RangeReader;
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.state.keys.StoredFile;
-import io.bloomfold.hadoop.internal.state.model.Segment;
 import io.bloomfold.hadoop.internal.state.model.State;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -24,34 +22,32 @@ final class ShardLists {
 
   /** Writes the lists that a state lacks. */
   static State write(State state, StateFiles files, Supplier<String> names) throws IOException {
-    Map<String, Segment> listed = new HashMap<>();
-    for (Segment segment : state.keys().segmentsAndOutputs()) {
-      if (segment.list() == null && segment.shards().size() > MOST_IN_MANIFEST) {
-        StoredFile list =
-            files.write(
-                names.get() + ".list", new byte[0], ManifestFormat2.writeShards(segment.shards()));
-        listed.put(segment.name(), segment.listedIn(list, segment.shards()));
-      }
-    }
-    return state.with(state.keys().replacing(listed));
+    return state.withEachSegment(
+        segment -> {
+          if (segment.list() != null || segment.shards().size() <= MOST_IN_MANIFEST) {
+            return segment;
+          }
+          byte[] json = ManifestFormat2.writeShards(segment.shards());
+          return segment.listedIn(
+              files.write(names.get() + ".list", new byte[0], json), segment.shards());
+        });
   }
 
   /** Fills in the shards of the segments that have a list. */
   static State read(State state, StateFiles files) throws IOException {
-    Map<String, Segment> listed = new HashMap<>();
-    for (Segment segment : state.keys().segmentsAndOutputs()) {
-      StoredFile list = segment.list();
-      if (list != null) {
-        Listed found =
-            FileCache.get(
-                files,
-                list,
-                Listed.class,
-                () -> new Listed(ManifestFormat2.readShards(RangeReader.tailOf(files, list))),
-                any -> HEAP_PER_BYTE * list.bytes());
-        listed.put(segment.name(), segment.listedIn(list, found.shards));
-      }
-    }
-    return listed.isEmpty() ? state : state.with(state.keys().replacing(listed));
+    return state.withEachSegment(
+        segment -> {
+          StoredFile list = segment.list();
+          return list == null ? segment : segment.listedIn(list, read(list, files).shards);
+        });
+  }
+
+  private static Listed read(StoredFile list, StateFiles files) throws IOException {
+    return FileCache.get(
+        files,
+        list,
+        Listed.class,
+        () -> new Listed(ManifestFormat2.readShards(RangeReader.tailOf(files, list))),
+        any -> HEAP_PER_BYTE * list.bytes());
   }
 }

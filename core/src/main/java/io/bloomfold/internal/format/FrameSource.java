@@ -5,7 +5,7 @@ import io.bloomfold.internal.table.LongSet;
 import java.io.IOException;
 
 /** Where a filter is read from. Each kind reads itself once, and so works on a stream or mapped. */
-public interface Source {
+public interface FrameSource {
   /** Reads the next header. */
   FrameReader open() throws IOException;
 
