@@ -77,7 +77,8 @@ final class Differential {
    * its neighbours, since a file's statistics fail on single values or on their order.
    */
   void runEdges(SparkSession spark, TableKind table, KeyKind key, long seed) {
-    List<Integer> pairs = IntStream.range(0, 4 * key.edges()).map(i -> (i + 1) / 4).boxed().toList();
+    List<Integer> pairs =
+        IntStream.range(0, 4 * key.edges()).map(i -> (i + 1) / 4).boxed().toList();
     inSomeZones(
         spark,
         table,

@@ -29,7 +29,8 @@ class DifferentialTest {
   private static final int KILLS = Integer.getInteger("differential.kills", 3);
 
   /** Chooses tables by names such as "ORC TIMESTAMP". */
-  private static final String ONLY = System.getProperty("differential.only", Tables.HAS_LAKEHOUSES ? "(ICEBERG|DELTA).*" : ".*");
+  private static final String ONLY =
+      System.getProperty("differential.only", Tables.HAS_LAKEHOUSES ? "(ICEBERG|DELTA).*" : ".*");
 
   @TempDir private Path folder;
 

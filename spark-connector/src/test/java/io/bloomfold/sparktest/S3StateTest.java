@@ -232,6 +232,22 @@ class S3StateTest {
     assertEachUrlCameOnce(List.of(FIRST, SECOND, THIRD));
   }
 
+  @Test
+  void aRunIsRefusedWhileAnotherMovesTheOldOutputAside() throws IOException {
+    Days.batch(spark, FIRST).coalesce(1).write().text(home + "/out/day");
+    Callable<DedupRun> replace =
+        () ->
+            state()
+                .replacingOutput()
+                .writeNewRows(Days.batch(spark, SECOND), home + "/out/day", Days.TWO_FILES);
+    List<Throwable> other = new CopyOnWriteArrayList<>();
+
+    overtake("/old-success", Fate.PASS, () -> other.add(catchThrowable(replace::call)));
+    assertThat(catchThrowable(replace::call)).isNull();
+    assertThat(other).singleElement().asString().contains("another command is replacing");
+    assertEachUrlCameOnce(List.of(SECOND));
+  }
+
   private Configuration conf() {
     return spark.sessionState().newHadoopConf();
   }

@@ -1,9 +1,9 @@
 package io.bloomfold.sparktest;
 
-import org.apache.commons.lang3.reflect.MethodUtils;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -136,7 +136,10 @@ enum TableKind {
     try {
       Object table =
           MethodUtils.invokeStaticMethod(
-              Class.forName("org.apache.iceberg.spark.Spark3Util"), "loadIcebergTable", spark, name);
+              Class.forName("org.apache.iceberg.spark.Spark3Util"),
+              "loadIcebergTable",
+              spark,
+              name);
       Object uuid =
           MethodUtils.invokeStaticMethod(
               Class.forName("org.apache.iceberg.types.Types$UUIDType"), "get");
