@@ -14,6 +14,7 @@
 
   <properties>
     <scala.line>2.12</scala.line>
+    <spark-3.5.version>3.5.10</spark-3.5.version>
     <!-- ci/spark-3.5 runs the tests. That line does not run on Java 25. -->
     <skipTests>true</skipTests>
   </properties>
@@ -22,7 +23,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.12</artifactId>
-      <version>3.5.10</version>
+      <version>${spark-3.5.version}</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>
@@ -38,4 +39,28 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Iceberg and Delta, for ci/lakehouse. This Delta fails on later patches of Spark 3.5. -->
+    <profile>
+      <id>lakehouse</id>
+      <properties>
+        <spark-3.5.version>3.5.5</spark-3.5.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-spark-runtime-3.5_2.12</artifactId>
+          <version>1.11.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.delta</groupId>
+          <artifactId>delta-spark_2.12</artifactId>
+          <version>3.3.2</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

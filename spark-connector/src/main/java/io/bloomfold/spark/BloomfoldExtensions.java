@@ -1,5 +1,6 @@
 package io.bloomfold.spark;
 
+import io.bloomfold.spark.internal.join.AdaptStreams;
 import io.bloomfold.spark.internal.dedup.plan.PlanDedup;
 import io.bloomfold.spark.internal.join.JoinRules;
 import io.bloomfold.spark.internal.join.ScanOwners;
@@ -49,6 +50,7 @@ public final class BloomfoldExtensions implements SparkSessionExtensionsProvider
           spark -> new ResolveHint(Hint.NAME, hint -> Hint.resolve(hint)));
       extensions.injectOptimizerRule(spark -> new SpreadHint());
       extensions.injectPlannerStrategy(spark -> new ScanOwners());
+      extensions.injectPlannerStrategy(spark -> new AdaptStreams());
       extensions.injectPlannerStrategy(spark -> new PlanDedup());
       JoinRules.addTo(extensions);
     }

@@ -90,6 +90,26 @@ class AutoSourceTest {
         .isEqualTo(5000);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "N",
+        "format_string('https://example.org/%07d', N)",
+        "date_add(DATE '1950-01-01', int(N))",
+        "timestamp_seconds(N * 600)"
+      })
+  void soAreThoseBetweenTheKeysRanges(String key) {
+    spark.conf().set("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS");
+    Shop.view(spark, "sorted", 100_000, key.replace("N", "id") + " AS k");
+    store("sorted", writer -> writer.option("maxRecordsPerFile", 2000));
+    // Ten ranges of 300 keys, in no order, and one key by itself.
+    String number = "IF(id = 7, 5555, id % 10 * 10000 + 100 + pmod(hash(id), 300))";
+    Shop.view(spark, "wanted", 6000, key.replace("N", number) + " AS w");
+    AutoQuery query = run("SELECT count(*) FROM sorted JOIN wanted ON k = w");
+    assertThat(AutoQuery.sum(AutoQuery.named(query.result(), "Scan"), "numOutputRows"))
+        .isEqualTo(11 * 2000);
+  }
+
   @Test
   void dynamicPartitionPruningStillPrunes() {
     Shop.view(spark, "days", 40_000, "id % 5000 AS d_order", "int(id % 8) AS day");

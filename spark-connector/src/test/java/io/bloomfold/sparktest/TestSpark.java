@@ -86,6 +86,7 @@ final class TestSpark {
     final AtomicLong tasks = new AtomicLong();
     final AtomicLong failedTasks = new AtomicLong();
     final AtomicLong shuffledBytes = new AtomicLong();
+    final AtomicLong shuffledRows = new AtomicLong();
 
     static Work of(SparkSession spark, Runnable jobs) {
       Work work = new Work();
@@ -113,6 +114,7 @@ final class TestSpark {
         failedTasks.incrementAndGet();
       } else if (task.taskMetrics() != null) {
         shuffledBytes.addAndGet(task.taskMetrics().shuffleWriteMetrics().bytesWritten());
+        shuffledRows.addAndGet(task.taskMetrics().shuffleWriteMetrics().recordsWritten());
       }
     }
   }

@@ -1,5 +1,9 @@
 package io.bloomfold.spark.internal.input;
 
+import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.sources.RepeatableRelation;
@@ -65,10 +69,12 @@ public final class Repeatability {
           Window.class,
           WindowGroupLimit.class);
 
+  /** Steps that run a user's code, or report to it. */
   private static final List<Class<?>> USER_CODE =
       List.of(
           AppendColumns.class,
           BaseEvalPython.class,
+          CollectMetrics.class,
           FlatMapGroupsInPandas.class,
           MapInPandas.class,
           ObjectConsumer.class,
@@ -116,6 +122,12 @@ public final class Repeatability {
 
   /** A partial aggregate has columns that its logical node lacks, and stands for all of those. */
   private void visit(SparkPlan plan, AttributeSet needed) {
+    if (plan instanceof QueryStageExec stage
+        && stage.logicalLink().isEmpty()
+        && stage.plan() instanceof ReusedExchangeExec reused) {
+      visit(reused.child(), byPosition(plan, needed, reused.child().output()));
+      return;
+    }
     Plans.logical(plan)
         .ifPresentOrElse(
             step -> visit(step, needed.subsetOf(step.outputSet()) ? needed : step.outputSet()),
@@ -202,7 +214,7 @@ public final class Repeatability {
   }
 
   private static AttributeSet byPosition(
-      LogicalPlan plan, AttributeSet needed, scala.collection.Iterable<Attribute> input) {
+      QueryPlan<?> plan, AttributeSet needed, scala.collection.Iterable<Attribute> input) {
     List<Attribute> own = Seqs.list(plan.output());
     List<Attribute> theirs = Seqs.list(input);
     return AttributeSet.apply(

@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.input;
 
+import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
@@ -30,6 +31,9 @@ public final class StableExpressions {
   private static final List<Class<?>> ORDERLESS =
       List.of(Average.class, CentralMomentAgg.class, Count.class, Max.class, Min.class, Sum.class);
 
+  /** Gives its argument, and counts the row. So it is no part of a plan that is read twice. */
+  private static final String DELTA_COUNTER = "org.apache.spark.sql.delta.metric.IncrementMetric";
+
   private StableExpressions() {}
 
   /** Returns whether an optimized expression gives one value for a row, wherever in its query. */
@@ -46,11 +50,21 @@ public final class StableExpressions {
                 || (inner instanceof StringType text && !Shim.comparesBytes(text)));
   }
 
+  /** Returns whether a call is not deterministic by itself, and not just through its arguments. */
+  public static boolean isNondeterministic(Expression call) {
+    return !call.deterministic()
+        && (call instanceof Nondeterministic
+            || call instanceof UserDefinedExpression
+            || call.children().forall(Expression::deterministic));
+  }
+
   /** Judges one call, without its arguments. A subquery's result is fixed once it has run. */
   static Rerun rerun(Expression call) {
     if (call instanceof PlanExpression || call instanceof RankLike) {
       return Rerun.SAME;
-    } else if (!call.deterministic() || dependsOnOrder(call)) {
+    } else if (call.getClass().getName().equals(DELTA_COUNTER)) {
+      return Rerun.UNPROVED;
+    } else if (isNondeterministic(call) || dependsOnOrder(call)) {
       return Rerun.OTHER;
     }
     // A sum of doubles is rounded in the order of its rows.

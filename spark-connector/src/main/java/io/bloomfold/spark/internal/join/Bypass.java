@@ -1,5 +1,9 @@
 package io.bloomfold.spark.internal.join;
 
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
+import org.apache.spark.sql.internal.SQLConf;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.spark.internal.build.Values;
@@ -78,7 +82,9 @@ final class Bypass {
       return Optional.of("Spark has rewritten it");
     }
     String name = transfer.filtersLeft() ? "the left side " : "the right side ";
-    SecondRead reads = new SecondRead(transfer.filtersLeft() ? join.left() : join.right());
+    LogicalPlan side = transfer.filtersLeft() ? join.left() : join.right();
+    SecondRead numbered = new SecondRead(withoutRowIds(side));
+    SecondRead reads = numbered.isOrdered() ? numbered : new SecondRead(side);
     if (reads.obstacle().isPresent()) {
       return reads.obstacle().map(name::concat);
     } else if (!isOneScan(transfer.site().plan)) {
@@ -92,11 +98,28 @@ final class Bypass {
   }
 
   /**
+   * A MERGE numbers its target's rows. Both probes sit above that step, so two scans that meet the
+   * rows in one order give each row the number that it has in stock Spark.
+   */
+  private static LogicalPlan withoutRowIds(LogicalPlan plan) {
+    return plan.mapChildren(Bypass::withoutRowIds)
+        .mapExpressions(
+            value ->
+                value instanceof Alias id && id.child() instanceof MonotonicallyIncreasingID
+                    ? id.mapChildren(number -> new Literal(0L, number.dataType()))
+                    : value);
+  }
+
+  /**
    * Returns whether both uses of an operator would read one list of files. They do if they share
    * its scan objects, which Spark copies only to change their subqueries or their buckets. A Hive
-   * scan lists its files whenever it runs.
+   * scan lists its files whenever it runs. The subquery that finds the files for Iceberg to rewrite
+   * runs once, and narrows the one scan object that both copies hold.
    */
   static boolean isOneScan(SparkPlan plan) {
+    if (ScanSources.isCopyOnWrite(plan)) {
+      return SQLConf.get().subqueryReuseEnabled();
+    }
     boolean known =
         plan instanceof ProjectExec
             || plan instanceof FilterExec
@@ -164,15 +187,16 @@ final class Bypass {
     source.build();
     if (passRate == null) {
       JoinSettings settings = transfer.settings();
+      // Which files Iceberg rewrites is not known yet, and a sample would read all their columns.
+      boolean unsampled =
+          settings.forced()
+              || settings.maxPassRate() == 1
+              || transfer.site().plan.exists(ScanSources::isCopyOnWrite);
       passRate =
-          settings.forced() || settings.maxPassRate() == 1 || source.filter().isEmpty()
+          unsampled || source.filter().isEmpty()
               ? 0.0
               : Fallback.attempt("sampling a side of a join", () -> sample(spark), 1.0);
     }
-  }
-
-  boolean isSettled() {
-    return passRate != null;
   }
 
   /** Returns the filter, once it is known to pay. */
@@ -183,10 +207,14 @@ final class Bypass {
         : Optional.empty();
   }
 
-  String whyNone() {
-    return "about %s%% of the %s side would pass a filter"
-        .formatted(
-            Math.round(100 * requireNonNull(passRate)), transfer.filtersLeft() ? "left" : "right");
+  /** Says why the filter does not pay, once that is known. */
+  Optional<String> refusal() {
+    return Optional.ofNullable(passRate)
+        .filter(rate -> rate > transfer.settings().maxPassRate())
+        .map(
+            rate ->
+                "about %s%% of the %s side would pass a filter"
+                    .formatted(Math.round(100 * rate), transfer.filtersLeft() ? "left" : "right"));
   }
 
   private double sample(SparkSession spark) {

@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.join;
 
+import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.shim.JavaPlan;
 import java.util.HashMap;
 import java.util.List;
@@ -49,7 +50,8 @@ import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
  * <p>A probe changes more than the rows between it and its join. If it leaves a stage empty,
  * adaptive execution drops each join above, with all of its inputs: in {@code a JOIN b JOIN
  * c.observe(...)}, a filter of {@code b} that empties {@code a} would lose the metrics of {@code
- * c}. Above the topmost join, the rows are stock Spark's.
+ * c}. Above the topmost join, the rows are stock Spark's. A join that keeps the rows of the
+ * filter's source is never dropped, so there only the filtered side changes.
  */
 final class Effects {
   /** Expressions that are not deterministic, and yet only give a value. */
@@ -94,7 +96,7 @@ final class Effects {
           WindowExec.class,
           WindowGroupLimitExec.class);
 
-  private final Map<PlanNode, List<PlanNode>> belowJoin = new HashMap<>();
+  private final Map<PlanNode, List<PlanNode>> below = new HashMap<>();
 
   /** Returns whether a filter leaves all effects as they are. */
   boolean allow(Transfer transfer) {
@@ -102,9 +104,12 @@ final class Effects {
     for (PlanNode above = top; above != null; above = above.parent) {
       top = above.children.size() > 1 && !(above.plan instanceof UnionExec) ? above : top;
     }
+    if (transfer.keepsSourceRows()) {
+      top = transfer.join().children.get(transfer.filtersLeft() ? 0 : 1);
+    }
     // An expression has had its effect once its stage has run, as the source has before any probe.
     // An operator's effect may be read from the final plan, so it must stay there.
-    return belowJoin
+    return below
         .computeIfAbsent(top, join -> join.all().stream().filter(Effects::mayHaveOne).toList())
         .stream()
         .allMatch(node -> !hidesOne(node) && (node.hasRun() || node.isWithin(transfer.source())));
@@ -127,12 +132,7 @@ final class Effects {
   }
 
   private static boolean isOne(Expression part) {
-    boolean ofItsOwn =
-        part instanceof Nondeterministic
-            || part instanceof UserDefinedExpression
-            || part.children().forall(Expression::deterministic);
-    return !part.deterministic()
-        && ofItsOwn
+    return StableExpressions.isNondeterministic(part)
         && HARMLESS.stream().noneMatch(type -> type.isInstance(part));
   }
 }

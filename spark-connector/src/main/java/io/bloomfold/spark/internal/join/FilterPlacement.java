@@ -66,8 +66,12 @@ final class FilterPlacement {
       } else if (source.isSettled() && !transfer.keepsRows()) {
         probe(choice, source.filter().orElseThrow());
         return Optional.empty();
-      } else if (transfer.keepsRows() && Bypass.of(transfer, source).isSettled()) {
-        return Optional.of(Bypass.of(transfer, source).whyNone());
+      } else if (transfer.keepsRows()) {
+        // A bypass that pays was settled after this plan's rewrite, and the next plan takes it.
+        Optional<String> refusal = Bypass.of(transfer, source).refusal();
+        if (refusal.isPresent()) {
+          return refusal;
+        }
       }
     }
     awaited.computeIfAbsent(transfer.site().stageTop(), top -> new ArrayList<>()).add(transfer);
@@ -222,11 +226,11 @@ final class FilterPlacement {
       }
       ScanBounds bounds = scans.computeIfAbsent(scan, ScanBounds::new);
       for (int i = 0; i < transfer.siteKeys().size(); i++) {
-        List<Expression> taken = bounds.add(transfer.siteKeys().get(i), filter.bounds().get(i));
+        Optional<Expression> taken = bounds.add(transfer.siteKeys().get(i), filter.bounds().get(i));
         if (whole) {
           // A scan skips only some rows outside the bounds. If a Bloom filter passed the others,
           // their group would arrive incomplete.
-          taken.forEach(bound -> steps.add(rows -> new FilterExec(bound, rows)));
+          taken.ifPresent(bound -> steps.add(rows -> new FilterExec(bound, rows)));
         }
       }
     }

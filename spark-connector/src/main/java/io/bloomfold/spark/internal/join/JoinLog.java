@@ -14,26 +14,28 @@ final class JoinLog {
   private static final Logger LOG = LoggerFactory.getLogger(JoinLog.class);
   private static final int REMEMBERED = 1000;
 
-  private final Set<String> said = new LinkedHashSet<>();
+  private static final Set<String> SAID = new LinkedHashSet<>();
 
-  void filtered(@Nullable String query, Transfer transfer) {
+  private JoinLog() {}
+
+  static void filtered(@Nullable String query, Transfer transfer) {
     if (LOG.isInfoEnabled() && isNew(query + name(transfer.join()) + transfer)) {
       isNew(query + name(transfer.join()));
       LOG.info("Filter for the {}: {}", name(transfer.join()), transfer);
     }
   }
 
-  void unfiltered(@Nullable String query, PlanNode join, Supplier<String> reason) {
+  static void unfiltered(@Nullable String query, PlanNode join, Supplier<String> reason) {
     if (LOG.isInfoEnabled() && isNew(query + name(join))) {
       LOG.info("No filter for the {}: {}", name(join), reason.get());
     }
   }
 
-  private synchronized boolean isNew(String line) {
-    if (said.size() > REMEMBERED) {
-      said.remove(said.iterator().next());
+  private static synchronized boolean isNew(String line) {
+    if (SAID.size() > REMEMBERED) {
+      SAID.remove(SAID.iterator().next());
     }
-    return said.add(line);
+    return SAID.add(line);
   }
 
   private static String name(PlanNode node) {

@@ -42,17 +42,17 @@ public record JoinMarker(JoinRequest request) {
     if (!(plan instanceof Join join)) {
       request.decidePlain("Spark plans it as a " + plan.nodeName());
       return plan;
-    } else if (request.settings.bitmap().orElse(false)
-        && !EqualityHash.isIdentity(JoinKeys.of(join).left())) {
-      throw new IllegalArgumentException("a bitmap needs a join on one integer key");
     }
-    if (JoinKeys.of(join).left().isEmpty()) {
+    JoinKeys keys = JoinKeys.of(join);
+    if (request.settings.bitmap().orElse(false) && !EqualityHash.isIdentity(keys.left())) {
+      throw new IllegalArgumentException("a bitmap needs a join on one integer key");
+    } else if (keys.left().isEmpty()) {
       request.decidePlain(JoinKeys.NONE);
       return plan;
     }
     List<LogicalPlan> sides = Seqs.list(join.children());
     if (request.settings.forced()) {
-      sides = new ArrayList<>(List.of(held(spark, join, true), held(spark, join, false)));
+      sides = new ArrayList<>(List.of(held(spark, join, keys, true), held(spark, join, keys, false)));
     }
     int free = Hint.isOn(sides.get(0)) ? 1 : 0;
     if (Hint.isOn(sides.get(free))) {
@@ -64,10 +64,9 @@ public record JoinMarker(JoinRequest request) {
   }
 
   /** Checkpoints a side that would keep a forced join from its filter. */
-  private LogicalPlan held(SparkSession spark, Join join, boolean left) {
+  private LogicalPlan held(SparkSession spark, Join join, JoinKeys keys, boolean left) {
     Dataset<Row> side = Shim.dataFrame(spark, left ? join.left() : join.right());
     LogicalPlan rows = side.queryExecution().optimizedPlan();
-    JoinKeys keys = JoinKeys.of(join);
     AttributeSet columns = AttributeSet.apply(Seqs.of(left ? keys.left() : keys.right()));
     boolean readTwice =
         JoinKeys.keepsUnmatched(join.joinType(), left)

@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * The hint by which {@code BloomJoin} asks for the filter of one join. It carries the caller's
  * settings through Spark's optimizer to {@link TransferFilters}, and the decision back.
  */
-public final class JoinRequest extends JoinStrategyHint implements Serializable {
+public final class JoinRequest extends Hint.JoinMark {
   private static final long serialVersionUID = 1;
   private static final Logger LOG = LoggerFactory.getLogger("io.bloomfold.spark.BloomJoin");
 
@@ -100,15 +100,5 @@ public final class JoinRequest extends JoinStrategyHint implements Serializable 
     if (Thread.currentThread().equals(asker)) {
       throw new Decided();
     }
-  }
-
-  @Override
-  public String displayName() {
-    return Hint.NAME;
-  }
-
-  @Override
-  public scala.collection.immutable.Set<String> hintAliases() {
-    return Seqs.<String>of(List.of()).toSet();
   }
 }

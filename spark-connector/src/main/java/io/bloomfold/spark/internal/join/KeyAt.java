@@ -1,5 +1,7 @@
 package io.bloomfold.spark.internal.join;
 
+import org.apache.spark.sql.catalyst.expressions.InputFileName;
+import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
 import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.join.exec.KeyCheckExec;
 import io.bloomfold.spark.internal.join.exec.LookaheadExec;
@@ -61,14 +63,14 @@ record KeyAt(PlanNode node, Expression key) {
   /**
    * Follows the key one operator down. Wherever it leads, the key has all the values that it has
    * here, and dropping the rows of one value there drops just the rows of that value here. The
-   * branches of a union do so together.
+   * branches of a union do so together. The second holds only if {@link #ignoresDroppedRows}.
    *
    * <p>For example, {@code k} goes below {@code GROUP BY k}: without the rows of 7, only the group
    * of 7 is gone. It does not go below {@code LIMIT 10}, where other rows would take their place.
    */
   List<KeyAt> below() {
     SparkPlan plan = node.plan;
-    if (node.children.isEmpty() || !plan.expressions().forall(Expression::deterministic)) {
+    if (node.children.isEmpty()) {
       return List.of();
     } else if (plan instanceof ExchangeQueryStageExec || plan instanceof UnionExec) {
       return node.children.stream().flatMap(child -> at(child, byPosition(child))).toList();
@@ -99,6 +101,26 @@ record KeyAt(PlanNode node, Expression key) {
             || (plan instanceof WindowGroupLimitExec limit
                 && isConstantIn(key, withAliases(limit.partitionSpec())));
     return passes ? at(child, key).toList() : List.of();
+  }
+
+  /**
+   * Returns whether this operator treats a row alike, whichever other rows it has met. A counter or
+   * {@code rand()} does not. Delta numbers a target's rows only to tell them apart.
+   */
+  boolean ignoresDroppedRows() {
+    return node.plan
+        .expressions()
+        .forall(
+            value ->
+                value.deterministic()
+                    || (value instanceof Alias column
+                        && (column.child() instanceof InputFileName || isDeltaRowId(column))));
+  }
+
+  private boolean isDeltaRowId(Alias column) {
+    return column.child() instanceof MonotonicallyIncreasingID
+        && column.name().equals("_row_id_")
+        && node.plan.collectLeaves().forall(ScanSources::isDeltaTarget);
   }
 
   /** Adds to a window's columns the other names that Spark's projection below it gives them. */

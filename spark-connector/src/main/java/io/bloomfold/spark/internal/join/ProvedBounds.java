@@ -1,5 +1,12 @@
 package io.bloomfold.spark.internal.join;
 
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.types.IntegralType;
+import io.bloomfold.spark.internal.join.exec.KeyRanges;
+import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.types.TimestampNTZType;
 import io.bloomfold.spark.internal.join.exec.KeyBounds;
 import java.time.LocalDate;
 import java.util.List;
@@ -26,7 +33,7 @@ import org.apache.spark.unsafe.types.UTF8String;
  * values in {@code BoundsTest}. Any other key is only probed.
  *
  * @param allows whether a value may be handed over
- * @param margin if not 0, only a range is handed over, which is this much wider at both ends
+ * @param margin if not 0, each range is this much wider at both ends
  */
 record ProvedBounds(Source source, Class<?> type, Predicate<Object> allows, long margin) {
   /** A kind of column that data can be skipped by. */
@@ -55,7 +62,12 @@ record ProvedBounds(Source source, Class<?> type, Predicate<Object> allows, long
    */
   private static final List<ProvedBounds> ALL =
       List.of(
-          new ProvedBounds(Source.PARTITION, DataType.class, any -> true, 0),
+          new ProvedBounds(Source.PARTITION, IntegralType.class, any -> true, 0),
+          new ProvedBounds(Source.PARTITION, DecimalType.class, any -> true, 0),
+          new ProvedBounds(Source.PARTITION, StringType.class, any -> true, 0),
+          new ProvedBounds(Source.PARTITION, DateType.class, any -> true, 0),
+          new ProvedBounds(Source.PARTITION, TimestampType.class, any -> true, 0),
+          new ProvedBounds(Source.PARTITION, TimestampNTZType.class, any -> true, 0),
           new ProvedBounds(Source.PARQUET, IntegerType.class, any -> true, 0),
           new ProvedBounds(Source.PARQUET, LongType.class, any -> true, 0),
           new ProvedBounds(Source.PARQUET, StringType.class, ProvedBounds::isUtf8, 0),
@@ -77,21 +89,31 @@ record ProvedBounds(Source source, Class<?> type, Predicate<Object> allows, long
   }
 
   /** Returns all keys, if they are few enough and may all be handed over. */
-  Optional<Set<Object>> list(KeyBounds keys, int most) {
-    return keys.values().filter(all -> margin == 0 && all.size() <= most).filter(this::allowsAll);
+  Optional<Set<Object>> list(KeyBounds keys) {
+    return keys.values().filter(all -> all.stream().allMatch(allows));
   }
 
-  /** Returns the conditions for those ends of the keys' range that may be handed over. */
-  List<Expression> range(KeyBounds keys, Expression key) {
-    return Stream.<Optional<Expression>>of(
-            keys.least().filter(allows).map(end -> new GreaterThanOrEqual(key, move(end, -1, key))),
-            keys.most().filter(allows).map(end -> new LessThanOrEqual(key, move(end, 1, key))))
-        .flatMap(Optional::stream)
-        .toList();
+  /** Returns the condition that a key lies in one of the keys' ranges, if that rules out any. */
+  Optional<Expression> ranges(KeyBounds keys, Expression key) {
+    List<Optional<Expression>> tests =
+        keys.ranges().stream().map(range -> within(range, key)).toList();
+    return tests.contains(Optional.empty())
+        ? Optional.empty()
+        : tests.stream().flatMap(Optional::stream).reduce(Or::new);
   }
 
-  private boolean allowsAll(Set<Object> values) {
-    return values.stream().allMatch(allows);
+  /** A range is open at an end that may not be handed over. */
+  private Optional<Expression> within(KeyRanges.Range range, Expression key) {
+    Optional<Literal> low = Optional.of(range.low()).filter(allows).map(end -> move(end, -1, key));
+    Optional<Literal> high = Optional.of(range.high()).filter(allows).map(end -> move(end, 1, key));
+    if (low.equals(high)) {
+      // Parquet tests an equality against its dictionaries and Bloom filters too.
+      return low.map(value -> new EqualTo(key, value));
+    }
+    return Stream.<Expression>concat(
+            low.stream().map(end -> new GreaterThanOrEqual(key, end)),
+            high.stream().map(end -> new LessThanOrEqual(key, end)))
+        .reduce(And::new);
   }
 
   private Literal move(Object end, int sign, Expression key) {

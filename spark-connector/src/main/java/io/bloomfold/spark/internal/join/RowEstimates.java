@@ -1,5 +1,10 @@
 package io.bloomfold.spark.internal.join;
 
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.RDDScanExec;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
+import java.util.OptionalDouble;
 import io.bloomfold.spark.internal.join.exec.ProbeExec;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
@@ -32,7 +37,7 @@ import org.apache.spark.sql.execution.metric.SQLMetric;
 import scala.Option;
 
 /**
- * RowEstimates an operator's rows from its children's: by its metrics once it has run, and until
+ * Estimates an operator's rows from its children's: by its metrics once it has run, and until
  * then by the shape of its conditions. A wrong estimate costs time, never a row.
  */
 public final class RowEstimates {
@@ -48,6 +53,12 @@ public final class RowEstimates {
 
   /** A HAVING mostly looks for the few groups that stand out. */
   private static final double HAVING = 0.03;
+
+  /** Spark gives an unknown size as the largest long, and scales it with the columns. */
+  private static final double UNKNOWN_BYTES = 0x1p55;
+
+  private static final double RDD_ROWS = 1 << 13;
+  private static final double REMOTE_ROWS = 1 << 20;
 
   private RowEstimates() {}
 
@@ -77,6 +88,40 @@ public final class RowEstimates {
     return new Estimate(rows, Map.of(plan.id(), kept));
   }
 
+  /**
+   * Returns the rows to expect of an exchange whose inputs have no known size, until it has run. So
+   * a larger table waits for it, and is filtered if it turns out small. A database is expected to
+   * hold more than an RDD, which is mostly a list or a stream's batch.
+   */
+  static OptionalDouble untilMeasured(PlanNode exchange) {
+    List<PlanNode> leaves = exchange.all().stream().filter(node -> node.children.isEmpty()).toList();
+    if (exchange.all().stream().anyMatch(PlanNode::isFinishedStage)) {
+      return OptionalDouble.empty();
+    } else if (leaves.stream().allMatch(RowEstimates::isMergeSource)) {
+      return OptionalDouble.of(1);
+    } else if (!leaves.stream().allMatch(leaf -> leaf.scanBytes >= UNKNOWN_BYTES && !isStored(leaf))) {
+      return OptionalDouble.empty();
+    }
+    return OptionalDouble.of(
+        leaves.stream().anyMatch(RowEstimates::isRemote) ? REMOTE_ROWS : RDD_ROWS);
+  }
+
+  /** Delta stores the source of a MERGE with a guess for its size, which after a join is vast. */
+  private static boolean isMergeSource(PlanNode leaf) {
+    return leaf.plan instanceof RDDScanExec stored
+        && "mergeMaterializedSource".equals(stored.rdd().name());
+  }
+
+  /** Spark has no size for a partitioned table without statistics, and those are the largest. */
+  private static boolean isStored(PlanNode leaf) {
+    return leaf.plan instanceof FileSourceScanExec
+        || leaf.table().filter(HiveTableRelation.class::isInstance).isPresent();
+  }
+
+  private static boolean isRemote(PlanNode leaf) {
+    return leaf.plan instanceof RowDataSourceScanExec || leaf.plan instanceof BatchScanExec;
+  }
+
   /** Returns whether an operator is a condition on an aggregate's results. */
   static boolean isHaving(PlanNode node) {
     PlanNode input = node.children.isEmpty() ? node : node.children.get(0);
@@ -92,7 +137,7 @@ public final class RowEstimates {
                 table ->
                     table.stats().rowCount().isDefined()
                         ? table.stats().rowCount().get().doubleValue()
-                        : node.scanBytes * COMPRESSION / Math.max(1, table.schema().defaultSize()))
+                        : node.scanBytes * COMPRESSION / Math.max(1, width(node, table)))
             .orElse(1.0);
     Estimate all = new Estimate(Math.max(1, rows), Map.of());
     if (node.plan instanceof FileSourceScanExec files && files.partitionFilters().nonEmpty()) {
@@ -100,7 +145,9 @@ public final class RowEstimates {
       for (Expression condition : Seqs.list(files.partitionFilters())) {
         share *= share(condition);
       }
-      return all.and(Map.of(files.id(), share));
+      // Spark has already taken the other partitions out of a catalog table's size.
+      Estimate pruned = all.and(Map.of(files.id(), share));
+      return files.tableIdentifier().isDefined() ? pruned.withRows(all.rows()) : pruned;
     } else if (node.plan instanceof RowDataSourceScanExec remote) {
       // A database applies conditions itself, so that the plan has no filter for them.
       int conditions =
@@ -110,6 +157,12 @@ public final class RowEstimates {
       return conditions == 0 ? all : all.and(Map.of(remote.id(), Math.pow(BOUND, conditions)));
     }
     return all;
+  }
+
+  /** Leaves out the columns of a file's metadata, which are not stored in its rows. */
+  private static int width(PlanNode scan, LogicalPlan table) {
+    return (scan.plan instanceof FileSourceScanExec files ? files.relation().schema() : table.schema())
+        .defaultSize();
   }
 
   /** Takes each key of the smaller side to be unique, as in a join of facts to a dimension. */

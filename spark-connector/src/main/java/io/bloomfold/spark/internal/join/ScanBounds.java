@@ -38,9 +38,6 @@ import scala.Option;
 
 /** Hands a filter's bounds to a scan, which then skips partitions, files and row groups. */
 final class ScanBounds {
-  /** A longer list tells a file's statistics no more than its range does. */
-  private static final int MOST_VALUES_FOR_FILES = 32;
-
   private final PlanNode scan;
   private final List<Attribute> columns = new ArrayList<>();
   private final List<Expression> partitionFilters = new ArrayList<>();
@@ -76,40 +73,38 @@ final class ScanBounds {
         : new BoundsExec(columns.toString(), scan.plan, this::narrow);
   }
 
-  /** Adds a key's bounds, and returns the conditions by which the scan may split a key's rows. */
-  List<Expression> add(Expression key, KeyBounds bounds) {
+  /** Adds a key's bounds, and returns the condition by which the scan may split a key's rows. */
+  Optional<Expression> add(Expression key, KeyBounds bounds) {
     if (!(widened(key) instanceof Attribute column)) {
-      return List.of();
+      return Optional.empty();
     }
     return ScanSources.of(scan, column)
         .flatMap(source -> ProvedBounds.of(source, column.dataType()))
-        .map(proved -> add(key, column, bounds, proved))
-        .orElse(List.of());
+        .flatMap(proved -> add(key, column, bounds, proved));
   }
 
-  private List<Expression> add(
+  private Optional<Expression> add(
       Expression key, Attribute column, KeyBounds bounds, ProvedBounds proved) {
     if (proved.source() == Source.PARQUET || proved.source() == Source.DELTA) {
-      List<Expression> tests =
-          proved
-              .list(bounds, MOST_VALUES_FOR_FILES)
-              .map(values -> List.of(in(key, values)))
-              .orElseGet(() -> proved.range(bounds, key));
-      tests.forEach(test -> dataFilters.add(withoutCast(test)));
-      columns.add(column);
-      return tests;
+      Optional<Expression> test = proved.ranges(bounds, key);
+      test.ifPresent(
+          ranges -> {
+            dataFilters.add(withoutCast(ranges));
+            columns.add(column);
+          });
+      return test;
     }
-    Set<Object> values = proved.list(bounds, Integer.MAX_VALUE).orElse(Set.of());
+    Set<Object> values = proved.list(bounds).orElse(Set.of());
     if (values.isEmpty() || (proved.source() == Source.ICEBERG && !key.equals(column))) {
-      return List.of();
+      return Optional.empty();
     }
     columns.add(column);
     if (proved.source() == Source.PARTITION) {
       partitionFilters.add(runtimeList(key, column, values));
-      return List.of();
+      return Optional.empty();
     }
     runtimeFilters.add(sourceList(column, values));
-    return List.of(in(key, values));
+    return Optional.of(new InSet(key, Seqs.of(List.copyOf(values)).toSet()));
   }
 
   private SparkPlan narrow(SparkPlan plan) {
@@ -161,13 +156,5 @@ final class ScanBounds {
                 Stream.of(FieldReference.column(column.name())),
                 values.stream().map(value -> new LiteralValue<>(value, column.dataType())))
             .toArray(org.apache.spark.sql.connector.expressions.Expression[]::new));
-  }
-
-  private static Expression in(Expression key, Set<Object> values) {
-    return values.size() > MOST_VALUES_FOR_FILES
-        ? new InSet(key, Seqs.of(List.copyOf(values)).toSet())
-        : new In(
-            key,
-            Seqs.of(values.stream().map(value -> new Literal(value, key.dataType())).toList()));
   }
 }

@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.join;
 
+import org.apache.spark.sql.execution.SparkPlan;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.spark.internal.join.ProvedBounds.Source;
@@ -25,11 +26,16 @@ import org.jspecify.annotations.Nullable;
 final class ScanSources {
   private static final String FILES = "org.apache.spark.sql.execution.datasources.";
   private static final String DELTA = "org.apache.spark.sql.delta.";
+
+  /** The files that a statement of Delta has chosen, and noted for its check of conflicts. */
+  private static final String DELTA_TARGET = DELTA + "files.TahoeBatchFileIndex";
+
   private static final Set<String> LISTINGS =
       Set.of(
           FILES + "InMemoryFileIndex",
           FILES + "CatalogFileIndex",
-          DELTA + "stats.PreparedDeltaFileIndex");
+          DELTA + "stats.PreparedDeltaFileIndex",
+          DELTA_TARGET);
   private static final Map<String, Source> FORMATS =
       Map.of(
           FILES + "parquet.ParquetFileFormat", Source.PARQUET,
@@ -39,6 +45,18 @@ final class ScanSources {
   private static final String ICEBERG = "org.apache.iceberg.spark.source.";
 
   private ScanSources() {}
+
+  /** Returns whether an operator reads the target of Delta's MERGE. */
+  static boolean isDeltaTarget(SparkPlan plan) {
+    return plan instanceof FileSourceScanExec files
+        && files.relation().location().getClass().getName().equals(DELTA_TARGET);
+  }
+
+  /** Returns whether an operator reads the files that a statement of Iceberg will replace. */
+  static boolean isCopyOnWrite(SparkPlan plan) {
+    return plan instanceof BatchScanExec table
+        && table.scan().getClass().getName().equals(ICEBERG + "SparkCopyOnWriteScan");
+  }
 
   static Optional<Source> of(PlanNode scan, Attribute column) {
     if (scan.plan instanceof FileSourceScanExec files) {

@@ -79,7 +79,7 @@ final class Schedule {
       PlanNode source = transfer.source();
       transfer.request().ifPresent(request -> schedule.requested.add(source));
       if (source.plan instanceof QueryStageExec) {
-        schedule.sources.put(source, schedule.estimate(source));
+        schedule.sources.put(source, schedule.asSource(source));
       } else {
         schedule.unordered.add(source);
       }
@@ -108,7 +108,7 @@ final class Schedule {
         undecided.remove(site);
       }
     }
-    sources.put(scope, estimate(scope));
+    sources.put(scope, asSource(scope));
     // The new source changes only the estimates of the sites that it could filter, and those above.
     for (List<Transfer> transfers : undecided.values()) {
       if (transfers.stream().anyMatch(transfer -> transfer.source() == scope)) {
@@ -124,9 +124,16 @@ final class Schedule {
    * {@code BloomJoin} always filters by the smaller side, which must therefore come first.
    */
   private double rank(PlanNode exchange) {
-    Estimate estimate = estimate(exchange);
+    Estimate estimate = asSource(exchange);
+    // An input of unknown size goes first only where the other side is large enough to wait for it.
     return estimate.rows()
+        * (estimate.rows() < estimate(exchange).rows() ? MUCH_LARGER : 1)
         * (estimate.kept() <= SELECTIVE || requested.contains(exchange) ? 1 : MUCH_LARGER);
+  }
+
+  private Estimate asSource(PlanNode exchange) {
+    Estimate estimate = estimate(exchange);
+    return estimate.withRows(RowEstimates.untilMeasured(exchange).orElse(estimate.rows()));
   }
 
   private Estimate estimate(PlanNode node) {

@@ -34,7 +34,6 @@ import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
  * them back.
  */
 final class SplitJoins extends Rule<LogicalPlan> {
-  private final JoinLog log = new JoinLog();
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
@@ -77,7 +76,7 @@ final class SplitJoins extends Rule<LogicalPlan> {
         Seqs.list(join.output()).stream()
             .map(column -> side.outputSet().contains(column) ? column : unmatched(join, column))
             .toList();
-    log.filtered(spark.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()), transfer);
+    JoinLog.filtered(spark.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()), transfer);
     transfer.request().ifPresent(request -> request.decideFiltered(transfer.filtersLeft(), filter));
     return new Union(
         Seqs.of(List.of(joined, new Project(Seqs.of(padded), probed.apply(failing)))),

@@ -121,6 +121,11 @@ record Transfer(
     return Stream.iterate(site.parent, node -> node != join, node -> requireNonNull(node).parent);
   }
 
+  /** Returns whether the join gives each row of the source's side, whatever the site holds. */
+  boolean keepsSourceRows() {
+    return JoinKeys.keepsUnmatched(((BaseJoinExec) join.plan).joinType(), !filtersLeft());
+  }
+
   boolean savesShuffle() {
     return path().anyMatch(node -> node.plan instanceof ShuffleExchangeExec);
   }
@@ -213,7 +218,8 @@ record Transfer(
     }
     // The branches of a union could get different filters, which would split a group.
     boolean stops =
-        plan instanceof QueryStageExec
+        !place.ignoresDroppedRows()
+            || plan instanceof QueryStageExec
             || plan instanceof AQEShuffleReadExec
             || (plan instanceof UnionExec && grouped);
     List<KeyAt> next = stops ? List.of() : place.below();

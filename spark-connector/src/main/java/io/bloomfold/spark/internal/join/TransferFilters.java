@@ -25,7 +25,6 @@ import org.apache.spark.sql.execution.joins.BaseJoinExec;
  */
 public final class TransferFilters extends Rule<SparkPlan> {
   private final SparkSession spark;
-  private final JoinLog log = new JoinLog();
 
   public TransferFilters(SparkSession spark) {
     this.spark = spark;
@@ -49,7 +48,7 @@ public final class TransferFilters extends Rule<SparkPlan> {
     }
     AutoSettings settings = AutoSettings.of(spark, hinted);
     return withFilters(
-        everyJoin ? HavingStages.add(new PlanNode(plan), settings.minScanBytes()) : plan,
+        everyJoin ? SourceStages.add(new PlanNode(plan), settings.minScanBytes()) : plan,
         settings,
         everyJoin);
   }
@@ -85,13 +84,13 @@ public final class TransferFilters extends Rule<SparkPlan> {
                 unfiltered.remove(join);
                 if (choice.transfer().source().isFinishedStage()
                     && !choice.transfer().keepsRows()) {
-                  log.filtered(query, choice.transfer());
+                  JoinLog.filtered(query, choice.transfer());
                 }
               });
     }
     unfiltered.forEach(
         (join, reason) -> {
-          log.unfiltered(query, join, reason);
+          JoinLog.unfiltered(query, join, reason);
           if (join.lacksRequestedProbe()) {
             join.request.orElseThrow().decidePlain(reason.get());
           }

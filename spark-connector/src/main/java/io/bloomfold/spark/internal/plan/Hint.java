@@ -42,7 +42,8 @@ public final class Hint {
 
   private static final TreeNodeTag<Boolean> HINTED = new TreeNodeTag<>("bloomfold.hinted");
 
-  private static final class JoinMark extends JoinStrategyHint implements Serializable {
+  /** A hint that Spark carries to a join's planning, where it picks none of Spark's strategies. */
+  public static class JoinMark extends JoinStrategyHint implements Serializable {
     private static final long serialVersionUID = 1;
     static final JoinMark ONLY = new JoinMark();
 

@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.join.exec;
 
+import org.apache.spark.sql.catalyst.expressions.Or;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.io.Serializable;
 import java.util.HashSet;
@@ -22,7 +23,7 @@ import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StringType;
 import org.jspecify.annotations.Nullable;
 
-/** The range of one key column, and its values while they are few. A scan can skip data by them. */
+/** The ranges of one key column, and its values while they are few. A scan can skip data by them. */
 public final class KeyBounds implements Serializable {
   private static final long serialVersionUID = 1;
 
@@ -31,8 +32,7 @@ public final class KeyBounds implements Serializable {
 
   private final DataType type;
   private final Set<Object> values = new HashSet<>();
-  private @Nullable Object least;
-  private @Nullable Object most;
+  private final KeyRanges ranges = new KeyRanges();
 
   KeyBounds(DataType type) {
     this.type = type;
@@ -48,19 +48,15 @@ public final class KeyBounds implements Serializable {
 
   /** Adds a value as Spark holds it, which may be overwritten afterwards. */
   void add(Object value) {
-    if (least == null || compare(value, least) < 0) {
-      least = InternalRow.copyValue(value);
-    }
-    if (most == null || compare(value, most) > 0) {
-      most = InternalRow.copyValue(value);
-    }
+    ranges.add(value, value);
     if (values.size() <= MOST_VALUES && !values.contains(value)) {
       values.add(InternalRow.copyValue(value));
     }
   }
 
   void merge(KeyBounds other) {
-    other.kept().forEach(this::add);
+    other.values.forEach(this::add);
+    other.ranges().forEach(range -> ranges.add(range.low(), range.high()));
   }
 
   /** Returns all values, unless there are none or too many. */
@@ -68,31 +64,20 @@ public final class KeyBounds implements Serializable {
     return Optional.of(values).filter(all -> !all.isEmpty() && all.size() <= MOST_VALUES);
   }
 
-  public Optional<Object> least() {
-    return Optional.ofNullable(least);
-  }
-
-  public Optional<Object> most() {
-    return Optional.ofNullable(most);
+  public List<KeyRanges.Range> ranges() {
+    return ranges.list();
   }
 
   /** Returns the strictest condition on a key that all of the values meet. */
   Optional<Expression> test(Expression key) {
-    if (least == null || values().isPresent()) {
-      return values().map(all -> new InSet(key, Seqs.of(List.copyOf(all)).toSet()));
-    }
-    return Optional.of(
-        new And(
-            new GreaterThanOrEqual(key, new Literal(least, type)),
-            new LessThanOrEqual(key, new Literal(most, type))));
+    return values()
+        .<Expression>map(all -> new InSet(key, Seqs.of(List.copyOf(all)).toSet()))
+        .or(() -> ranges().stream().map(range -> within(key, range)).reduce(Or::new));
   }
 
-  private Stream<Object> kept() {
-    return Stream.concat(values.stream(), Stream.of(least, most).filter(Objects::nonNull));
-  }
-
-  @SuppressWarnings("unchecked") // Spark holds each accepted type in a class that orders itself.
-  private static int compare(Object one, Object other) {
-    return ((Comparable<Object>) one).compareTo(other);
+  private Expression within(Expression key, KeyRanges.Range range) {
+    return new And(
+        new GreaterThanOrEqual(key, new Literal(range.low(), type)),
+        new LessThanOrEqual(key, new Literal(range.high(), type)));
   }
 }
