@@ -5,7 +5,6 @@ import org.apache.spark.SparkEnv;
 
 /** How much memory a Spark application's settings leave for filters and keys. */
 public final class MemoryLimits {
-
   private MemoryLimits() {}
 
   /** Returns how much data one job may return, with room to spare for its framing. */

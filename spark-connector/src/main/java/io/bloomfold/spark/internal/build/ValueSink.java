@@ -28,19 +28,18 @@ public final class ValueSink extends JavaExpression {
   static final int CHUNK = 1 << 15;
 
   /** Where the filter and the iterator just above it meet. A task creates both on its thread. */
-  private static final ThreadLocal<Chunk> CURRENT = ThreadLocal.withInitial(Chunk::new);
+  private static final ThreadLocal<OpenChunk> CURRENT = ThreadLocal.withInitial(OpenChunk::new);
 
   private final Expression value;
 
   /** The values since the iterator last asked. */
-  public static final class Chunk {
+  public static final class OpenChunk {
     private long[] values = new long[0];
     private int count;
 
     /** Keeps a value, and returns whether the chunk is full. Generated code calls this. */
     public boolean take(boolean isNull, long value) {
       if (isNull) {
-
         return false;
       }
       if (count == values.length) {
@@ -73,7 +72,7 @@ public final class ValueSink extends JavaExpression {
   }
 
   /** Generated code calls this, once a task. */
-  public static Chunk chunk() {
+  public static OpenChunk chunk() {
     return CURRENT.get();
   }
 
@@ -89,7 +88,7 @@ public final class ValueSink extends JavaExpression {
     ExprCode input = value.genCode(context);
     String chunk =
         context.addMutableState(
-            Chunk.class.getName(),
+            OpenChunk.class.getName(),
             "chunk",
             field -> field + " = " + ValueSink.class.getName() + ".chunk();",
             true,
@@ -121,7 +120,7 @@ public final class ValueSink extends JavaExpression {
   private static final class Chunks implements Iterator<long[]> {
     private final Iterator<InternalRow> signals;
 
-    private final Chunk chunk = chunk();
+    private final OpenChunk chunk = chunk();
     private boolean done;
 
     Chunks(Iterator<InternalRow> signals) {

@@ -7,10 +7,8 @@ import io.bloomfold.spark.internal.shuffle.PortionIterator;
 import io.bloomfold.spark.internal.shuffle.Shuffles;
 import java.io.Serializable;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.LongToIntFunction;
 import java.util.stream.IntStream;
@@ -118,21 +116,20 @@ public final class Values {
 
   private static Iterator<Tuple2<Integer, long[]>> split(
       Iterator<long[]> chunks, int partitions, Route route) {
-    Map<Integer, LongStream.Builder> used = new HashMap<>();
     LongStream.Builder[] buffers = new LongStream.Builder[partitions];
     for (int taken = 0; taken < PORTION_VALUES && chunks.hasNext(); ) {
       for (long value : chunks.next()) {
         int to = route.applyAsInt(value);
         if (buffers[to] == null) {
           buffers[to] = LongStream.builder();
-          used.put(to, buffers[to]);
         }
         buffers[to].add(value);
         taken++;
       }
     }
-    return used.entrySet().stream()
-        .map(buffer -> new Tuple2<>(buffer.getKey(), buffer.getValue().build().toArray()))
+    return IntStream.range(0, partitions)
+        .filter(to -> buffers[to] != null)
+        .mapToObj(to -> new Tuple2<>(to, buffers[to].build().toArray()))
         .iterator();
   }
 

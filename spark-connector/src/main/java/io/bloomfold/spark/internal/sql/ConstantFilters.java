@@ -28,9 +28,10 @@ final class ConstantFilters {
   private static final int END_MARK_BYTES = 32;
 
   /** An entry lasts as long as some plan uses its broadcast. */
-  private static final Map<Version, WeakReference<Probe>> FILES = new HashMap<>();
+  private static final Map<FilterVersion, WeakReference<Probe>> FILES = new HashMap<>();
 
-  private record Version(String application, Path file, long size, long modified, String endMark) {}
+  private record FilterVersion(
+      String application, Path file, long size, long modified, String endMark) {}
 
   private ConstantFilters() {}
 
@@ -43,7 +44,7 @@ final class ConstantFilters {
     Configuration conf = Shim.engine(spark).sessionState().newHadoopConf();
     try {
       Path file = Locations.parse(name, conf);
-      Version version = version(spark.sparkContext(), file, conf);
+      FilterVersion version = version(spark.sparkContext(), file, conf);
       FILES.values().removeIf(reference -> reference.get() == null);
       Probe probe = FILES.containsKey(version) ? FILES.get(version).get() : null;
       if (probe == null) {
@@ -56,13 +57,13 @@ final class ConstantFilters {
     }
   }
 
-  private static Version version(SparkContext context, Path file, Configuration conf)
+  private static FilterVersion version(SparkContext context, Path file, Configuration conf)
       throws IOException {
     try (InputStream in = WholeFile.open(file, conf)) {
       FileStatus status = Locations.fileSystem(file, conf).getFileStatus(file);
       in.skipNBytes(Math.max(0, status.getLen() - END_MARK_BYTES));
       String endMark = HexFormat.of().formatHex(in.readNBytes(END_MARK_BYTES));
-      return new Version(
+      return new FilterVersion(
           context.applicationId(), file, status.getLen(), status.getModificationTime(), endMark);
     }
   }

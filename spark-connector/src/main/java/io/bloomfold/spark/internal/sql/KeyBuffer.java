@@ -1,6 +1,9 @@
 package io.bloomfold.spark.internal.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import io.bloomfold.BloomFilter;
+import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
 import io.bloomfold.Shape;
 import io.bloomfold.internal.Access;
@@ -8,6 +11,7 @@ import io.bloomfold.internal.FilterBytes;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +29,7 @@ public final class KeyBuffer {
   private final KeyType keyType;
   private long[] values = new long[4];
   private int count;
-  private @Nullable BloomFilter filter;
+  private @Nullable Filter filter;
 
   /** The filter to build. */
   public sealed interface Size extends Serializable {}
@@ -35,6 +39,9 @@ public final class KeyBuffer {
 
   /** A filter that fits the keys. */
   record Fitted(double fpp) implements Size {}
+
+  /** The merge of the filters that the rows hold. Such a buffer is given no values. */
+  record Merged() implements Size {}
 
   KeyBuffer(Size size, KeyType keyType) {
     this.size = size;
@@ -48,31 +55,37 @@ public final class KeyBuffer {
     values[count++] = value;
   }
 
-  KeyBuffer merge(KeyBuffer other) {
+  void merge(Filter other) {
     if (filter == null) {
-      filter = other.filter;
-    } else if (other.filter != null) {
-      filter.merge(other.filter);
+      filter = other;
+    } else {
+      Access.get().merge(filter, other);
     }
+  }
+
+  KeyBuffer merge(KeyBuffer other) {
+    Optional.ofNullable(other.filter).ifPresent(this::merge);
     Arrays.stream(other.values, 0, other.count).forEach(this::add);
     return this;
   }
 
   /** Returns a filter of the keys so far. A window function goes on adding afterwards. */
-  BloomFilter toFilter() {
+  @Nullable Filter toFilter() {
     if (size instanceof Fixed fixed) {
-      return flush(fixed.shape);
+      flush(fixed.shape);
+    } else if (size instanceof Fitted fitted) {
+      dropRepeats();
+      Shape shape = Shape.of(count, fitted.fpp);
+      requireRoom(shape.sizeInBytes());
+      return addValues(BloomFilter.create(shape));
     }
-    dropRepeats();
-    Shape fitted = Shape.of(count, ((Fitted) size).fpp);
-    requireRoom(fitted.sizeInBytes());
-    return addValues(BloomFilter.create(fitted));
+    return filter;
   }
 
   /** Returns a stored filter, or a zero byte and the values. No filter starts with a zero. */
   byte[] toBytes() {
     if (filter != null) {
-      return FilterBytes.of(toFilter());
+      return FilterBytes.of(requireNonNull(toFilter()));
     }
     ByteBuffer bytes = ByteBuffer.allocate(1 + count * Long.BYTES).put((byte) 0);
     bytes.asLongBuffer().put(values, 0, count);
@@ -81,7 +94,7 @@ public final class KeyBuffer {
 
   KeyBuffer read(byte[] bytes) {
     if (bytes[0] != 0) {
-      filter = (BloomFilter) FilterBytes.read(bytes);
+      filter = FilterBytes.read(bytes);
     } else {
       count = bytes.length / Long.BYTES;
       values = new long[count + 1];
@@ -104,13 +117,12 @@ public final class KeyBuffer {
     }
   }
 
-  private BloomFilter flush(Shape shape) {
+  private void flush(Shape shape) {
     filter = addValues(filter != null ? filter : BloomFilter.create(shape));
     count = 0;
-    return filter;
   }
 
-  private BloomFilter addValues(BloomFilter into) {
+  private Filter addValues(Filter into) {
     Access.get().addAll(into, Arrays.copyOf(values, count), keyType);
     return into;
   }

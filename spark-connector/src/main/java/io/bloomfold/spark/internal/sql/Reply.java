@@ -50,7 +50,7 @@ public final class Reply extends BaseRelation implements TableScan {
 
   @Override
   public RDD<Row> buildScan() {
-    return new Rows(spark.sparkContext(), this::text);
+    return new ReplyRdd(spark.sparkContext(), this::text);
   }
 
   private synchronized String text() {
@@ -68,12 +68,12 @@ public final class Reply extends BaseRelation implements TableScan {
   }
 
   /** Spark makes this while it plans, but asks for its partitions only to start a job. */
-  private static final class Rows extends RDD<Row> {
+  private static final class ReplyRdd extends RDD<Row> {
     private static final long serialVersionUID = 1;
 
     private final transient Supplier<String> text;
 
-    Rows(SparkContext context, Supplier<String> text) {
+    ReplyRdd(SparkContext context, Supplier<String> text) {
       super(context, Seqs.of(List.of()), ClassTag$.MODULE$.apply(Row.class));
       this.text = text;
     }

@@ -38,13 +38,13 @@ public enum SqlFunction {
       KeyBuffer.requireRoom(shape.sizeInBytes());
       KeyBuffer.Size size =
           expected == null ? new KeyBuffer.Fitted(fpp) : new KeyBuffer.Fixed(shape);
-      return new BuildAggregate(arguments.get(0), size, 0, 0);
+      return new FilterAggregate(arguments.get(0), size, 0, 0);
     }
   },
   MERGE(1, "(filter) - Merges filters of one kind and shape.") {
     @Override
     Expression expression(List<Expression> arguments) {
-      return new MergeAggregate(binary(arguments.get(0)), 0, 0);
+      return new FilterAggregate(binary(arguments.get(0)), new KeyBuffer.Merged(), 0, 0);
     }
   },
   MIGHT_CONTAIN(
