@@ -160,12 +160,22 @@ class ClusterTest {
   }
 
   @Test
-  void requiredRegistrationWithoutTheRegistratorFailsABroadcastButNotADedup() {
+  void requiredRegistrationWithoutTheRegistratorFailsABroadcastButNotADedup(@TempDir Path folder)
+      throws IOException {
     SparkSession spark =
         TestSpark.with(Map.of("spark.master", "local[2]", SERIALIZER, KRYO, REQUIRED, "true"));
     assertThatThrownBy(() -> SparkFilters.broadcast(spark, BloomFilter.create(1, 0.01)))
         .hasMessageContaining("BloomfoldKryoRegistrator");
     DistinctTest.assertSameAsPlain(DistinctTest.numbers(spark, 1000), true, "n");
+    DedupState state = DedupState.exact(spark, folder + "/state");
+    state.seed(spark.range(600).toDF());
+    state.compact();
+    assertThat(state.newRows(spark.range(900).toDF()).count()).isEqualTo(300);
+
+    spark.conf().set("spark.bloomfold.fallback", true);
+    Dataset<Row> fresh = Dedup.newRows(spark.range(900), spark.range(600));
+    assertThat(Logged.during(() -> assertThat(fresh.count()).isEqualTo(300)))
+        .contains("failed at the first pass of a dedup");
   }
 
   @Tag("large")

@@ -5,22 +5,31 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bloomfold.spark.Dedup;
+import io.bloomfold.spark.sources.RepeatableRelation;
 import io.bloomfold.sparktest.TestSpark.Work;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.TableScan;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.LongAccumulator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -145,6 +154,54 @@ class DedupPlanTest {
     }
   }
 
+  /** Stands for a shuffle on a cluster, whose blocks arrive in another order on each read. */
+  private static final class Reordered extends BaseRelation
+      implements TableScan, RepeatableRelation {
+    private final Dataset<Row> rows;
+
+    Reordered(Dataset<Row> rows) {
+      this.rows = rows;
+    }
+
+    @Override
+    public SQLContext sqlContext() {
+      return rows.sparkSession().sqlContext();
+    }
+
+    @Override
+    public StructType schema() {
+      return rows.schema();
+    }
+
+    @Override
+    public RDD<Row> buildScan() {
+      return rows.javaRDD().repartition(2).glom().flatMap(Reordered::reorder).rdd();
+    }
+
+    private static Iterator<Row> reorder(List<Row> partition) {
+      List<Row> copy = new ArrayList<>(partition);
+      Collections.shuffle(copy);
+      return copy.iterator();
+    }
+  }
+
+  @Test
+  void shuffledRowsMayComeInAnotherOrderOnEachRead() {
+    spark.conf().set(AutoQuery.BROADCAST_BYTES, -1);
+    Dataset<Row> rows = fetches(spark, 4000);
+    Dataset<Row> shuffled = spark.baseRelationToDataFrame(new Reordered(rows)).coalesce(2);
+    Dataset<Row> history = rows.where("fetched < 20000000").limit(3000);
+
+    Dedups.assertSame(
+        Dedup.distinct(shuffled, URL, col("body")), Dedups.firstBy(rows, "url", "body"));
+    // Some of these keys are null, and the history is not known to give the same rows twice.
+    Dedups.assertSame(
+        Dedup.newRows(shuffled, history, List.of("fetched"), col("body")).select("body"),
+        Dedups.firstBy(rows, "fetched", "body")
+            .join(history.select("fetched"), "fetched", "anti")
+            .select("body"));
+  }
+
   @Test
   void theResultCanBeCachedJoinedToItsInputAndRunTwice() {
     Dataset<Row> rows = stored("parquet");
@@ -249,6 +306,6 @@ class DedupPlanTest {
     JavaRDD<Row> afterFirstPass = Dedup.distinct(rows, "url").javaRDD();
     Files.writeString(file, "a,1\nd,2\nb,3\nc,4\n");
 
-    assertThatThrownBy(afterFirstPass::count).hasMessageContaining("the input has changed");
+    assertThatThrownBy(afterFirstPass::count).hasMessageContaining("the input changed");
   }
 }

@@ -1,22 +1,12 @@
 package io.bloomfold.spark.internal.dedup;
 
 import io.bloomfold.spark.internal.build.MemoryLimits;
-import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shuffle.PortionIterator;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.LongStream;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.expressions.codegen.LazilyGeneratedOrdering;
-import org.apache.spark.sql.execution.UnsafeExternalRowSorter;
-import org.apache.spark.sql.execution.UnsafeExternalRowSorter.PrefixComputer;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.util.collection.unsafe.sort.PrefixComparators;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class ComparingTask {
   private static final int PORTION_BYTES = 1 << 18;
-  private static final long PAGE_BYTES = 4 << 20;
 
   private final long room = MemoryLimits.taskBytes() / 2;
   private final RowLayout layout;
@@ -34,11 +23,10 @@ final class ComparingTask {
   private LongStream.Builder lost = LongStream.builder();
 
   /** Null while the rows fit. */
-  private @Nullable UnsafeExternalRowSorter sorter;
+  private @Nullable RowSorter sorter;
 
-  /** What has been decided since the last outcome. */
-  @SuppressWarnings("ArrayRecordComponent") // It is never compared, and too large to box.
-  record Outcome(List<UnsafeRow> kept, long[] lost) {}
+  /** The group of the last sorted row. */
+  private long group;
 
   ComparingTask(RowLayout layout) {
     this.layout = layout;
@@ -46,106 +34,55 @@ final class ComparingTask {
     this.survivors = new Survivors(layout, row -> lost.add(row.getLong(RowLayout.POSITION)));
   }
 
-  /** Takes packs of rows, and the positions of rows that lost before the shuffle. */
-  Iterator<Outcome> run(Iterator<Object> records) {
-    return new PortionIterator<>(
-        records,
-        rest -> {
-          try {
-            Iterator<Outcome> now = List.of(take(rest.next())).iterator();
-            return rest.hasNext()
-                ? now
-                : new PortionIterator<>(List.of(now, finish()).iterator(), Iterator::next);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        });
+  /**
+   * Takes the next record, and returns the positions that have lost since the last call. A record
+   * is a pack of rows, or else the positions of rows that lost before the shuffle.
+   */
+  Iterator<long[]> next(Iterator<Object> records) {
+    Object record = records.next();
+    if (record instanceof long[] positions) {
+      LongStream.of(positions).forEach(lost);
+    } else {
+      take(packs.rows((byte[]) record));
+    }
+    return sorter == null || records.hasNext()
+        ? takeLost()
+        : new PortionIterator<>(sorter.sorted(), this::compareSorted);
   }
 
-  private Outcome take(Object record) throws IOException {
-    if (record instanceof long[] positions) {
-      return new Outcome(List.of(), positions);
-    }
-    List<UnsafeRow> rows = packs.rows((byte[]) record);
+  private void take(List<UnsafeRow> rows) {
     // An anti join must see its history first, and only the sort provides for that.
     if (sorter == null && !(layout.dropsRepeats() && survivors.bytes() < room)) {
-      sorter = newSorter();
-      survivors.settle();
-      rows.addAll(survivors.takeKept());
+      sorter = new RowSorter(layout, List.of());
+      survivors.settle(sorter::add);
     }
     if (sorter == null) {
       survivors.expect(rows);
       rows.forEach(survivors::offer);
     } else {
-      for (UnsafeRow row : rows) {
-        sorter.insertRow(row);
+      rows.forEach(sorter::add);
+    }
+  }
+
+  /** Compares a portion. The rows of earlier groups can be forgotten, once in each portion. */
+  private Iterator<long[]> compareSorted(Iterator<InternalRow> sorted) {
+    boolean settled = false;
+    for (long taken = 0; taken < PORTION_BYTES && sorted.hasNext(); ) {
+      UnsafeRow row = (UnsafeRow) sorted.next();
+      taken += row.getSizeInBytes();
+      if (!settled && RowSorter.group(row) != group) {
+        survivors.settle(winner -> {});
+        settled = true;
       }
+      group = RowSorter.group(row);
+      survivors.offer(row);
     }
-    return outcome();
+    return takeLost();
   }
 
-  private Iterator<Outcome> finish() throws IOException {
-    survivors.settle();
-    return sorter == null
-        ? List.of(outcome()).iterator()
-        : compareSorted(Seqs.iterator(sorter.sort()));
-  }
-
-  private Outcome outcome() {
-    Outcome outcome = new Outcome(survivors.takeKept(), lost.build().toArray());
+  private Iterator<long[]> takeLost() {
+    long[] positions = lost.build().toArray();
     lost = LongStream.builder();
-    return outcome;
-  }
-
-  /** Rows that share these bits are sorted together, with those of the history first. */
-  private static long group(InternalRow row) {
-    return row.getLong(RowLayout.HASH) & ~1L;
-  }
-
-  private static final class ByGroup extends PrefixComputer {
-    private final Prefix prefix = new Prefix();
-
-    @Override
-    public Prefix computePrefix(InternalRow row) {
-      prefix.value = group(row) | (RowLayout.isOfHistory(row) ? 0 : 1);
-      return prefix;
-    }
-  }
-
-  private UnsafeExternalRowSorter newSorter() throws IOException {
-    StructType schema = new StructType();
-    for (DataType type : layout.types()) {
-      schema = schema.add("field", type);
-    }
-    return UnsafeExternalRowSorter.create(
-        schema,
-        new LazilyGeneratedOrdering(Seqs.of(List.of())),
-        PrefixComparators.LONG,
-        new ByGroup(),
-        Math.min(PAGE_BYTES, SparkEnv.get().memoryManager().pageSizeBytes()),
-        true);
-  }
-
-  private Iterator<Outcome> compareSorted(Iterator<InternalRow> sorted) {
-    long[] current = {0};
-    return new PortionIterator<>(
-        sorted,
-        rest -> {
-          boolean settled = false;
-          for (long taken = 0; taken < PORTION_BYTES && rest.hasNext(); ) {
-            UnsafeRow row = (UnsafeRow) rest.next();
-            taken += row.getSizeInBytes();
-            if (!settled && group(row) != current[0]) {
-              survivors.settle();
-              settled = true;
-            }
-            current[0] = group(row);
-            survivors.offer(row);
-          }
-          if (!rest.hasNext()) {
-            survivors.settle();
-          }
-          return List.of(outcome()).iterator();
-        });
+    return List.of(positions).iterator();
   }
 }

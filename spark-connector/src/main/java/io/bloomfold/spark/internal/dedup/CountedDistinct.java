@@ -41,7 +41,7 @@ public record CountedDistinct<T>(
     long skippedRows,
     LongSupplier duplicates) {
   /** Pairs of a partition and a number of rows, so that one which is computed again counts once. */
-  private record Counts(
+  private record PartitionCounts(
       CollectionAccumulator<long[]> suspects, CollectionAccumulator<long[]> dropped)
       implements Progress {
     @Override
@@ -78,7 +78,7 @@ public record CountedDistinct<T>(
         keepsEmptyKeys
             ? Plans.all(columns.stream().map(CountedDistinct::isEmpty).toList())
             : lit(false);
-    if (rules.isEmpty() && Fields.obstacle(columns).isPresent()) {
+    if (rules.isEmpty() && RowFields.obstacle(columns).isPresent()) {
       return plain(Plans.planOnce(held), names, keyless);
     }
     LongAccumulator unparsed = context.longAccumulator();
@@ -90,13 +90,14 @@ public record CountedDistinct<T>(
     List<Attribute> compared = rules.isPresent() ? List.of(last(keyed)) : columns;
     Dataset<Row> hashed =
         Plans.withLastColumn(keyed, when(not(keyless), Shim.column(RowKey.hash(compared))));
-    Fields fields = Fields.of(last(hashed), compared, List.of(), Plans.columns(held), true);
+    RowFields fields = RowFields.of(last(hashed), compared, List.of(), Plans.columns(held), true);
     Dataset<Row> laidOut = Plans.select(hashed, fields.all());
-    Counts counts = new Counts(context.collectionAccumulator(), context.collectionAccumulator());
-    InputTraits reads =
-        new InputTraits(true, rules.isEmpty() && !fields.layout().hasOtherColumns());
-    TwoPassDedup dedup = new TwoPassDedup(Plans.rows(laidOut), fields.layout(), reads, counts);
-    TwoPassDedup.Result result =
+    PartitionCounts counts =
+        new PartitionCounts(context.collectionAccumulator(), context.collectionAccumulator());
+    boolean cheapKeys = rules.isEmpty() && !fields.layout().hasOtherColumns();
+    TwoPassDedup dedup =
+        new TwoPassDedup(Plans.rows(laidOut), fields.layout(), true, cheapKeys, counts);
+    TwoPassDedup.KeptRows result =
         Plans.withSqlSettings(
             spark, () -> dedup.run(Optional.empty(), Optional.empty(), false).orElseThrow());
 
@@ -107,8 +108,8 @@ public record CountedDistinct<T>(
         result.rowsWithoutHash(),
         // So far each URL has been normalized once.
         unparsed.sum(),
-        result.rowsIn() - result.rowsWithoutHash() - Counts.total(counts.suspects()),
-        () -> Counts.total(counts.dropped()));
+        result.rowsIn() - result.rowsWithoutHash() - PartitionCounts.total(counts.suspects()),
+        () -> PartitionCounts.total(counts.dropped()));
   }
 
   /** Leaves a key that cannot be hashed to Spark, whose shuffle the result then reads again. */

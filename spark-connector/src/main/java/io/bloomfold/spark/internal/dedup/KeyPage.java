@@ -52,10 +52,10 @@ final class KeyPage {
    *
    * @param firstPosition numbers the rows, unless it is that of a history
    */
-  static Iterator<byte[]> write(Iterator<InternalRow> rows, long firstPosition, boolean ordered) {
+  static Iterator<byte[]> write(Iterator<InternalRow> rows, long firstPosition) {
     long most =
         Math.min(MOST_BYTES, Long.highestOneBit(MemoryLimits.taskBytes() / PAGES_IN_TASK_MEMORY));
-    Checksum checksum = new Checksum(ordered);
+    Checksum checksum = new Checksum();
     return new Iterator<>() {
       private long size = FIRST_BYTES;
 
@@ -86,7 +86,7 @@ final class KeyPage {
             index -= ENTRY_BYTES;
             words.putLong(index, row.getLong(RowLayout.HASH)).putInt(index + Long.BYTES, end);
           }
-          checksum.add(row);
+          checksum.add(Checksum.termOfRow(row));
           row = rows.hasNext() ? (UnsafeRow) rows.next() : null;
         }
         waiting = row;

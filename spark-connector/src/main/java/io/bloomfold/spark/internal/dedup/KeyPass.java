@@ -1,6 +1,7 @@
 package io.bloomfold.spark.internal.dedup;
 
 import io.bloomfold.internal.sizing.KeyStats;
+import io.bloomfold.spark.internal.shuffle.Serialized;
 import io.bloomfold.spark.internal.shuffle.Shuffles;
 import java.util.Iterator;
 import java.util.List;
@@ -34,9 +35,10 @@ final class KeyPass implements AutoCloseable {
   /**
    * Prepares the pass.
    *
+   * @param cheapKeys whether reading the keys again costs less than keeping them on disk
    * @param mayGiveUp whether the first tasks are trials, which stop where most keys repeat
    */
-  KeyPass(JavaRDD<InternalRow> keyRows, InputTraits input, boolean mayGiveUp) {
+  KeyPass(JavaRDD<InternalRow> keyRows, boolean cheapKeys, boolean mayGiveUp) {
     int cores = keyRows.context().defaultParallelism();
     int first = mayGiveUp ? Math.min(cores, keyRows.getNumPartitions()) : 0;
     trials = first;
@@ -45,18 +47,17 @@ final class KeyPass implements AutoCloseable {
         KeyPage.cached(
             keyRows.mapPartitionsWithIndex(
                 (index, rows) -> {
-                  Iterator<byte[]> all =
-                      KeyPage.write(rows, (long) index << RowLayout.INDEX_BITS, input.ordered());
+                  Iterator<byte[]> all = KeyPage.write(rows, (long) index << RowLayout.INDEX_BITS);
                   return index < first && mayStop.get() ? whileDistinct(all) : all;
                 },
                 false),
-            input.cheapKeys() ? StorageLevel.MEMORY_ONLY() : StorageLevel.MEMORY_AND_DISK());
+            cheapKeys ? StorageLevel.MEMORY_ONLY() : StorageLevel.MEMORY_AND_DISK());
     indexes =
         KeyPage.cached(
             pages.map(page -> new KeyPage(page).withoutRows()), StorageLevel.MEMORY_AND_DISK());
     summaries =
         indexes.mapPartitionsWithIndex(
-            (index, own) -> List.of(KeySummary.of(index, own).toBytes()).iterator(), false);
+            (index, own) -> List.of(Serialized.write(KeySummary.of(index, own))).iterator(), false);
   }
 
   /** Reads all partitions, unless the trials show that Spark's own aggregate would be faster. */
@@ -65,7 +66,7 @@ final class KeyPass implements AutoCloseable {
     KeySummary tried = read(0, trials);
     onTrial.set(false);
     boolean tinyTasks = partitions > FEW_TASKS && tried.rows() < (long) trials * LEAST_TASK_ROWS;
-    return tinyTasks || tried.partitions().stream().anyMatch(KeySummary.Partition::failsTrial)
+    return tinyTasks || tried.failsTrial()
         ? Optional.empty()
         : Optional.of(tried.merge(read(trials, partitions)));
   }
@@ -94,14 +95,15 @@ final class KeyPass implements AutoCloseable {
   }
 
   private KeySummary read(int from, int to) {
-    if (from == to) {
-      return KeySummary.empty();
-    }
+    return from == to
+        ? KeySummary.EMPTY
+        : read(
+            Shuffles.range(summaries, from, to)
+                .treeReduce((one, other) -> Serialized.write(read(one).merge(read(other)))));
+  }
 
-    return KeySummary.read(
-        Shuffles.range(summaries, from, to)
-            .treeReduce(
-                (one, other) -> KeySummary.read(one).merge(KeySummary.read(other)).toBytes()));
+  private static KeySummary read(byte[] summary) {
+    return Serialized.read(summary, KeySummary.class);
   }
 
   /** Ends by the same test that the partition's summary then makes of the pages so far. */
@@ -110,7 +112,7 @@ final class KeyPass implements AutoCloseable {
     return new Iterator<>() {
       @Override
       public boolean hasNext() {
-        return !KeySummary.failsTrial(stats) && pages.hasNext();
+        return !KeySummary.mostlyRepeatWithin(stats) && pages.hasNext();
       }
 
       @Override

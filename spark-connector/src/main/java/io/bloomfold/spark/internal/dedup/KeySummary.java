@@ -1,15 +1,21 @@
 package io.bloomfold.spark.internal.dedup;
 
 import io.bloomfold.internal.sizing.KeyStats;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Arrays;
+import java.io.Serializable;
 import java.util.Iterator;
-import java.util.List;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 
-/** What the first pass saw in some partitions. It travels as bytes, which Kryo always knows. */
-record KeySummary(List<Partition> partitions, KeyStats stats) {
+/**
+ * What the first pass saw in some partitions.
+ *
+ * @param partitions for each its index, its count of rows, and its checksum
+ * @param bytes the size of the key rows
+ * @param failsTrial whether one of the partitions does
+ * @param keyStats the {@link KeyStats} of the hashes
+ */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
+record KeySummary(long[] partitions, long rows, long bytes, boolean failsTrial, byte[] keyStats)
+    implements Serializable {
   /** Under this share of distinct keys, too few rows are unique for a filter to pay. */
   private static final double LEAST_DISTINCT_SHARE = 0.4;
 
@@ -22,71 +28,52 @@ record KeySummary(List<Partition> partitions, KeyStats stats) {
   /** Fewer rows say nothing about the rest. */
   private static final int LEAST_JUDGED_ROWS = 1 << 12;
 
-  private static final int PARTITION_BYTES = Integer.BYTES + 3 * Long.BYTES + 1;
-
-  record Partition(int index, long rows, long checksum, long bytes, boolean failsTrial) {}
-
-  static KeySummary empty() {
-    return new KeySummary(List.of(), new KeyStats());
-  }
+  static final KeySummary EMPTY =
+      new KeySummary(new long[0], 0, 0, false, new KeyStats().toBytes());
 
   /** Reads one partition's key rows. */
   static KeySummary of(int index, Iterator<byte[]> pages) {
     KeyStats stats = new KeyStats();
-    Partition seen = new Partition(index, 0, 0, 0, false);
+    long[] seen = {index, 0, 0};
+    long bytes = 0;
     while (pages.hasNext()) {
       KeyPage page = new KeyPage(pages.next());
       stats.add(page.hashes());
-      long bytes = seen.bytes + page.rowBytes();
-      seen = new Partition(index, page.rowsSoFar(), page.checksumSoFar(), bytes, failsTrial(stats));
+      bytes += page.rowBytes();
+      seen = new long[] {index, page.rowsSoFar(), page.checksumSoFar()};
     }
-    return new KeySummary(List.of(seen), stats);
+    return new KeySummary(seen, seen[1], bytes, mostlyRepeatWithin(stats), stats.toBytes());
   }
 
-  static boolean failsTrial(KeyStats keys) {
+  /** Returns whether one partition's keys fail the trial. */
+  static boolean mostlyRepeatWithin(KeyStats keys) {
     return keys.count() >= LEAST_JUDGED_ROWS
         && keys.distinctBound() < LEAST_TRIAL_SHARE * keys.count();
   }
 
+  KeyStats stats() {
+    return new KeyStats(keyStats);
+  }
+
   boolean mostlyRepeats() {
-    return stats.distinctBound() < LEAST_DISTINCT_SHARE * stats.count();
+    return stats().distinctBound() < LEAST_DISTINCT_SHARE * stats().count();
   }
 
-  long rows() {
-    return partitions.stream().mapToLong(Partition::rows).sum();
-  }
-
-  long bytesPerRow() {
-    return partitions.stream().mapToLong(Partition::bytes).sum() / Math.max(1, rows());
+  /** Returns what the {@link RowPass} expects, from a summary of all partitions. */
+  long[] checksums() {
+    long[] checksums = new long[partitions.length / 3 * 2];
+    for (int at = 0; at < partitions.length; at += 3) {
+      System.arraycopy(partitions, at + 1, checksums, 2 * (int) partitions[at], 2);
+    }
+    return checksums;
   }
 
   KeySummary merge(KeySummary other) {
     return new KeySummary(
-        Stream.concat(partitions.stream(), other.partitions.stream()).toList(),
-        new KeyStats().merge(stats).merge(other.stats));
-  }
-
-  byte[] toBytes() {
-    byte[] counted = stats.toBytes();
-    ByteBuffer bytes =
-        ByteBuffer.allocate(Integer.BYTES + partitions.size() * PARTITION_BYTES + counted.length);
-    bytes.putInt(partitions.size());
-    for (Partition one : partitions) {
-      bytes.putInt(one.index).putLong(one.rows).putLong(one.checksum).putLong(one.bytes);
-      bytes.put((byte) (one.failsTrial ? 1 : 0));
-    }
-    return bytes.put(counted).array();
-  }
-
-  static KeySummary read(byte[] stored) {
-    ByteBuffer bytes = ByteBuffer.wrap(stored);
-    List<Partition> partitions = new ArrayList<>();
-    for (int left = bytes.getInt(); left > 0; left--) {
-      partitions.add(
-          new Partition(
-              bytes.getInt(), bytes.getLong(), bytes.getLong(), bytes.getLong(), bytes.get() == 1));
-    }
-    return new KeySummary(
-        partitions, new KeyStats(Arrays.copyOfRange(stored, bytes.position(), stored.length)));
+        ArrayUtils.addAll(partitions, other.partitions),
+        rows + other.rows,
+        bytes + other.bytes,
+        failsTrial || other.failsTrial,
+        stats().merge(other.stats()).toBytes());
   }
 }

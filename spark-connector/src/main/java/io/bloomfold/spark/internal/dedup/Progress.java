@@ -9,7 +9,4 @@ public interface Progress extends Serializable {
 
   /** The second pass has let some of a partition's rows through, and has held the others back. */
   default void passed(int partition, long kept, long dropped) {}
-
-  /** The exact comparison has itself given some rows of the result. */
-  default void kept(long rows) {}
 }

@@ -3,16 +3,15 @@ package io.bloomfold.spark.internal.dedup;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -66,16 +65,11 @@ public record RowLayout(List<DataType> types, int keys, List<SortOrder> order, b
     return row.getLong(POSITION) == IN_HISTORY;
   }
 
-  /** Gives rows this layout, by cutting off fields or adding null ones. */
-  JavaRDD<InternalRow> fit(JavaRDD<InternalRow> rows, int fields) {
-    if (fields == width()) {
-      return rows;
-    }
-    List<Expression> fitted =
-        IntStream.range(0, width())
-            .mapToObj(at -> at < fields ? field(at) : new Literal(null, types.get(at)))
-            .toList();
-    return Plans.project(rows, fitted);
+  /** Cuts off the columns that a key row does not have. */
+  JavaRDD<InternalRow> keyRows(JavaRDD<InternalRow> rows) {
+    return hasOtherColumns()
+        ? Plans.project(rows, IntStream.range(0, ofKeys().width()).mapToObj(this::field).toList())
+        : rows;
   }
 
   /** Returns the hash of a row that has one, computed from its key. */
@@ -85,25 +79,32 @@ public record RowLayout(List<DataType> types, int keys, List<SortOrder> order, b
 
   /** Returns an order in which only equal keys tie. */
   Comparator<InternalRow> byKey() {
-    return ordering(IntStream.range(HEADER, HEADER + keys), List.of());
+    return new LazilyGeneratedOrdering(Seqs.of(terms(List.of(), HEADER, HEADER + keys)));
+  }
+
+  /** Returns an order in which rows tie only if it makes no difference which of them stays. */
+  List<SortOrder> byOrderingAndKey() {
+    return terms(order, HEADER, HEADER + keys);
   }
 
   /** Returns the order of a key's rows, of which the first stays. */
   Comparator<InternalRow> byRank() {
-    Comparator<InternalRow> inBatch = ordering(IntStream.of(POSITION), order);
+    Comparator<InternalRow> inBatch =
+        new LazilyGeneratedOrdering(Seqs.of(terms(order, POSITION, HEADER)));
     return (one, other) ->
         isOfHistory(one) == isOfHistory(other)
             ? inBatch.compare(one, other)
             : isOfHistory(one) ? -1 : 1;
   }
 
-  private Comparator<InternalRow> ordering(IntStream ascending, List<SortOrder> before) {
-    Stream<SortOrder> terms =
-        ascending.mapToObj(
-            at ->
-                new SortOrder(
-                    field(at), Ascending$.MODULE$, NullsFirst$.MODULE$, Seqs.of(List.of())));
-    return new LazilyGeneratedOrdering(Seqs.of(Stream.concat(before.stream(), terms).toList()));
+  /** Returns some terms, followed by a range of fields in ascending order. */
+  private List<SortOrder> terms(List<SortOrder> before, int from, int to) {
+    List<SortOrder> terms = new ArrayList<>(before);
+    for (int at = from; at < to; at++) {
+      terms.add(
+          new SortOrder(field(at), Ascending$.MODULE$, NullsFirst$.MODULE$, Seqs.of(List.of())));
+    }
+    return terms;
   }
 
   private Expression field(int at) {

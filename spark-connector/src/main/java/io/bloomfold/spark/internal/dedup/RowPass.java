@@ -1,99 +1,91 @@
 package io.bloomfold.spark.internal.dedup;
 
 import io.bloomfold.spark.internal.shuffle.FilteredIterator;
+import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.InternalRow;
-import scala.Tuple2;
 
 /**
- * A dedup's second pass, which lets rows through where they are, with no shuffle. A task fails if
- * it does not read the keys that the first pass did.
+ * The second pass of every dedup, which lets rows through where they are, with no shuffle. A judge
+ * has named rows by their positions: a {@link Comparison} those that lost, or a state those that
+ * are new. A task fails if it does not read the keys that the first pass did.
+ *
+ * @param term gives what a row adds to its partition's {@link Checksum}
+ * @param expected for each partition, the first pass's count of rows and then its checksum
  */
-final class RowPass {
-  private final JavaRDD<InternalRow> rows;
-  private final boolean ordered;
-  private final Progress progress;
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
+public record RowPass(JavaRDD<InternalRow> rows, Term term, long[] expected, Progress progress) {
+  /** Reads a row's key. */
+  public interface Term extends ToLongFunction<InternalRow>, Serializable {}
 
-  /** Each partition's count of rows, and then its checksum. */
-  private final Broadcast<long[]> expected;
-
-  RowPass(JavaRDD<InternalRow> rows, boolean ordered, KeySummary first, Progress progress) {
-    long[] seen = new long[2 * rows.getNumPartitions()];
-    for (KeySummary.Partition partition : first.partitions()) {
-      seen[2 * partition.index()] = partition.rows();
-      seen[2 * partition.index() + 1] = partition.checksum();
+  /** What one partition's task checks, and a bit for each of its rows that the judge named. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  private record Verdict(int partition, long rows, long sum, long[] named) {
+    static Verdict of(int partition, long[] expected, Iterator<long[]> positions) {
+      long rows = expected[2 * partition];
+      long[] named = new long[Math.toIntExact(rows / Long.SIZE + 1)];
+      while (positions.hasNext()) {
+        for (long position : positions.next()) {
+          long index = position & ((1L << RowLayout.INDEX_BITS) - 1);
+          named[(int) (index / Long.SIZE)] |= 1L << index;
+        }
+      }
+      return new Verdict(partition, rows, expected[2 * partition + 1], named);
     }
-    this.rows = rows;
-    this.ordered = ordered;
-    this.progress = progress;
-    this.expected = JavaSparkContext.fromSparkContext(rows.context()).broadcast(seen);
+
+    boolean names(long index) {
+      return index < rows && (named[(int) (index / Long.SIZE)] & (1L << index)) != 0;
+    }
+
+    void requireSame(Checksum read) {
+      if (read.rows() != rows || read.sum() != sum) {
+        throw new IllegalStateException(
+            "the input changed during the run: partition %s had %s rows when Bloomfold read its keys, and now gives %s with other keys; run again once nothing rewrites its files"
+                .formatted(partition, rows, read.rows()));
+      }
+    }
   }
 
-  /** Returns all rows but those at some positions, which are in the partitions that they name. */
-  JavaRDD<InternalRow> withoutPositions(JavaRDD<long[]> lost) {
-    Broadcast<long[]> seen = expected;
-    return without(
-        lost.mapPartitionsWithIndex(
-            (index, positions) -> List.of(isAt(positions, seen.value()[2 * index])).iterator(),
-            false));
-  }
-
-  /** Returns all rows but those that pass their partition's test. */
-  JavaRDD<InternalRow> without(JavaRDD<Predicate<InternalRow>> tests) {
-    Broadcast<long[]> seen = expected;
-    boolean inOrder = ordered;
+  /**
+   * Returns the rows that stay.
+   *
+   * @param positions those that the judge named, each in the partition of its row
+   * @param keepsNamed whether the rows that were named stay, or the others that have a key
+   * @param keepsKeyless whether the rows without a key stay
+   */
+  public JavaRDD<InternalRow> run(
+      JavaRDD<long[]> positions, boolean keepsNamed, boolean keepsKeyless) {
+    Broadcast<long[]> seen = JavaSparkContext.fromSparkContext(rows.context()).broadcast(expected);
+    Term terms = term;
     Progress listener = progress;
-    JavaRDD<Tuple2<Integer, Predicate<InternalRow>>> numbered =
-        tests.mapPartitionsWithIndex(
-            (index, test) -> List.of(new Tuple2<>(index, test.next())).iterator(), false);
     return rows.zipPartitions(
-        numbered,
+        positions.mapPartitionsWithIndex(
+            (index, own) -> List.of(Verdict.of(index, seen.value(), own)).iterator(), false),
         (own, one) -> {
-          Tuple2<Integer, Predicate<InternalRow>> test = one.next();
-          Checksum read = new Checksum(inOrder);
-          long[] dropped = {0};
+          Verdict verdict = one.next();
+          Checksum read = new Checksum();
+          long[] kept = {0};
           return new FilteredIterator<>(
               own,
               row -> {
-                read.add(row);
-                boolean drops = test._2().test(row);
-                dropped[0] += drops ? 1 : 0;
-                return !drops;
+                long key = terms.applyAsLong(row);
+                boolean stays =
+                    key == Checksum.NO_KEY
+                        ? keepsKeyless
+                        : verdict.names(read.rows()) == keepsNamed;
+                read.add(key);
+                kept[0] += stays ? 1 : 0;
+                return stays;
               },
               () -> {
-                requireSame(test._1(), read, seen.value());
-                listener.passed(test._1(), read.rows() - dropped[0], dropped[0]);
+                verdict.requireSame(read);
+                listener.passed(verdict.partition, kept[0], read.rows() - kept[0]);
               });
         });
-  }
-
-  /** Returns a test that must be given each row in turn. */
-  private static Predicate<InternalRow> isAt(Iterator<long[]> positions, long rows) {
-    long[] bits = new long[Math.toIntExact(rows / Long.SIZE + 1)];
-    positions.forEachRemaining(
-        chunk -> {
-          for (long position : chunk) {
-            long index = position & ((1L << RowLayout.INDEX_BITS) - 1);
-            bits[(int) (index / Long.SIZE)] |= 1L << index;
-          }
-        });
-    long[] next = {0};
-    return row -> {
-      long index = next[0]++;
-      return index < rows && (bits[(int) (index / Long.SIZE)] & (1L << index)) != 0;
-    };
-  }
-
-  private static void requireSame(int partition, Checksum read, long[] seen) {
-    if (read.rows() != seen[2 * partition] || read.sum() != seen[2 * partition + 1]) {
-      throw new IllegalStateException(
-          "the input has changed since Bloomfold read its keys: partition %s had %s rows, and now gives %s with other keys; run the query again once nothing rewrites its files"
-              .formatted(partition, seen[2 * partition], read.rows()));
-    }
   }
 }

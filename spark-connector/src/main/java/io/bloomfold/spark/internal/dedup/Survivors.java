@@ -1,6 +1,5 @@
 package io.bloomfold.spark.internal.dedup;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -30,8 +29,6 @@ final class Survivors {
   @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
   private long touched;
 
-  private List<UnsafeRow> kept = new ArrayList<>();
-
   /** Tells {@code lost} of each row of the batch that does not stay. */
   Survivors(RowLayout layout, Consumer<UnsafeRow> lost) {
     this.lost = lost;
@@ -60,8 +57,11 @@ final class Survivors {
     }
   }
 
-  /** Takes a row. In an anti join, it is lost only to a history's row that came before. */
-  void offer(UnsafeRow row) {
+  /**
+   * Takes a row, and returns whether it has lost or is held. In an anti join, a row of the batch is
+   * never held, and loses only to a history's row that came before.
+   */
+  boolean offer(UnsafeRow row) {
     int slot = find(row);
     UnsafeRow rival = first[slot];
     if (rival != null && byRank.compare(rival, row) <= 0) {
@@ -78,8 +78,9 @@ final class Survivors {
         grow();
       }
     } else {
-      kept.add(row.copy());
+      return false;
     }
+    return true;
   }
 
   /** Returns the memory that the unsettled rows take. */
@@ -87,24 +88,17 @@ final class Survivors {
     return bytes;
   }
 
-  /** Keeps the rows that lead so far. No later row is compared with them. */
-  void settle() {
+  /** Hands on the rows that lead so far. No later row is compared with them. */
+  void settle(Consumer<UnsafeRow> winners) {
     for (UnsafeRow row : first) {
       if (row != null) {
-        kept.add(row);
+        winners.accept(row);
       }
     }
     hashes = new long[FIRST_SLOTS];
     first = new UnsafeRow[FIRST_SLOTS];
     count = 0;
     bytes = 0;
-  }
-
-  /** Returns the rows that were kept since the last call, with those of the history. */
-  List<UnsafeRow> takeKept() {
-    List<UnsafeRow> taken = kept;
-    kept = new ArrayList<>();
-    return taken;
   }
 
   /** Returns the slot of a row's key, or else the free one for it. */

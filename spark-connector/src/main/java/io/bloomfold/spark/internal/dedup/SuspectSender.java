@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -27,8 +28,12 @@ final class SuspectSender {
   private final Survivors frequent;
   private final long[] recent = new long[RECENT];
   private final Map<Integer, LongStream.Builder> lost = new HashMap<>();
+  private final LongConsumer atEnd;
+  private long count;
 
-  SuspectSender(RowLayout layout, int tasks) {
+  /** Tells {@code atEnd} how many rows the partition had. */
+  SuspectSender(RowLayout layout, int tasks, LongConsumer atEnd) {
+    this.atEnd = atEnd;
     this.tasks = tasks;
     this.packs = new ShuffleBuffers(tasks, PORTION_BYTES);
     this.frequent = new Survivors(layout, this::lose);
@@ -36,24 +41,24 @@ final class SuspectSender {
 
   /** Sends a portion. A row is copied only once its hash has come twice. */
   Iterator<Tuple2<Integer, Object>> send(Iterator<InternalRow> rows) {
-    for (long taken = 0; taken < PORTION_BYTES && rows.hasNext(); ) {
+    for (long taken = 0; taken < PORTION_BYTES && rows.hasNext(); count++) {
       UnsafeRow row = (UnsafeRow) rows.next();
       taken += PackedRows.bytes(row);
       long hash = row.getLong(RowLayout.HASH);
       int slot = (int) hash & (RECENT - 1);
-      if (recent[slot] == hash) {
-        frequent.offer(row);
-      } else {
+      if (recent[slot] != hash || !frequent.offer(row)) {
         recent[slot] = hash;
         pack(row);
       }
     }
-    frequent.settle();
-    frequent.takeKept().forEach(this::pack);
+    frequent.settle(this::pack);
     List<Tuple2<Integer, Object>> records = new ArrayList<>();
     packs.records().forEachRemaining(pack -> records.add(new Tuple2<>(pack._1(), pack._2())));
     lost.forEach((task, positions) -> records.add(new Tuple2<>(task, positions.build().toArray())));
     lost.clear();
+    if (!rows.hasNext()) {
+      atEnd.accept(count);
+    }
     return records.iterator();
   }
 

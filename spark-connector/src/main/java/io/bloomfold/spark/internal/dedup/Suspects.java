@@ -1,7 +1,6 @@
 package io.bloomfold.spark.internal.dedup;
 
 import io.bloomfold.BloomFilter;
-import io.bloomfold.spark.internal.shuffle.FilteredIterator;
 import io.bloomfold.spark.internal.shuffle.PortionIterator;
 import io.bloomfold.spark.internal.shuffle.Shuffles;
 import java.util.ArrayList;
@@ -10,7 +9,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
@@ -29,70 +27,50 @@ final class Suspects {
   /** Down to this rate a filter sets one block a key, so a probe reads one cache line. */
   static final double FPP = 0.002;
 
-  private final Fingerprints prints;
-
-  /** The gap lists of each partition's repeated fingerprints. */
-  private final JavaRDD<byte[]> answers;
+  private Suspects() {}
 
   /**
-   * Plans the exchange.
+   * Returns the suspects among some pages.
    *
-   * @param hashes those of the batch, followed by any partitions of a history
+   * @param pages those of the batch, followed by any partitions of a history
+   * @param hashes those of the pages
    * @param rows how many hashes there are
    */
-  Suspects(JavaRDD<long[]> hashes, long rows, int batchPartitions, boolean dropsRepeats) {
-    Fingerprints sized = Fingerprints.forRows(rows);
-    int tasks = sized.tasks(hashes.context());
+  static JavaRDD<InternalRow> in(
+      JavaRDD<byte[]> pages,
+      RowLayout layout,
+      JavaRDD<long[]> hashes,
+      long rows,
+      int batchPartitions) {
+    Fingerprints prints = Fingerprints.forRows(rows);
+    int tasks = prints.tasks(hashes.context());
+    boolean dropsRepeats = layout.dropsRepeats();
+    int fields = layout.width();
     JavaPairRDD<Integer, byte[]> sent =
         hashes
-            .mapPartitionsWithIndex(sized::gapLists, false)
+            .mapPartitionsWithIndex(prints::gapLists, false)
             .mapToPair(list -> new Tuple2<>(Fingerprints.bucket(list) % tasks, list));
-    prints = sized;
-    answers =
-        Shuffles.send(
-            Shuffles.send(sent, tasks)
-                .mapPartitionsToPair(lists -> answer(lists, sized, batchPartitions, dropsRepeats)),
-            hashes.getNumPartitions());
-  }
-
-  /** Returns the suspects among the pages that the hashes came from. */
-  JavaRDD<InternalRow> in(JavaRDD<byte[]> pages, RowLayout layout) {
-    Fingerprints sized = prints;
-    int fields = layout.width();
+    JavaPairRDD<Integer, byte[]> repeated =
+        Shuffles.send(sent, tasks)
+            .mapPartitionsToPair(lists -> answer(lists, prints, batchPartitions, dropsRepeats));
     return pages.zipPartitions(
-        answers,
+        Shuffles.send(repeated, pages.getNumPartitions()),
         (own, lists) -> {
-          BloomFilter filter = filter(lists, sized);
+          List<byte[]> all = new ArrayList<>();
+          lists.forEachRemaining(all::add);
+          BloomFilter filter = filter(prints.occurring(all, 1));
           return new PortionIterator<>(
-              own,
-              rest -> {
-                KeyPage page = new KeyPage(rest.next());
-                long[] hashes = page.hashes();
-                Arrays.setAll(hashes, row -> hashes[row] >>> sized.shift());
-                boolean[] found = new boolean[hashes.length];
-                filter.mightContain(hashes, found);
-                return page.rows(fields, row -> found[row]);
-              });
+              own, rest -> passing(new KeyPage(rest.next()), fields, filter, prints));
         });
   }
 
-  /** Returns the suspects among rows that are in the partitions of the hashes, in any order. */
-  JavaRDD<InternalRow> among(JavaRDD<InternalRow> rows) {
-    return rows.zipPartitions(tests(), (own, test) -> new FilteredIterator<>(own, test.next()));
-  }
-
-  /** Returns each partition's test, which is true for a suspect. */
-  JavaRDD<Predicate<InternalRow>> tests() {
-    Fingerprints sized = prints;
-    return answers.mapPartitions(
-        lists -> {
-          BloomFilter filter = filter(lists, sized);
-          Predicate<InternalRow> test =
-              row ->
-                  !row.isNullAt(RowLayout.HASH)
-                      && filter.mightContain(row.getLong(RowLayout.HASH) >>> sized.shift());
-          return List.of(test).iterator();
-        });
+  private static Iterator<InternalRow> passing(
+      KeyPage page, int fields, BloomFilter filter, Fingerprints prints) {
+    long[] hashes = page.hashes();
+    Arrays.setAll(hashes, row -> hashes[row] >>> prints.shift());
+    boolean[] found = new boolean[hashes.length];
+    filter.mightContain(hashes, found);
+    return page.rows(fields, row -> found[row]);
   }
 
   private static Iterator<Tuple2<Integer, byte[]>> answer(
@@ -127,12 +105,6 @@ final class Suspects {
     for (byte[] list : lists) {
       answers.add(new Tuple2<>(Fingerprints.sender(list), Fingerprints.passing(list, filter)));
     }
-  }
-
-  private static BloomFilter filter(Iterator<byte[]> gapLists, Fingerprints prints) {
-    List<byte[]> all = new ArrayList<>();
-    gapLists.forEachRemaining(all::add);
-    return filter(prints.occurring(all, 1));
   }
 
   private static BloomFilter filter(long[] fingerprints) {

@@ -1,6 +1,5 @@
 package io.bloomfold.spark.internal.probe;
 
-import io.bloomfold.BloomFilter;
 import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
 import org.apache.spark.SparkContext;
@@ -11,11 +10,6 @@ import org.jspecify.annotations.Nullable;
 /** The small handle that plans and tasks carry in place of a filter's bits. */
 public final class Probe implements KeyLookup {
   private static final long serialVersionUID = 1;
-
-  /** Why {@link #canBroadcast} is false. */
-  private static final String UNREGISTERED =
-      "Kryo requires registration; add io.bloomfold.spark.BloomfoldKryoRegistrator to"
-          + " spark.kryo.registrator";
 
   private final Broadcast<Filter> broadcast;
   private final KeyType keyType;
@@ -32,26 +26,17 @@ public final class Probe implements KeyLookup {
             .formatted(filter.getClass().getSimpleName(), filter.sizeInBytes(), broadcast.id());
   }
 
-  /** Returns false if Kryo demands registration and does not know Bloomfold's classes. */
-  public static boolean canBroadcast(SparkContext context) {
-    try {
-      context
-          .env()
-          .serializer()
-          .newInstance()
-          .serialize(
-              BloomFilter.create(1, 0.5), scala.reflect.ClassTag.<Filter>apply(Filter.class));
-      return true;
-    } catch (IllegalArgumentException unregistered) {
-      return false;
-    }
-  }
-
   public static Probe broadcast(SparkContext context, Filter filter) {
-    if (!canBroadcast(context)) {
-      throw new IllegalStateException(UNREGISTERED);
+    try {
+      return new Probe(context, filter);
+    } catch (IllegalArgumentException e) {
+      if (!context.getConf().getBoolean("spark.kryo.registrationRequired", false)) {
+        throw e;
+      }
+      throw new IllegalStateException(
+          "Kryo requires registration; add io.bloomfold.spark.BloomfoldKryoRegistrator to spark.kryo.registrator",
+          e);
     }
-    return new Probe(context, filter);
   }
 
   @Override

@@ -11,12 +11,14 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.types.BinaryType;
-import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /**
  * Turns a row into the bytes of its key, which states store: text and binary as they are, an
@@ -25,40 +27,32 @@ import org.jspecify.annotations.Nullable;
 final class KeyColumns implements Serializable {
   private static final long serialVersionUID = 1;
 
-  private final Field[] fields;
+  private final KeyField[] fields;
   private final KeyType keyType;
 
   /**
    * A column, or a field of one.
    *
    * @param name with dots between the steps to a field
-   * @param parent the struct that has it, if it is not a column
    */
-  private record Field(String name, @Nullable Field parent, int index, DataType type)
-      implements Serializable {
-    static List<Field> of(StructType struct, @Nullable Field parent) {
-      String prefix = parent == null ? "" : parent.name + ".";
-      return IntStream.range(0, struct.size())
+  private record KeyField(String name, Expression value) implements Serializable {
+    static Stream<KeyField> columns(StructType schema) {
+      return IntStream.range(0, schema.size())
           .mapToObj(
               at ->
-                  new Field(
-                      prefix + struct.apply(at).name(), parent, at, struct.apply(at).dataType()))
-          .toList();
+                  new KeyField(
+                      schema.apply(at).name(),
+                      new BoundReference(at, schema.apply(at).dataType(), true)));
     }
 
-    Stream<Field> inner() {
-      return type instanceof StructType struct ? of(struct, this).stream() : Stream.empty();
-    }
-
-    /** Returns the row or the struct in which it has a value, or null if it has none. */
-    @Nullable InternalRow holder(InternalRow row) {
-      InternalRow holder = parent == null ? row : parent.struct(row);
-      return holder == null || holder.isNullAt(index) ? null : holder;
-    }
-
-    private @Nullable InternalRow struct(InternalRow row) {
-      InternalRow holder = holder(row);
-      return holder == null ? null : holder.getStruct(index, ((StructType) type).size());
+    Stream<KeyField> inner() {
+      String[] names =
+          value.dataType() instanceof StructType struct ? struct.fieldNames() : new String[0];
+      return IntStream.range(0, names.length)
+          .mapToObj(
+              at ->
+                  new KeyField(
+                      name + "." + names[at], new GetStructField(value, at, Option.empty())));
     }
   }
 
@@ -66,24 +60,24 @@ final class KeyColumns implements Serializable {
   KeyColumns(Dataset<Row> rows, String[] names) {
     fields =
         (names.length == 0
-                ? Field.of(rows.schema(), null).stream()
+                ? KeyField.columns(rows.schema())
                 : Stream.of(names).map(name -> find(rows, name)))
-            .toArray(Field[]::new);
+            .toArray(KeyField[]::new);
     // A struct of the columns refuses what any other filter would, and names the type alike.
     StructType values = new StructType();
-    for (Field field : fields) {
-      values = values.add("column" + values.size(), field.type);
+    for (KeyField field : fields) {
+      values = values.add("column" + values.size(), field.value.dataType());
     }
     keyType = KeyForm.of(values).keyType();
   }
 
   /** Finds a name at the least depth that has it, so a column with a dot in its name wins. */
-  private static Field find(Dataset<Row> rows, String name) {
+  private static KeyField find(Dataset<Row> rows, String name) {
     boolean exact = Boolean.parseBoolean(rows.sparkSession().conf().get("spark.sql.caseSensitive"));
-    List<Field> found = List.of();
-    for (List<Field> level = Field.of(rows.schema(), null);
+    List<KeyField> found = List.of();
+    for (List<KeyField> level = KeyField.columns(rows.schema()).toList();
         found.isEmpty() && !level.isEmpty();
-        level = level.stream().flatMap(Field::inner).toList()) {
+        level = level.stream().flatMap(KeyField::inner).toList()) {
       found =
           level.stream()
               .filter(field -> exact ? name.equals(field.name) : name.equalsIgnoreCase(field.name))
@@ -98,7 +92,7 @@ final class KeyColumns implements Serializable {
   }
 
   List<String> names() {
-    return Stream.of(fields).map(Field::name).toList();
+    return Stream.of(fields).map(KeyField::name).toList();
   }
 
   KeyType keyType() {
@@ -106,7 +100,7 @@ final class KeyColumns implements Serializable {
   }
 
   boolean isOneString() {
-    return fields.length == 1 && fields[0].type instanceof StringType;
+    return fields.length == 1 && fields[0].value.dataType() instanceof StringType;
   }
 
   /** Returns a row's key, or null if every column is null or empty. */
@@ -124,18 +118,12 @@ final class KeyColumns implements Serializable {
     return key.length == 0 ? null : UTF8String.fromBytes(key);
   }
 
-  private static @Nullable UTF8String value(InternalRow row, Field field) {
-    InternalRow holder = field.holder(row);
-    if (holder == null) {
-      return null;
-    } else if (field.type instanceof StringType) {
-      return holder.getUTF8String(field.index);
-    } else if (field.type instanceof BinaryType) {
-      return UTF8String.fromBytes(holder.getBinary(field.index));
+  private static @Nullable UTF8String value(InternalRow row, KeyField field) {
+    Object value = field.value.eval(row);
+    if (value instanceof Number integer) {
+      return UTF8String.fromBytes(
+          Records.allocate(Long.BYTES).putLong(integer.longValue()).array());
     }
-    return UTF8String.fromBytes(
-        Records.allocate(Long.BYTES)
-            .putLong(((Number) holder.get(field.index, field.type)).longValue())
-            .array());
+    return value instanceof byte[] bytes ? UTF8String.fromBytes(bytes) : (UTF8String) value;
   }
 }

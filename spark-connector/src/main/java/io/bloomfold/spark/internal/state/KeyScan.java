@@ -2,10 +2,12 @@ package io.bloomfold.spark.internal.state;
 
 import io.bloomfold.hadoop.internal.state.StateBatch.Totals;
 import io.bloomfold.hadoop.internal.state.model.Settings;
-import io.bloomfold.internal.kernel.Placement;
+import io.bloomfold.spark.internal.dedup.Checksum;
 import io.bloomfold.spark.internal.probe.Utf8Hash;
+import io.bloomfold.spark.internal.shuffle.Serialized;
 import io.bloomfold.spark.internal.urls.NormalForm;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
+import java.io.Serializable;
 import java.util.Iterator;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -15,19 +17,19 @@ import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /**
- * The first read of one partition of a batch. It gives at least one chunk of {@link Entries}, each
- * with the {@link Tally} of the partition up to its end.
+ * The first read of one partition of a batch. It gives at least one chunk of {@link Entries}. The
+ * last comes with the partition's {@link Tally}, and the others with an empty array.
  */
 final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
   private static final int CHUNK_BYTES = 1 << 18;
 
   /**
-   * What a partition's rows add up to so far.
+   * What a partition's rows add up to.
    *
    * @param totals have the sum of the keys' hashes, which does not depend on their order
-   * @param digest what {@link #digest(long, long)} makes of them, which does
+   * @param checksum the {@link Checksum} of the keys as they came, which does
    */
-  record Tally(Totals totals, long digest) {}
+  record Tally(Totals totals, long checksum) implements Serializable {}
 
   private final Iterator<InternalRow> rows;
   private final KeyColumns key;
@@ -35,13 +37,12 @@ final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
   private final @Nullable UrlNormalizer rules;
   private final boolean withBytes;
   private final long hashMask;
-  private int row;
+  private final Checksum checksum = new Checksum();
   private long keyless;
   private long unparsed;
   private long keyBytes;
   private long content;
   private long keylessContent;
-  private long digest;
   private boolean done;
 
   KeyScan(
@@ -58,9 +59,10 @@ final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
     this.hashMask = settings.hashMask();
   }
 
-  /** Adds the hash of a row's key, as it came, to a digest that depends on the rows' order. */
-  static long digest(long before, long hash) {
-    return Placement.mix(before + 1) + hash;
+  /** Returns what a row adds to the checksum. */
+  static long term(KeyColumns key, InternalRow row) {
+    UTF8String raw = key.of(row);
+    return raw == null ? Checksum.NO_KEY : Checksum.termOf(Utf8Hash.of(raw));
   }
 
   @Override
@@ -73,22 +75,25 @@ final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
     Entries chunk = new Entries(TaskContext.getPartitionId(), CHUNK_BYTES);
     while (chunk.size() < CHUNK_BYTES * 7 / 8 && rows.hasNext()) {
       add(rows.next(), chunk);
-      row = Math.incrementExact(row);
     }
     done = !rows.hasNext();
-    Totals totals = new Totals(row, keyless, unparsed, keyBytes, content, keylessContent);
-    return new Tuple2<>(chunk.toBytes(), Json.write(new Tally(totals, digest)));
+    Totals totals =
+        new Totals(checksum.rows(), keyless, unparsed, keyBytes, content, keylessContent);
+    return new Tuple2<>(
+        chunk.toBytes(), done ? Serialized.write(new Tally(totals, checksum.sum())) : new byte[0]);
   }
 
   private void add(InternalRow next, Entries chunk) {
+    int row = Math.toIntExact(checksum.rows());
     UTF8String raw = key.of(next);
-    long hash = raw == null ? 0 : Utf8Hash.of(raw);
-    digest = digest(digest, hash);
     if (raw == null) {
+      checksum.add(Checksum.NO_KEY);
       keyless++;
       keylessContent += wholeRows.hash(next);
       return;
     }
+    long hash = Utf8Hash.of(raw);
+    checksum.add(Checksum.termOf(hash));
     UTF8String normal = rules == null ? raw : NormalForm.of(raw, rules);
     unparsed += normal == null ? 1 : 0;
     UTF8String stored = normal == null ? raw : normal;

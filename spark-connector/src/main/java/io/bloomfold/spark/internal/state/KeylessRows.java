@@ -2,7 +2,9 @@ package io.bloomfold.spark.internal.state;
 
 import io.bloomfold.hadoop.internal.state.StateBatch;
 import io.bloomfold.spark.internal.shim.Seqs;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
@@ -18,11 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeylessRows {
   private final DataType[] types;
-  private final @Nullable UnsafeProjection[] layouts;
+  private final Map<Integer, UnsafeProjection> layouts = new HashMap<>();
 
   KeylessRows(DataType[] types) {
     this.types = types;
-    this.layouts = new UnsafeProjection[types.length];
   }
 
   long hash(InternalRow row) {
@@ -36,13 +37,11 @@ final class KeylessRows {
     } else if (types[at] instanceof StringType) {
       return row.getUTF8String(at).getBytes();
     }
-    UnsafeProjection layout = layouts[at];
-    if (layout == null) {
-      layout =
-          UnsafeProjection.create(
-              Seqs.<Expression>of(List.of(new BoundReference(at, types[at], true))));
-      layouts[at] = layout;
-    }
-    return layout.apply(row).getBytes();
+    return layouts.computeIfAbsent(at, this::layout).apply(row).getBytes();
+  }
+
+  private UnsafeProjection layout(int at) {
+    return UnsafeProjection.create(
+        Seqs.<Expression>of(List.of(new BoundReference(at, types[at], true))));
   }
 }

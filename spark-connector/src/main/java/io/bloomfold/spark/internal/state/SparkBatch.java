@@ -7,19 +7,25 @@ import io.bloomfold.hadoop.internal.state.KeyRules;
 import io.bloomfold.hadoop.internal.state.ShardReport;
 import io.bloomfold.hadoop.internal.state.ShardTask;
 import io.bloomfold.hadoop.internal.state.StateBatch;
+import io.bloomfold.hadoop.internal.state.StateBatch.Totals;
 import io.bloomfold.hadoop.internal.state.keys.KeyTable;
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.state.model.Settings;
+import io.bloomfold.spark.internal.dedup.RowPass;
 import io.bloomfold.spark.internal.input.SecondRead;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shuffle.PortionIterator;
+import io.bloomfold.spark.internal.shuffle.Serialized;
 import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
 import io.bloomfold.spark.internal.shuffle.Shuffles;
 import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import java.io.IOException;
+import java.nio.IntBuffer;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.LongConsumer;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaPairRDD;
@@ -37,7 +43,7 @@ import scala.Tuple2;
 
 /**
  * A run's input, which is read twice. The first read caches its keys with their rows' numbers. The
- * second keeps the rows whose numbers the shards sent back, so rows themselves are never shuffled.
+ * state's shards judge them and send back the numbers to keep, and a {@link RowPass} keeps those.
  */
 public final class SparkBatch implements StateBatch {
   private final Dataset<Row> given;
@@ -117,25 +123,26 @@ public final class SparkBatch implements StateBatch {
         rows.mapPartitionsToPair(
                 partition -> new KeyScan(partition, columns, types, urls, settings))
             .persist(StorageLevel.MEMORY_AND_DISK());
-    List<byte[]> last = keys.values().glom().map(each -> each.get(each.size() - 1)).collect();
-    scan = new Scan(dataset, rows, keys, Json.read(last, KeyScan.Tally.class));
+    List<byte[]> tallies = keys.values().filter(tally -> tally.length > 0).collect();
+    scan = new Scan(dataset, rows, keys, Serialized.read(tallies, KeyScan.Tally.class));
     return scan.tallies.stream().map(KeyScan.Tally::totals).reduce(Totals::plus).orElseThrow();
   }
 
   @Override
   public ShardReport decide(List<ShardTask> tasks, StateFiles files) throws IOException {
     int partitions = use == Use.KEYS_ONLY ? 0 : requireNonNull(scan).tallies.size();
-    SparkEngine.Place place = engine.place(files);
+    SparkEngine.StateLocation place = engine.place(files);
     JavaRDD<Tuple2<Integer, byte[]>> decided =
         engine
             .spread(tasks)
             .zipPartitions(
                 toShards(tasks.get(0).range().bits()),
                 (task, chunks) ->
-                    answer(Json.read(task.next(), ShardTask.class), chunks, partitions, place));
+                    answer(
+                        Serialized.read(task.next(), ShardTask.class), chunks, partitions, place));
     answers = Shuffles.send(JavaPairRDD.fromJavaRDD(decided), partitions + 1);
     return ShardReport.sum(
-        Json.read(answers.collectPartitions(new int[] {partitions})[0], ShardReport.class));
+        Serialized.read(answers.collectPartitions(new int[] {partitions})[0], ShardReport.class));
   }
 
   @Override
@@ -149,17 +156,23 @@ public final class SparkBatch implements StateBatch {
   public Dataset<Row> chosen() {
     Scan first = requireNonNull(scan);
     KeyColumns columns = key;
-    boolean keyless = withKeyless;
-    long[] digests = first.tallies.stream().mapToLong(KeyScan.Tally::digest).toArray();
-    JavaRDD<ChosenRows> numbers =
-        Shuffles.range(requireNonNull(answers), 0, digests.length)
-            .mapPartitionsWithIndex(
-                (index, partition) -> List.of(new ChosenRows(partition, digests[index])).iterator(),
-                false);
-    return Plans.withRows(
-        first.dataset,
-        first.rows.zipPartitions(
-            numbers, (partition, chosen) -> chosen.next().of(partition, columns, keyless)));
+    long[] expected =
+        first.tallies.stream()
+            .flatMapToLong(tally -> LongStream.of(tally.totals().rows(), tally.checksum()))
+            .toArray();
+    JavaRDD<long[]> numbers =
+        Shuffles.range(requireNonNull(answers), 0, first.tallies.size()).map(SparkBatch::numbers);
+    RowPass second =
+        new RowPass(
+            first.rows, row -> KeyScan.term(columns, row), expected, (partition, rows) -> {});
+    return Plans.withRows(first.dataset, second.run(numbers, true, withKeyless));
+  }
+
+  private static long[] numbers(byte[] answer) {
+    IntBuffer numbers = ShuffleBuffers.wrap(answer).asIntBuffer();
+    long[] positions = new long[numbers.remaining()];
+    Arrays.setAll(positions, numbers::get);
+    return positions;
   }
 
   @Override
@@ -199,7 +212,7 @@ public final class SparkBatch implements StateBatch {
    * sends its report to one more partition after those.
    */
   private static Iterator<Tuple2<Integer, byte[]>> answer(
-      ShardTask task, Iterator<byte[]> chunks, int partitions, SparkEngine.Place place)
+      ShardTask task, Iterator<byte[]> chunks, int partitions, SparkEngine.StateLocation place)
       throws IOException {
     KeyTable keys = new KeyTable();
     chunks.forEachRemaining(chunk -> Entries.readInto(keys, chunk));
@@ -208,7 +221,7 @@ public final class SparkBatch implements StateBatch {
         origin ->
             answers.withRoom((int) (origin >>> Integer.SIZE), Integer.BYTES).putInt((int) origin);
     byte[] report =
-        Json.write(
+        Serialized.write(
             task.run(keys, partitions == 0 ? origin -> {} : chosen, place.path(), place.conf()));
     answers.withRoom(partitions, report.length).put(report);
     return answers.records();

@@ -7,7 +7,7 @@ import io.bloomfold.hadoop.internal.state.ShardTask;
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.spark.internal.build.MemoryLimits;
 import io.bloomfold.spark.internal.shim.Seqs;
-import java.io.IOException;
+import io.bloomfold.spark.internal.shuffle.Serialized;
 import java.io.Serializable;
 import java.net.URI;
 import java.util.ArrayList;
@@ -28,10 +28,11 @@ import scala.reflect.ClassTag$;
 /** Runs a state's tasks on Spark. Each task carries only its own description. */
 public final class SparkEngine implements Engine {
   private final JavaSparkContext context;
-  private @Nullable Place place;
+  private @Nullable StateLocation place;
 
   /** Where tasks find the state. */
-  record Place(URI root, Broadcast<SerializableConfiguration> settings) implements Serializable {
+  record StateLocation(URI root, Broadcast<SerializableConfiguration> settings)
+      implements Serializable {
     Path path() {
       return new Path(root);
     }
@@ -56,20 +57,19 @@ public final class SparkEngine implements Engine {
   }
 
   @Override
-  public ShardReport merge(List<MergeTask> tasks, StateFiles files) throws IOException {
-    Place at = place(files);
-    List<byte[]> reports =
+  public ShardReport merge(List<MergeTask> tasks, StateFiles files) {
+    StateLocation at = place(files);
+    JavaRDD<ShardReport> reports =
         context
-            .parallelize(tasks.stream().map(Json::write).toList(), tasks.size())
-            .map(task -> Json.write(Json.read(task, MergeTask.class).run(at.path(), at.conf())))
-            .collect();
-    return ShardReport.sum(Json.read(reports, ShardReport.class));
+            .parallelize(tasks.stream().map(Serialized::write).toList(), tasks.size())
+            .map(task -> Serialized.read(task, MergeTask.class).run(at.path(), at.conf()));
+    return ShardReport.sum(Serialized.collect(reports, ShardReport.class));
   }
 
-  Place place(StateFiles files) {
+  StateLocation place(StateFiles files) {
     if (place == null) {
       place =
-          new Place(
+          new StateLocation(
               files.root().toUri(), context.broadcast(new SerializableConfiguration(files.conf())));
     }
     return place;
@@ -91,7 +91,7 @@ public final class SparkEngine implements Engine {
       int executor = (int) ((long) task.range().index() * executors.size() / tasks.size());
       placed.add(
           new Tuple2<>(
-              Json.write(task),
+              Serialized.write(task),
               Seqs.of(executors.subList(executor, Math.min(executor + 1, executors.size())))));
     }
     return context

@@ -1,7 +1,6 @@
 package io.bloomfold.spark.internal.dedup.plan;
 
-import io.bloomfold.spark.internal.dedup.Fields;
-import io.bloomfold.spark.internal.dedup.InputTraits;
+import io.bloomfold.spark.internal.dedup.RowFields;
 import io.bloomfold.spark.internal.input.SecondRead;
 import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.join.RowEstimates;
@@ -20,36 +19,18 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.LogicalRDD;
 
 /** Decides whether a dedup gets a filter. */
-final class DedupChoice {
+record DedupChoice(SparkSession spark, DedupNode node, SecondRead reads) {
   /** If fewer rows pass an input's conditions, its second scan costs more than their shuffle. */
   private static final double LEAST_PASSING_SHARE = 0.25;
-
-  private final SparkSession spark;
-  private final DedupNode node;
-  private final SecondRead reads;
-
-  DedupChoice(SparkSession spark, DedupNode node) {
-    this.spark = spark;
-    this.node = node;
-    this.reads = new SecondRead(node.rows());
-  }
-
-  InputTraits traits(boolean readsOnlyKeys) {
-    return new InputTraits(isOrdered(), readsOnlyKeys && !reads.isSlow());
-  }
-
-  private boolean isOrdered() {
-    return reads.isOrdered();
-  }
 
   /** Says why it gets none, or returns nothing. */
   Optional<String> obstacle() {
     return reads
         .obstacle()
         .map(reason -> "the input " + reason)
-        .or(() -> Fields.obstacle(node.key()))
+        .or(() -> RowFields.obstacle(node.key()))
         .or(this::whyKeysDiffer)
-        .or(() -> node.history().flatMap(this::whyNotThisHistory))
+        .or(this::whyNotThisHistory)
         .or(() -> node.isAskedFor() ? Optional.empty() : whyItWouldNotPay());
   }
 
@@ -60,16 +41,11 @@ final class DedupChoice {
     return stable ? Optional.empty() : Optional.of("the key may differ between reads");
   }
 
-  private Optional<String> whyNotThisHistory(DedupNode.History history) {
-    if (Plans.isBroadcastable(history.rows()) && !(node.dropsRepeats() && node.isAskedFor())) {
-      return Optional.of("Spark broadcasts the right side, so it has no shuffle to save");
-    }
-    // Without positions, two tasks test each row, and both must have been told of the same history.
-    return isOrdered()
-        ? Optional.empty()
-        : new SecondRead(history.rows())
-            .whyUnsafe()
-            .map(reason -> "the input has been shuffled, and the history " + reason);
+  private Optional<String> whyNotThisHistory() {
+    return node.history()
+        .filter(history -> Plans.isBroadcastable(history.rows()))
+        .filter(small -> !(node.dropsRepeats() && node.isAskedFor()))
+        .map(small -> "Spark broadcasts the right side, so it has no shuffle to save");
   }
 
   private Optional<String> whyItWouldNotPay() {
@@ -81,7 +57,7 @@ final class DedupChoice {
     } else if (reads.isSlow()
         || passingShare(node.rows(), partitionColumns(tables)) < LEAST_PASSING_SHARE) {
       return Optional.of("a second scan would cost more than the shuffle");
-    } else if (!isOrdered() || tables.stream().anyMatch(DedupChoice::isStoredByKeys)) {
+    } else if (!reads.isOrdered() || tables.stream().anyMatch(DedupChoice::isStoredByKeys)) {
       return Optional.of("the input is joined, repartitioned or stored by some keys");
     }
     return Optional.empty();

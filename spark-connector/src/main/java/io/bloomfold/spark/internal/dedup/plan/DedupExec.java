@@ -1,6 +1,5 @@
 package io.bloomfold.spark.internal.dedup.plan;
 
-import io.bloomfold.spark.internal.dedup.InputTraits;
 import io.bloomfold.spark.internal.dedup.RowLayout;
 import io.bloomfold.spark.internal.dedup.TwoPassDedup;
 import io.bloomfold.spark.internal.plan.Fallback;
@@ -31,11 +30,15 @@ public final class DedupExec extends JavaPlan {
   private static final long serialVersionUID = 1;
   private static final Logger LOG = LoggerFactory.getLogger("io.bloomfold.spark.Dedup");
 
-  @SuppressWarnings("UnnecessaryLambda") // Canonical plans are equal only with the same object.
-  private static final Supplier<RDD<InternalRow>> NEVER_RUN =
-      () -> {
-        throw new IllegalStateException("a canonical plan is only compared");
-      };
+  /** Canonical plans are equal only with the same notes. */
+  private static final Notes CANONICAL =
+      new Notes(
+          "",
+          false,
+          false,
+          () -> {
+            throw new IllegalStateException("a canonical plan is only compared");
+          });
 
   private final RowLayout layout;
   private final boolean hasHistory;
@@ -49,7 +52,8 @@ public final class DedupExec extends JavaPlan {
    *
    * @param plain gives the same rows by Spark's own operators
    */
-  public record Notes(String title, InputTraits input, Supplier<RDD<InternalRow>> plain) {}
+  public record Notes(
+      String title, boolean ordered, boolean cheapKeys, Supplier<RDD<InternalRow>> plain) {}
 
   /** Spark copies an operator by this constructor. */
   public DedupExec(
@@ -63,11 +67,6 @@ public final class DedupExec extends JavaPlan {
     this.inputs = inputs;
   }
 
-  /** Returns whether a task that runs again might keep another of a key's rows. */
-  public boolean choosesRows() {
-    return layout.dropsRepeats() && layout.hasOtherColumns();
-  }
-
   @Override
   public RDD<InternalRow> doExecute() {
     RDD<InternalRow> rows = inputs.head().execute();
@@ -78,12 +77,11 @@ public final class DedupExec extends JavaPlan {
     Optional<JavaRDD<InternalRow>> history =
         hasHistory ? Optional.of(inputs.last().execute().toJavaRDD()) : Optional.empty();
     boolean ordered =
-        notes.input().ordered()
-            || rows.outputDeterministicLevel().equals(DeterministicLevel.DETERMINATE());
-    InputTraits input = new InputTraits(ordered, notes.input().cheapKeys());
-    TwoPassDedup dedup = new TwoPassDedup(rows.toJavaRDD(), layout, input, counts());
+        notes.ordered() || rows.outputDeterministicLevel().equals(DeterministicLevel.DETERMINATE());
+    TwoPassDedup dedup =
+        new TwoPassDedup(rows.toJavaRDD(), layout, ordered, notes.cheapKeys(), counts());
     boolean mayGiveUp = !hasHistory && layout.suitsAHashAggregate();
-    Optional<TwoPassDedup.Result> result =
+    Optional<TwoPassDedup.KeptRows> result =
         Fallback.attempt(
             "the first pass of a dedup",
             () -> Plans.withSqlSettings(session(), () -> dedup.run(keys, history, mayGiveUp)),
@@ -134,11 +132,7 @@ public final class DedupExec extends JavaPlan {
   @Override
   public SparkPlan doCanonicalize() {
     List<SparkPlan> children = Seqs.list(inputs).stream().map(SparkPlan::canonicalized).toList();
-    return new DedupExec(
-        layout,
-        hasHistory,
-        new Notes("", new InputTraits(false, false), NEVER_RUN),
-        Seqs.of(children));
+    return new DedupExec(layout, hasHistory, CANONICAL, Seqs.of(children));
   }
 
   @Override

@@ -28,9 +28,4 @@ record DedupMetrics(SQLMetric rowsIn, SQLMetric compared, SQLMetric rowsOut) imp
   public void passed(int partition, long kept, long dropped) {
     rowsOut.add(kept);
   }
-
-  @Override
-  public void kept(long rows) {
-    rowsOut.add(rows);
-  }
 }

@@ -70,7 +70,6 @@ record DedupNode(
 
   static Optional<DedupNode> of(LogicalPlan plan) {
     if (plan instanceof Join join) {
-
       return antiJoin(join)
           .map(
               anti ->

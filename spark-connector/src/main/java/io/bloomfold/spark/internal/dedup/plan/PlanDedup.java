@@ -1,7 +1,8 @@
 package io.bloomfold.spark.internal.dedup.plan;
 
-import io.bloomfold.spark.internal.dedup.Fields;
+import io.bloomfold.spark.internal.dedup.RowFields;
 import io.bloomfold.spark.internal.dedup.RowKey;
+import io.bloomfold.spark.internal.input.SecondRead;
 import io.bloomfold.spark.internal.plan.AutoSettings;
 import io.bloomfold.spark.internal.plan.Fallback;
 import io.bloomfold.spark.internal.plan.Hint;
@@ -95,11 +96,11 @@ public final class PlanDedup extends SparkStrategy {
         && !(AutoSettings.isOn(spark) && plan.getTagValue(BELOW_JOIN).isEmpty())) {
       return Optional.empty();
     }
-    DedupChoice choice = new DedupChoice(spark, node);
     if (plan.getTagValue(REFUSAL).isEmpty()) {
-      Optional<String> obstacle = choice.obstacle();
+      SecondRead reads = new SecondRead(node.rows());
+      Optional<String> obstacle = new DedupChoice(spark, node, reads).obstacle();
       if (obstacle.isEmpty()) {
-        return Optional.of(filtered(spark, plan, node, choice));
+        return Optional.of(filtered(spark, plan, node, reads));
       }
       plan.setTagValue(REFUSAL, obstacle.get());
       boolean warns = node.isAskedFor() && !(plan instanceof Join);
@@ -134,13 +135,13 @@ public final class PlanDedup extends SparkStrategy {
    * each stage's node in the logical plan.
    */
   private SparkPlan filtered(
-      SparkSession spark, LogicalPlan plan, DedupNode node, DedupChoice choice) {
+      SparkSession spark, LogicalPlan plan, DedupNode node, SecondRead reads) {
     List<Attribute> needed =
         node.results().stream()
             .flatMap(column -> Seqs.list(((Expression) column).references().toSeq()).stream())
             .toList();
     Expression hash = node.dropsRepeats() ? RowKey.hash(node.key()) : RowKey.joinHash(node.key());
-    Fields fields = Fields.of(hash, node.key(), node.order(), needed, node.dropsRepeats());
+    RowFields fields = RowFields.of(hash, node.key(), node.order(), needed, node.dropsRepeats());
     List<SparkPlan> inputs = new ArrayList<>();
     inputs.add(new ProjectExec(Seqs.of(fields.all()), planLater(node.rows())));
     if (fields.layout().hasOtherColumns()) {
@@ -157,7 +158,8 @@ public final class PlanDedup extends SparkStrategy {
         new DedupExec(
             fields.layout(),
             node.history().isPresent(),
-            new DedupExec.Notes(title(node), choice.traits(readsOnlyKeys), plain),
+            new DedupExec.Notes(
+                title(node), reads.isOrdered(), readsOnlyKeys && !reads.isSlow(), plain),
             Seqs.of(inputs));
     SparkPlan results = new ProjectExec(Seqs.of(node.results()), dedup);
     // A window's filter may have further conditions.

@@ -19,7 +19,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
 /** The expressions that give rows a {@link RowLayout}, and that layout. */
-public record Fields(List<NamedExpression> all, RowLayout layout) {
+public record RowFields(List<NamedExpression> all, RowLayout layout) {
   /** Spark generates no code for a wider scan, so reading it twice cannot pay. */
   private static final int MOST_KEY_COLUMNS = 100;
 
@@ -28,7 +28,7 @@ public record Fields(List<NamedExpression> all, RowLayout layout) {
    *
    * @param needed the columns of the result, each of which becomes a field
    */
-  public static Fields of(
+  public static RowFields of(
       Expression hash,
       List<? extends Expression> key,
       List<SortOrder> order,
@@ -44,7 +44,7 @@ public record Fields(List<NamedExpression> all, RowLayout layout) {
     Set<ExprId> present = all.stream().map(NamedExpression::exprId).collect(Collectors.toSet());
     needed.stream().filter(column -> present.add(column.exprId())).forEach(all::add);
     List<DataType> types = all.stream().map(field -> field.toAttribute().dataType()).toList();
-    return new Fields(all, new RowLayout(types, key.size(), bound, dropsRepeats));
+    return new RowFields(all, new RowLayout(types, key.size(), bound, dropsRepeats));
   }
 
   /** Says why rows cannot be compared by a key, or returns nothing. */
