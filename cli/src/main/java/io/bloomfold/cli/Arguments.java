@@ -8,9 +8,6 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -57,29 +54,17 @@ final class Arguments {
 
   /** A length of time, such as "30d", or "none" for ever. */
   static final class Length implements ITypeConverter<Duration> {
-    private static final Map<String, ChronoUnit> UNITS =
-        Map.of(
-            "d",
-            ChronoUnit.DAYS,
-            "h",
-            ChronoUnit.HOURS,
-            "m",
-            ChronoUnit.MINUTES,
-            "s",
-            ChronoUnit.SECONDS,
-            "ms",
-            ChronoUnit.MILLIS);
-
     @Override
     public Duration convert(String text) {
-      Matcher length = Pattern.compile("([1-9]\\d{0,11})(d|h|m|s|ms)").matcher(text);
       if (text.equals("none")) {
         return ChronoUnit.FOREVER.getDuration();
-      } else if (!length.matches()) {
+      } else if (!text.matches("[1-9]\\d{0,11}(d|h|m|s|ms)")) {
         throw new TypeConversionException(
             "'" + text + "' is not a length such as 30d, 12h, 15m or 90s, or none");
       }
-      return Duration.of(Long.parseLong(length.group(1)), UNITS.get(length.group(2)));
+      return text.endsWith("ms")
+          ? Duration.ofMillis(Long.parseLong(text.replace("ms", "")))
+          : Duration.parse((text.endsWith("d") ? "P" : "PT") + text);
     }
   }
 

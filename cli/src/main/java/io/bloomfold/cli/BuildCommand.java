@@ -36,18 +36,19 @@ final class BuildCommand extends Subcommand {
   private List<String> columns = new ArrayList<>();
 
   @Mixin private FilterOptions wanted = new FilterOptions();
-  @Mixin private SparkOptions options = new SparkOptions();
+  @Mixin private TableOptions options = new TableOptions();
+  @Mixin private SparkStarter master = new SparkStarter();
 
   @Override
   void run() throws IOException {
     wanted.check(spec.commandLine());
     wanted.forEachUnused(console::warnUnused);
-    if (columns.isEmpty() && !options.anyGiven()) {
+    if (columns.isEmpty() && !options.anyGiven() && !master.anyGiven()) {
       Lines lines = new Lines(inputs, console);
       lines.warnOfTables(console, "for one column, add --column");
       output.replace(console, () -> build(lines));
     } else {
-      InputTable table = options.table(inputs, columns, console);
+      InputTable table = options.table(inputs, columns, master.hadoopConf(), console);
       output.replace(console, () -> warnIfNotIntegers(build(table)));
     }
   }
@@ -76,7 +77,7 @@ final class BuildCommand extends Subcommand {
   }
 
   private Filter build(InputTable table) throws IOException {
-    try (SparkSession spark = options.start(console)) {
+    try (SparkSession spark = master.start(console)) {
       SparkKeys keys = TableKeys.of(spark, table, columns, wanted.takesIntegers());
       Shape shape = wanted.shape();
       return switch (wanted.kind()) {

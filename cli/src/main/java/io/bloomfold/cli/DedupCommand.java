@@ -4,12 +4,14 @@ import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.local.Machine;
 import io.bloomfold.cli.internal.tables.InputTable;
 import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.state.model.Run;
 import io.bloomfold.internal.Health;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,6 +26,9 @@ import picocli.CommandLine.Parameters;
       "Local files keep the first row of each key, in order. Anything else, and --master, runs on Spark."
     })
 final class DedupCommand extends Subcommand {
+  /** How often a dedup without Spark reads its input. */
+  private static final int READS = 3;
+
   @Parameters(
       paramLabel = "INPUT",
       description = KeyOptions.INPUTS + " None, or -, is standard input.")
@@ -53,8 +58,10 @@ final class DedupCommand extends Subcommand {
   @Mixin private StateOptions kept = new StateOptions();
   @Mixin private OutputOptions output = new OutputOptions();
   @Mixin private KeyOptions key = new KeyOptions();
+  @Mixin private SparkStarter master = new SparkStarter();
 
   @Override
+  @SuppressWarnings("try") // The unwinding and the bar only have to be closed.
   void run() throws IOException {
     kept.check();
     if (append && (state == null || dryRun || !output.isAppendable())) {
@@ -71,44 +78,57 @@ final class DedupCommand extends Subcommand {
     List<String> named = inputs.isEmpty() ? List.of(FilterFile.STANDARD) : inputs;
     if (state == null && named.stream().anyMatch(PipeCopies::isPipe)) {
       // What a pipe has given cannot be had again.
-      output.requireFree(key.hadoopConf());
+      output.requireFree(master.hadoopConf());
     }
     try (PipeCopies copies = new PipeCopies()) {
       List<String> files =
-          key.asksForSpark() ? named : copies.of(named, machine.temporary(), console);
-      InputTable table = key.table(files, state, console);
-      DedupJob job =
-          isLocal(table)
-              ? new DedupHere(table, key, output, machine, console)
-              : new DedupOnSpark(table, key, output, console);
-      if (state == null) {
-        describe(job.distinct(), summary);
-      } else if (dryRun) {
-        summary.put("run", "none; nothing was recorded").put("rows out", job.ask(state, kept));
+          master.isAskedFor() ? named : copies.of(named, machine.temporary(), console);
+      InputTable table = key.table(files, state, master.hadoopConf(), console);
+      if (!toTable) {
+        output.check(console, table);
+      } else if (table.format() != Format.PARQUET) {
+        throw new IOException(
+            "--table needs Parquet, whose columns have types; " + table.name() + " is text");
+      }
+      if (isLocal(table)) {
+        long bytes = READS * table.input().files().stream().mapToLong(FileStatus::getLen).sum();
+        try (Unwinding unwinding = new Unwinding();
+            ProgressBar bar = new ProgressBar(bytes, console)) {
+          run(new DedupHere(table, key, output, machine, console), summary);
+        }
       } else {
-        describe(newRows(job, table, state), summary);
+        run(new DedupOnSpark(table, key, output, master, console), summary);
       }
     }
     summary.print(console);
   }
 
+  private void run(DedupJob job, Summary summary) throws IOException {
+    if (state != null && !dryRun) {
+      describe(newRows(job, state), summary);
+      return;
+    }
+    try (Output written = job.destination().open()) {
+      if (state == null) {
+        describe(job.distinct(written.draft()), summary);
+      } else {
+        summary.put("run", "none; nothing was recorded");
+        summary.put("rows out", job.ask(state, kept, written.draft()));
+      }
+      written.publish();
+    }
+  }
+
   private boolean isLocal(InputTable table) throws IOException {
     Configuration conf = table.input().conf();
-    return !key.asksForSpark()
+    return !master.isAskedFor()
         && !toTable
         && table.isLocal()
         && output.isLocal(conf)
         && (state == null || Locations.isLocal(Locations.parse(state, conf)));
   }
 
-  private DedupJob.Recorded newRows(DedupJob job, InputTable table, String directory)
-      throws IOException {
-    if (!toTable) {
-      output.check(console, table);
-    } else if (table.format() != Format.PARQUET) {
-      throw new IOException(
-          "--table needs Parquet, whose columns have types; " + table.name() + " is text");
-    }
+  private DedupJob.Recorded newRows(DedupJob job, String directory) throws IOException {
     try {
       return job.newRows(
           directory,

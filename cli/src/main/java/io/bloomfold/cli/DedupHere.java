@@ -11,74 +11,51 @@ import io.bloomfold.hadoop.internal.state.StateBatch;
 import io.bloomfold.hadoop.internal.state.StateRun;
 import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
 import java.io.IOException;
-import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.plans.logical.Distinct;
 
 /** Dedup of local files by this JVM alone. */
 record DedupHere(
     InputTable table, KeyOptions key, OutputOptions output, Machine machine, Console console)
     implements DedupJob {
-  private static final int READS = 3;
-
-  private interface Work<T> {
-    T run() throws IOException;
+  @Override
+  public Output destination() throws IOException {
+    return output.unopened(console, table).closedByCaller();
   }
 
   @Override
-  public Distinct distinct() throws IOException {
-    output.check(console, table);
-    return watched(
-        () -> {
-          try (Output written = output.unopened(console, table).closedByCaller().open()) {
-            LocalDedup dedup =
-                new LocalDedup(key.local(table, false, machine.cores()), key.rules(), machine);
-            LocalDedup.Result result = dedup.keepFirsts();
-            StateBatch.Totals in = result.totals();
-            long out = dedup.write(written.draft(), output.isStandard());
-            written.publish();
-            return new Distinct(
-                in.rows(),
-                out,
-                in.keyless(),
-                in.unparsed(),
-                in.rows() - in.keyless() - result.compared());
-          }
-        });
+  public Distinct distinct(Path draft) throws IOException {
+    LocalDedup dedup =
+        new LocalDedup(key.local(table, false, machine.cores()), key.rules(), machine);
+    LocalDedup.Result result = dedup.keepFirsts();
+    StateBatch.Totals in = result.totals();
+    long out = dedup.write(draft, output.isStandard());
+    long skipped = in.rows() - in.keyless() - result.compared();
+    return new Distinct(in.rows(), out, in.keyless(), in.unparsed(), skipped);
   }
 
   @Override
-  public long ask(String state, StateOptions kept) throws IOException {
-    output.check(console, table);
-    return watched(
-        () -> {
-          try (Output written = output.unopened(console, table).closedByCaller().open()) {
-            LocalBatch batch = batch(kept);
-            run(state, kept, batch).ask();
-            long rows = batch.write(written.draft(), output.isStandard());
-            written.publish();
-            return rows;
-          }
-        });
+  public long ask(String state, StateOptions kept, Path draft) throws IOException {
+    LocalBatch batch = batch(kept);
+    run(state, kept, batch).ask();
+    return batch.write(draft, output.isStandard());
   }
 
   @Override
   public Recorded newRows(String state, StateOptions kept, Delivery delivery) throws IOException {
-    StateRun.Result result =
-        watched(
-            () -> {
-              LocalBatch batch = batch(kept);
-              StateRun run = run(state, kept, batch);
-              if (delivery == Delivery.APPEND_FILES) {
-                return run.append(
-                    new DirectoryTable(
-                        output.target(table),
-                        table.input().conf(),
-                        (decided, draft) -> batch.write(draft, false)),
-                    keys -> run.options().batchId());
-              }
-              Output written = output.unopened(console, table).closedByCaller();
-              return run.publish(
-                  written, decided -> batch.write(written.draft(), output.isStandard()));
-            });
+    LocalBatch batch = batch(kept);
+    StateRun run = run(state, kept, batch);
+    StateRun.Result result;
+    if (delivery == Delivery.APPEND_FILES) {
+      DirectoryTable.Writer writer = (decided, draft) -> batch.write(draft, false);
+      result =
+          run.append(
+              new DirectoryTable(output.target(table), table.input().conf(), writer),
+              keys -> run.options().batchId());
+    } else {
+      Output written = destination();
+      result = run.publish(written, decided -> batch.write(written.draft(), output.isStandard()));
+    }
     return new Recorded(
         result.run().id(), result.finishedEarlier(), result.run().counts(), result.run().traffic());
   }
@@ -94,15 +71,5 @@ record DedupHere(
         Engine.local(),
         batch,
         kept.forRun(console));
-  }
-
-  /** Does work with a progress bar, and lets it clear up after itself on a signal. */
-  @SuppressWarnings("try") // The two only have to be closed.
-  private <T> T watched(Work<T> work) throws IOException {
-    long bytes = READS * table.input().files().stream().mapToLong(FileStatus::getLen).sum();
-    try (Unwinding unwinding = new Unwinding();
-        ProgressBar bar = new ProgressBar(bytes, console)) {
-      return work.run();
-    }
   }
 }

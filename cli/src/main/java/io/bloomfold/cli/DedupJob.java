@@ -1,8 +1,10 @@
 package io.bloomfold.cli;
 
+import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.state.keys.Traffic;
 import io.bloomfold.hadoop.internal.state.model.Run;
 import java.io.IOException;
+import org.apache.hadoop.fs.Path;
 
 /** The work of {@code dedup} on one table, wherever it runs. */
 interface DedupJob {
@@ -26,10 +28,14 @@ interface DedupJob {
     APPEND_TO_TABLE
   }
 
-  Distinct distinct() throws IOException;
+  /** Returns OUTPUT, not yet opened. */
+  Output destination() throws IOException;
+
+  /** Writes the first row of each key. */
+  Distinct distinct(Path draft) throws IOException;
 
   /** Writes the rows that are new to a state, and returns their number. */
-  long ask(String state, StateOptions kept) throws IOException;
+  long ask(String state, StateOptions kept, Path draft) throws IOException;
 
   Recorded newRows(String state, StateOptions kept, Delivery delivery) throws IOException;
 }

@@ -2,8 +2,8 @@ package io.bloomfold.cli;
 
 import io.bloomfold.cli.internal.tables.CatalogRows;
 import io.bloomfold.cli.internal.tables.InputTable;
-import io.bloomfold.cli.internal.tables.KeyedTable;
 import io.bloomfold.cli.internal.tables.PartFiles;
+import io.bloomfold.cli.internal.tables.SparkTable;
 import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.state.keys.Traffic;
 import io.bloomfold.hadoop.internal.state.model.Run;
@@ -21,65 +21,49 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.Distinct;
 
 /** Dedup through the connector. */
-record DedupOnSpark(InputTable table, KeyOptions key, OutputOptions output, Console console)
+record DedupOnSpark(
+    InputTable table, KeyOptions key, OutputOptions output, SparkStarter master, Console console)
     implements DedupJob {
   @Override
-  public Distinct distinct() throws IOException {
-    try (Output written = output.open(console, table)) {
-      Distinct done;
-      try (SparkSession spark = key.start(console)) {
-        KeyedTable keyed = key.keyed(spark, table, false);
-        UrlRules rules = key.rules();
-        DedupOptions compared = DedupOptions.defaults().keepingEmptyKeys();
-        DedupResult<Row> result =
-            Dedup.plan(
-                keyed.rows(),
-                rules == null ? compared : compared.withUrlRules(rules),
-                keyed.keyNames());
-        keyed.schema().requireRows(result.rowsIn());
-        long out = write(result.rows(), written.draft(), keyed);
-        requireBalance(result.rowsIn(), out, result.duplicates());
-        done =
-            new Distinct(
-                result.rowsIn(),
-                out,
-                result.keylessRows(),
-                result.unparsedUrls(),
-                result.skippedRows());
-      }
-      written.publish();
-      return done;
+  public Output destination() throws IOException {
+    return output.unopened(console, table);
+  }
+
+  @Override
+  public Distinct distinct(Path draft) throws IOException {
+    try (SparkSession spark = master.start(console)) {
+      SparkTable keyed = key.onSpark(spark, table, false);
+      UrlRules rules = key.rules();
+      DedupOptions exact = DedupOptions.defaults().keepingEmptyKeys();
+      DedupOptions compared = rules == null ? exact : exact.withUrlRules(rules);
+      DedupResult<Row> result = Dedup.plan(keyed.rows(), compared, keyed.keyNames());
+      keyed.schema().requireRows(result.rowsIn());
+      long out = write(result.rows(), draft, keyed);
+      requireBalance(result.rowsIn(), out, result.duplicates());
+      return new Distinct(
+          result.rowsIn(), out, result.keylessRows(), result.unparsedUrls(), result.skippedRows());
     }
   }
 
   @Override
-  public long ask(String state, StateOptions kept) throws IOException {
-    try (Output written = output.open(console, table)) {
-      long rows;
-      try (SparkSession spark = key.start(console)) {
-        KeyedTable keyed = key.keyed(spark, table, true);
-        rows =
-            write(
-                key.applyTo(kept.open(spark, state), console)
-                    .newRows(keyed.rows(), keyed.keyNames()),
-                written.draft(),
-                keyed);
-      }
-      written.publish();
-      return rows;
+  public long ask(String state, StateOptions kept, Path draft) throws IOException {
+    try (SparkSession spark = master.start(console)) {
+      SparkTable keyed = key.onSpark(spark, table, true);
+      DedupState seen = key.applyTo(kept.open(spark, state), console);
+      return write(seen.newRows(keyed.rows(), keyed.keyNames()), draft, keyed);
     }
   }
 
   @Override
   public Recorded newRows(String state, StateOptions kept, Delivery delivery) throws IOException {
     DedupRun run;
-    try (SparkSession spark = key.start(console)) {
+    try (SparkSession spark = master.start(console)) {
       DedupState seen = key.applyTo(kept.open(spark, state), console);
       if (delivery == Delivery.APPEND_TO_TABLE) {
         Dataset<Row> rows = CatalogRows.of(spark, table, spark.table(output.table()).schema());
         run = seen.appendNewRows(rows, DedupState.Target.table(output.table()), key.names());
       } else {
-        KeyedTable keyed = key.keyed(spark, table, true);
+        SparkTable keyed = key.onSpark(spark, table, true);
         run =
             output.newRows(seen, keyed, writer(keyed), delivery == Delivery.APPEND_FILES, console);
       }
@@ -97,9 +81,8 @@ record DedupOnSpark(InputTable table, KeyOptions key, OutputOptions output, Cons
         new Traffic(run.storeRequests(), run.bytesRead(), run.bytesWritten()));
   }
 
-  private long write(Dataset<Row> rows, Path draft, KeyedTable keyed) throws IOException {
-    return new PartFiles(draft, output.isStandard(), table)
-        .write(keyed.asStored(rows), keyed.schema());
+  private long write(Dataset<Row> rows, Path draft, SparkTable keyed) throws IOException {
+    return PartFiles.write(keyed.asStored(rows), keyed.schema(), draft, output.isStandard(), table);
   }
 
   private static void requireBalance(long in, long out, long dropped) throws IOException {
@@ -111,7 +94,7 @@ record DedupOnSpark(InputTable table, KeyOptions key, OutputOptions output, Cons
   }
 
   /** Returns what writes a run's rows as part files. */
-  private DedupState.Writer writer(KeyedTable keyed) {
+  private DedupState.Writer writer(SparkTable keyed) {
     return new DedupState.Writer() {
       private long written;
 

@@ -43,21 +43,23 @@ final class JoinCommand extends Subcommand {
   private String type = "inner";
 
   @Mixin private OutputOptions output = new OutputOptions();
-  @Mixin private SparkOptions options = new SparkOptions();
+  @Mixin private TableOptions options = new TableOptions();
+  @Mixin private SparkStarter master = new SparkStarter();
 
   @Override
   void run() throws IOException {
     Summary summary = new Summary();
-    List<InputTable> sides = options.tables(left, right, on, console);
+    List<InputTable> sides = options.tables(left, right, on, master.hadoopConf(), console);
     InputTable first = sides.get(0);
     InputTable second = sides.get(1);
-    try (Output written = output.open(console, first, second)) {
-      try (SparkSession spark = options.start(console)) {
+    output.check(console, first, second);
+    try (Output written = output.unopened(console, first).open()) {
+      try (SparkSession spark = master.start(console)) {
         TableJoin planned = TableJoin.plan(spark, first, second, on, type);
         summary.put(
             "rows out",
-            new PartFiles(written.draft(), output.isStandard(), first)
-                .write(planned.rows(), planned.schema()));
+            PartFiles.write(
+                planned.rows(), planned.schema(), written.draft(), output.isStandard(), first));
         BloomJoin join = planned.join();
         summary.put("decision", join.decision());
         if (join.filteredSide().isPresent()) {

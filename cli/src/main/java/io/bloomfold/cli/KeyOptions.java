@@ -1,12 +1,10 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.cli.internal.formats.Format;
-import io.bloomfold.cli.internal.tables.CsvTable;
 import io.bloomfold.cli.internal.tables.InputTable;
 import io.bloomfold.cli.internal.tables.KeyedTable;
-import io.bloomfold.cli.internal.tables.LocalParquet;
 import io.bloomfold.cli.internal.tables.LocalTable;
-import io.bloomfold.cli.internal.tables.LocalText;
+import io.bloomfold.cli.internal.tables.SparkTable;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.spark.DedupState;
 import io.bloomfold.spark.UrlRules;
@@ -32,7 +30,7 @@ final class KeyOptions {
   private List<String> columns = new ArrayList<>();
 
   @Mixin private UrlOptions urls = new UrlOptions();
-  @Mixin private SparkOptions options = new SparkOptions();
+  @Mixin private TableOptions options = new TableOptions();
 
   String[] names() {
     return columns.toArray(String[]::new);
@@ -47,52 +45,36 @@ final class KeyOptions {
    *
    * @param state the directory of the state that its keys are for, if any
    */
-  InputTable table(List<String> inputs, @Nullable String state, Console console)
+  InputTable table(List<String> inputs, @Nullable String state, Configuration conf, Console console)
       throws IOException {
-    InputTable table = options.table(inputs, columns, console);
+    InputTable table = options.table(inputs, columns, conf, console);
     if (table.format() == Format.JSONL && columns.isEmpty() && (state != null || rules() != null)) {
       // A state could not tell whole lines from the field that it took the day before.
       throw new IOException(
           "name the key of JSON Lines with --column, or take whole lines with --format lines");
-    } else if (state != null && columns.isEmpty() && CsvTable.lacksHeader(table)) {
+    } else if (state != null && columns.isEmpty() && KeyedTable.lacksHeader(table)) {
       throw new IOException(
           table.name()
               + " is empty, so no header gives the state its key; name the columns with --column");
     } else if (state != null) {
-      table
-          .input()
-          .requireApartFrom(Locations.real(Locations.parse(state, table.input().conf())), "state");
+      table.input().requireApartFrom(Locations.real(Locations.parse(state, conf)), "state");
     }
     return table;
   }
 
-  boolean asksForSpark() {
-    return options.asksForSpark();
-  }
-
-  Configuration hadoopConf() {
-    return options.hadoopConf();
-  }
-
   LocalTable local(InputTable table, boolean forState, int cores) throws IOException {
-    LocalTable local =
-        table.format() == Format.PARQUET
-            ? new LocalParquet(table, columns, forState, cores)
-            : new LocalText(table, columns, cores);
-    if (rules() != null && !local.hasTextKey()) {
-      throw new IOException("--normalize needs one column of text; name it with --column");
-    }
-    return local;
+    return new LocalTable(keyed(table, table.scanHere(cores), forState), forState, cores);
   }
 
-  SparkSession start(Console console) {
-    return options.start(console);
+  SparkTable onSpark(SparkSession spark, InputTable table, boolean forState) throws IOException {
+    return SparkTable.of(spark, keyed(table, table.scanOn(spark), forState), forState);
   }
 
-  KeyedTable keyed(SparkSession spark, InputTable table, boolean forState) throws IOException {
-    KeyedTable keyed = KeyedTable.of(spark, table, columns, forState);
+  private KeyedTable keyed(InputTable table, InputTable.Scanner scanner, boolean forState)
+      throws IOException {
+    KeyedTable keyed = KeyedTable.of(table, columns, scanner);
     if (rules() != null) {
-      keyed.requireUrls();
+      keyed.requireUrls(forState);
     }
     return keyed;
   }

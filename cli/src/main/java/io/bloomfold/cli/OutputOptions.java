@@ -2,7 +2,7 @@ package io.bloomfold.cli;
 
 import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.tables.InputTable;
-import io.bloomfold.cli.internal.tables.KeyedTable;
+import io.bloomfold.cli.internal.tables.SparkTable;
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Output;
@@ -55,12 +55,6 @@ final class OutputOptions {
     }
   }
 
-  /** Checks that the output may be written, and prepares it. */
-  Output open(Console console, InputTable first, InputTable... others) throws IOException {
-    check(console, first, others);
-    return unopened(console, first).open();
-  }
-
   Output unopened(Console console, InputTable first) throws IOException {
     Configuration conf = first.input().conf();
     return isStandard()
@@ -86,7 +80,7 @@ final class OutputOptions {
 
   /** Has a state publish a table's new rows here. */
   DedupRun newRows(
-      DedupState state, KeyedTable table, DedupState.Writer writer, boolean append, Console console)
+      DedupState state, SparkTable table, DedupState.Writer writer, boolean append, Console console)
       throws IOException {
     Dataset<Row> rows = table.rows();
     String[] key = table.keyNames();

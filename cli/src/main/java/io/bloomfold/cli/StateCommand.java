@@ -1,7 +1,7 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.cli.internal.tables.InputTable;
-import io.bloomfold.cli.internal.tables.KeyedTable;
+import io.bloomfold.cli.internal.tables.SparkTable;
 import io.bloomfold.hadoop.internal.state.Engine;
 import io.bloomfold.hadoop.internal.state.Maintenance;
 import io.bloomfold.hadoop.internal.state.RunOptions;
@@ -51,13 +51,14 @@ final class StateCommand extends Subcommand {
               description = KeyOptions.INPUTS)
           List<String> inputs,
       @Mixin StateOptions kept,
-      @Mixin KeyOptions key)
+      @Mixin KeyOptions key,
+      @Mixin SparkStarter master)
       throws IOException {
     kept.check();
     Summary summary = new Summary();
-    InputTable table = key.table(inputs, directory, console);
-    try (SparkSession spark = key.start(console)) {
-      KeyedTable keyed = key.keyed(spark, table, true);
+    InputTable table = key.table(inputs, directory, master.hadoopConf(), console);
+    try (SparkSession spark = master.start(console)) {
+      SparkTable keyed = key.onSpark(spark, table, true);
       DedupRun run =
           key.applyTo(kept.open(spark, directory), console).seed(keyed.rows(), keyed.keyNames());
       summary.put("run", run.id()).put("rows in", run.rowsIn()).put("new keys", run.newRows());
@@ -99,12 +100,13 @@ final class StateCommand extends Subcommand {
               paramLabel = "INPUT",
               description = KeyOptions.INPUTS)
           List<String> inputs,
-      @Mixin KeyOptions key)
+      @Mixin KeyOptions key,
+      @Mixin SparkStarter master)
       throws IOException {
     Summary summary = new Summary();
-    InputTable table = key.table(inputs, directory, console);
-    try (SparkSession spark = key.start(console)) {
-      KeyedTable keyed = key.keyed(spark, table, true);
+    InputTable table = key.table(inputs, directory, master.hadoopConf(), console);
+    try (SparkSession spark = master.start(console)) {
+      SparkTable keyed = key.onSpark(spark, table, true);
       summary.put(
           "keys forgotten",
           key.applyTo(DedupState.exact(spark, directory), console)

@@ -9,8 +9,8 @@ import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.local.LocalDedup;
 import io.bloomfold.cli.internal.local.Machine;
 import io.bloomfold.cli.internal.tables.InputTable;
+import io.bloomfold.cli.internal.tables.KeyedTable;
 import io.bloomfold.cli.internal.tables.LocalTable;
-import io.bloomfold.cli.internal.tables.LocalText;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LocalDefaults;
 import java.io.IOException;
@@ -182,12 +182,9 @@ class DedupHereTest {
     InputFiles input =
         new InputFiles(
             List.of(Files.write(folder.resolve("in"), lines).toString()), new LocalDefaults());
-    LocalTable table =
-        new LocalText(
-            new InputTable(
-                "in", input, Format.LINES, Dialect.usualFor(Format.LINES), warning -> {}),
-            List.of(),
-            4);
+    InputTable files =
+        new InputTable("in", input, Format.LINES, Dialect.usualFor(Format.LINES), warning -> {});
+    LocalTable table = new LocalTable(KeyedTable.of(files, List.of(), files.scanHere(4)), false, 4);
     Path temporary = Files.createDirectory(folder.resolve("temporary"));
 
     LocalDedup dedup = new LocalDedup(table, null, new Machine(4, heapBytes, temporary));

@@ -22,10 +22,6 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.MetadataBuilder;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  * unclosed quote for a long field.
  */
 public final class CsvRows implements RowReader {
-  /** The key of a column's metadata that holds its name's bytes. */
-  static final String RAW_NAME = "bloomfold.rawName";
-
   /** Follows the file, whose own bytes cannot be NUL. An unclosed quote swallows it. */
   private static final String END = "\0";
 
@@ -89,7 +82,7 @@ public final class CsvRows implements RowReader {
     return new CsvRows(CsvInput.open(split, conf), split.name(), dialect, warnings);
   }
 
-  static String decode(String raw) {
+  public static String decode(String raw) {
     return new String(raw.getBytes(ISO_8859_1), UTF_8);
   }
 
@@ -119,18 +112,9 @@ public final class CsvRows implements RowReader {
     return decode(header);
   }
 
-  /** Returns the header's columns, or none for an empty file. */
-  public StructType schema() {
-    return new StructType(
-        header.stream()
-            .map(
-                raw ->
-                    new StructField(
-                        decode(raw),
-                        DataTypes.StringType,
-                        true,
-                        new MetadataBuilder().putString(RAW_NAME, raw).build()))
-            .toArray(StructField[]::new));
+  /** Returns the same names with each byte as one character. */
+  public List<String> rawNames() {
+    return header;
   }
 
   /** Warns of a header which shows that the rows are probably not read as the user means. */

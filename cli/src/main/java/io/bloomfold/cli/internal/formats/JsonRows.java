@@ -19,8 +19,6 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
@@ -60,19 +58,9 @@ public final class JsonRows implements RowReader {
    */
   public record Fields(List<String> texts, List<String> raws, List<String> paths, List<String> keys)
       implements Serializable {
-    public static final Fields NONE = new Fields(List.of(), List.of());
-
     /** Reads keys, each of which may be nested. */
     public Fields(List<String> texts, List<String> raws) {
       this(texts, raws, texts, texts);
-    }
-
-    public StructType schema() {
-      StructType schema = LineRows.SCHEMA;
-      for (int i = 0; i < texts.size() + raws.size(); i++) {
-        schema = schema.add("field" + i, DataTypes.StringType);
-      }
-      return schema;
     }
   }
 

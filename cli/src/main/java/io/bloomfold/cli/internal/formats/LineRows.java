@@ -5,8 +5,6 @@ import io.bloomfold.internal.lines.LineReader;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
@@ -14,8 +12,6 @@ import org.apache.spark.unsafe.types.UTF8String;
  * breaks lines at a lone CR, skips files by name and takes UTF-16 without a word.
  */
 public record LineRows(LineReader lines) implements RowReader {
-  public static final StructType SCHEMA = new StructType().add("line", DataTypes.StringType, false);
-
   public static LineRows open(LineSplit split, Configuration conf) throws IOException {
     return new LineRows(split.open(conf));
   }

@@ -25,9 +25,8 @@ public final class LocalBatch implements StateBatch {
   private final StateMode mode;
   private final @Nullable UrlRules urlRules;
   private final Machine machine;
-  private @Nullable Read read;
-
-  private record Read(LocalDedup dedup, Settings settings) {}
+  private final LocalDedup dedup;
+  private @Nullable Settings settings;
 
   public LocalBatch(
       LocalTable table, StateMode mode, @Nullable UrlRules urlRules, Machine machine) {
@@ -35,6 +34,7 @@ public final class LocalBatch implements StateBatch {
     this.mode = mode;
     this.urlRules = urlRules;
     this.machine = machine;
+    this.dedup = new LocalDedup(table, urlRules, machine);
   }
 
   @Override
@@ -55,8 +55,8 @@ public final class LocalBatch implements StateBatch {
 
   @Override
   public Totals read(Settings settings) throws IOException {
-    read = new Read(new LocalDedup(table, urlRules, machine), settings);
-    Totals all = read.dedup.count(task -> (row, hash, bytes, start, length) -> {});
+    this.settings = settings;
+    Totals all = dedup.count(task -> (row, hash, bytes, start, length) -> {});
     return new Totals(
         all.rows(),
         all.keyless(),
@@ -68,30 +68,27 @@ public final class LocalBatch implements StateBatch {
 
   @Override
   public ShardReport decide(List<ShardTask> tasks, StateFiles files) throws IOException {
-    Read first = requireNonNull(read);
+    Settings read = requireNonNull(settings);
     try (KeyShards shards = new KeyShards(tasks.get(0).range().bits(), machine)) {
-      first.dedup.collect(shards, hash -> true, first.settings.hashMask(), first.settings.exact());
+      dedup.collect(shards, hash -> true, read.hashMask(), read.exact());
       return ShardReport.sum(
           Parallel.map(
               tasks,
               machine.cores(),
               task ->
                   task.run(
-                      shards.take(task.range().index()),
-                      first.dedup::keep,
-                      files.root(),
-                      files.conf())));
+                      shards.take(task.range().index()), dedup::keep, files.root(), files.conf())));
     }
   }
 
   @Override
   public void dropKeyless() throws IOException {
-    requireNonNull(read).dedup.dropKeyless();
+    dedup.dropKeyless();
   }
 
   /** Writes the rows that were chosen, and those without a key, and returns their number. */
   public long write(Path draft, boolean printed) throws IOException {
-    return requireNonNull(read).dedup.write(draft, printed);
+    return dedup.write(draft, printed);
   }
 
   @Override

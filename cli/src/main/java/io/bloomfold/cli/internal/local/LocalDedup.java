@@ -113,7 +113,7 @@ public final class LocalDedup {
     counted = KeyReader.over(table, rules, machine.cores(), sinks);
     StateBatch.Totals all =
         counted.stream().reduce(new StateBatch.Totals(0, 0, 0, 0, 0, 0), StateBatch.Totals::plus);
-    table.requireRows(all.rows());
+    table.schema().requireRows(all.rows());
     return all;
   }
 

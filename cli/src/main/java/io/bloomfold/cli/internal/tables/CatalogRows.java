@@ -3,6 +3,7 @@ package io.bloomfold.cli.internal.tables;
 import io.bloomfold.cli.internal.formats.parquet.LogicalValues;
 import java.io.IOException;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -26,17 +27,14 @@ public final class CatalogRows {
       throws IOException {
     String caseSensitive = spark.conf().get(CASE_SENSITIVE);
     InputTable.configure(spark, table);
-    // A cast of bad text must fail, and not give null.
-    spark.conf().set("spark.sql.ansi.enabled", true);
-    TypedRows typed = TypedRows.of(spark, table);
-    typed.schema().requireRows(typed.rows().count());
+    KeyedTable files = KeyedTable.of(table, List.of(), table.scanOn(spark));
+    Dataset<Row> physical = FileRelation.read(spark, files);
+    files.schema().requireRows(physical.count());
     Dataset<Row> rows =
-        typed
-            .rows()
-            .select(
-                typed.columns().stream()
-                    .map(column -> value(column, target).as(column.name()))
-                    .toArray(Column[]::new));
+        physical.select(
+            files.columns().stream()
+                .map(column -> value(column, target).as(column.name()))
+                .toArray(Column[]::new));
     // The table matches the columns' names by the user's own setting.
     spark.conf().set(CASE_SENSITIVE, caseSensitive);
     return rows;
@@ -46,7 +44,7 @@ public final class CatalogRows {
    * Returns a column in its own type where Spark has that. Text, such as a partition's, and the
    * text of any other type are read as the type that the table has for the column.
    */
-  private static Column value(TypedRows.Field column, StructType target) {
+  private static Column value(FieldPath column, StructType target) {
     if (column.type().isKnownToSpark() && !column.type().isText()) {
       return LogicalValues.typed(column.value(), column.type());
     }

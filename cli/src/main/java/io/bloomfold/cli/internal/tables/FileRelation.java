@@ -1,68 +1,59 @@
 package io.bloomfold.cli.internal.tables;
 
+import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.formats.RowReader;
 import io.bloomfold.spark.sources.RepeatableRelation;
 import java.util.List;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.PrunedScan;
 import org.apache.spark.sql.sources.TableScan;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.TaskCompletionListener;
 
 /** Files as a table that gives the same rows whenever it is read, or fails. */
-abstract class FileRelation extends BaseRelation implements RepeatableRelation {
+class FileRelation extends BaseRelation implements RepeatableRelation, TableScan {
   private final SparkSession spark;
-  private final InputTable table;
+  private final KeyedTable table;
   private final StructType schema;
+  private final CollectionAccumulator<String> warnings;
 
-  private FileRelation(SparkSession spark, InputTable table, StructType schema) {
+  /** Files that can give just the columns that a query needs. Spark prefers this scan. */
+  private static final class Pruned extends FileRelation implements PrunedScan {
+    Pruned(SparkSession spark, KeyedTable table) {
+      super(spark, table);
+    }
+
+    @Override
+    public RDD<Row> buildScan(String[] names) {
+      return scan(names);
+    }
+  }
+
+  private FileRelation(SparkSession spark, KeyedTable table) {
     this.spark = spark;
     this.table = table;
-    this.schema = schema;
+    this.warnings = TaskWarnings.to(table.files().warnings(), spark);
+    boolean nullable = table.files().format() != Format.LINES;
+    StructType all = new StructType();
+    for (FieldPath column : table.columns()) {
+      all = all.add(FieldPath.COLUMN + column.index(), column.type().physicalType(), nullable);
+    }
+    this.schema = all;
   }
 
-  /** Reads files that give whole rows. */
-  static Dataset<Row> read(
-      SparkSession spark, InputTable table, StructType schema, RowReader.Opener opener) {
-    class Rows extends FileRelation implements TableScan {
-      Rows() {
-        super(spark, table, schema);
-      }
-
-      @Override
-      public RDD<Row> buildScan() {
-        return scan(opener, schema.size());
-      }
-    }
-
-    return spark.baseRelationToDataFrame(new Rows());
-  }
-
-  /** Reads files that can give just the columns that a query needs. */
-  static Dataset<Row> readColumns(
-      SparkSession spark,
-      InputTable table,
-      StructType schema,
-      Function<List<String>, RowReader.Opener> openers) {
-    class Columns extends FileRelation implements PrunedScan {
-      Columns() {
-        super(spark, table, schema);
-      }
-
-      @Override
-      public RDD<Row> buildScan(String[] names) {
-        return scan(openers.apply(List.of(names)), names.length);
-      }
-    }
-
-    return spark.baseRelationToDataFrame(new Columns());
+  /** Returns a table's rows as physical values, which {@link FieldPath#value} finds. */
+  static Dataset<Row> read(SparkSession spark, KeyedTable table) {
+    return spark.baseRelationToDataFrame(
+        table.readsColumns() ? new Pruned(spark, table) : new FileRelation(spark, table));
   }
 
   @Override
@@ -77,7 +68,7 @@ abstract class FileRelation extends BaseRelation implements RepeatableRelation {
 
   @Override
   public long sizeInBytes() {
-    return table.unpackedBytes();
+    return table.files().unpackedBytes();
   }
 
   @Override
@@ -85,20 +76,24 @@ abstract class FileRelation extends BaseRelation implements RepeatableRelation {
     return false;
   }
 
+  @Override
+  public RDD<Row> buildScan() {
+    return scan(schema.fieldNames());
+  }
+
   @SuppressWarnings("unchecked") // Without needConversion, Spark casts these back to InternalRow.
-  RDD<Row> scan(RowReader.Opener open, int width) {
-    RDD<?> rows =
-        table
-            .read(
-                spark,
-                (splits, conf) -> {
-                  SplitRows scan = new SplitRows(splits, conf, open, width);
-                  TaskContext.get()
-                      .addTaskCompletionListener((TaskCompletionListener) task -> scan.close());
-                  return scan;
-                })
-            .rdd();
-    return (RDD<Row>) rows;
+  RDD<Row> scan(String[] names) {
+    List<String> columns =
+        Stream.of(names).map(name -> table.columns().get(schema.fieldIndex(name)).name()).toList();
+    RowReader.Opener opener = table.openers().apply(columns);
+    CollectionAccumulator<String> odd = warnings;
+    InputTable.Task<InternalRow> task =
+        (splits, conf) -> {
+          SplitRows rows = new SplitRows(splits, conf, opener, names.length, odd::add, () -> false);
+          TaskContext.get().addTaskCompletionListener((TaskCompletionListener) end -> rows.close());
+          return rows;
+        };
+    return (RDD<Row>) (RDD<?>) table.files().read(spark, task).rdd();
   }
 
   @Override

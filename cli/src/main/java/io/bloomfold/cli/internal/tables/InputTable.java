@@ -8,6 +8,7 @@ import io.bloomfold.hadoop.internal.files.Compression;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LineSplit;
 import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.hadoop.internal.files.Parallel;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Iterator;
@@ -36,10 +37,16 @@ public record InputTable(
   /** What a compressed file is taken to unpack to. */
   private static final int COMPRESSION_RATIO = 8;
 
+  public InputTable {
+    warnings = new FewWarnings(warnings);
+  }
+
   /** Sets up a session for these tables, unless the user has chosen otherwise. */
   static void configure(SparkSession spark, InputTable... tables) {
     // Names are matched here.
     spark.conf().set("spark.sql.caseSensitive", true);
+    // A cast of bad text must fail, and not give a null, which would skip a key or match nothing.
+    spark.conf().set("spark.sql.ansi.enabled", true);
     if (!spark.sparkContext().getConf().contains(SHUFFLE_PARTITIONS)) {
       // Spark's fixed 200 would be too many for a small input and too few for a large one.
       int cores = spark.sparkContext().defaultParallelism();
@@ -104,14 +111,33 @@ public record InputTable(
     Iterator<T> read(List<LineSplit> splits, Configuration conf) throws IOException;
   }
 
+  /** Runs a task on all of the table's splits, and returns what they give, in order. */
+  public interface Scanner {
+    List<String> collect(Task<String> task) throws IOException;
+  }
+
+  public Scanner scanOn(SparkSession spark) {
+    return task -> read(spark, task).collect();
+  }
+
+  public Scanner scanHere(int cores) {
+    return task ->
+        Parallel.map(tasks(cores), cores, splits -> task.read(splits, input.conf())).stream()
+            .<String>mapMulti(Iterator::forEachRemaining)
+            .toList();
+  }
+
   /** Returns what the executors make of all splits. */
   <T> JavaRDD<T> read(SparkSession spark, Task<T> task) {
     JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
-    Broadcast<SerializableConfiguration> conf =
-        context.broadcast(new SerializableConfiguration(input.conf()));
+    Broadcast<SerializableConfiguration> conf = broadcastConf(context);
     List<List<LineSplit>> tasks = tasks(context.defaultParallelism());
     return context
         .parallelize(tasks, Math.max(1, tasks.size()))
         .flatMap(splits -> task.read(splits, conf.value().value()));
+  }
+
+  Broadcast<SerializableConfiguration> broadcastConf(JavaSparkContext context) {
+    return context.broadcast(new SerializableConfiguration(input.conf()));
   }
 }

@@ -11,16 +11,11 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 
 /** Finds the names of the fields of JSON Lines, which have no header. */
-record JsonFields(InputTable table, Scanner scanner) {
+record JsonFields(InputTable table, InputTable.Scanner scanner) {
   /** Lines to read for the name of a key. */
   private static final int HEAD_LINES = 1000;
 
   private static final int MOST_FIELDS = 1000;
-
-  /** Runs a task on all of the table's splits, and returns what they give, in order. */
-  interface Scanner {
-    List<String> collect(InputTable.Task<String> task) throws IOException;
-  }
 
   /**
    * Returns the name of every top-level field of any line, in the order met, and of the nested ones
@@ -45,6 +40,9 @@ record JsonFields(InputTable table, Scanner scanner) {
    * usually have them.
    */
   List<String> find(List<String> wanted) throws IOException {
+    if (wanted.isEmpty()) {
+      return wanted;
+    }
     List<LineSplit> splits = table.tasks(1).stream().flatMap(List::stream).toList();
     List<String> head = names(splits, table.input().conf(), wanted, HEAD_LINES);
     List<String> known = head.containsAll(wanted) ? head : all(List.copyOf(wanted));

@@ -12,7 +12,6 @@ import io.bloomfold.cli.internal.formats.parquet.KeyPair;
 import io.bloomfold.cli.internal.formats.parquet.LogicalValues;
 import io.bloomfold.cli.internal.formats.parquet.TableColumn;
 import io.bloomfold.cli.internal.formats.parquet.TableSchema;
-import io.bloomfold.cli.internal.tables.TypedRows.Field;
 import io.bloomfold.spark.BloomJoin;
 import io.bloomfold.spark.JoinOptions;
 import java.io.IOException;
@@ -21,7 +20,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -41,83 +39,66 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
    *
    * @param prefix starts the names that its columns have in the join
    * @param values the columns to write
-   * @param keys the keys to compare
-   * @param writtenKeys the same, to write where a row has no left side
+   * @param writtenKeys the table's keys, to write where a row has no left side
    * @param isJson whether what is to be written is JSON already
    */
   private record Side(
       String prefix,
-      TypedRows table,
-      List<Field> values,
-      List<Field> keys,
-      List<Field> writtenKeys,
+      KeyedTable table,
+      List<FieldPath> values,
+      List<FieldPath> writtenKeys,
       boolean isJson) {
     static Side of(
-        SparkSession spark, InputTable table, List<String> on, String prefix, Format output)
+        SparkSession spark, InputTable files, List<String> on, String prefix, Format output)
         throws IOException {
-      if (table.format() == Format.JSONL) {
-        return ofJson(new JsonTable(spark, table), on, prefix, output == Format.JSONL);
+      if (files.format() == Format.JSONL) {
+        return ofJson(
+            new JsonFields(files, files.scanOn(spark)), on, prefix, output == Format.JSONL);
       }
-      TypedRows rows = TypedRows.of(spark, table);
-      List<Field> keys = new ArrayList<>();
-      for (String name : on) {
-        keys.add(rows.find(name));
-      }
-      return new Side(prefix, rows, rows.columns(), keys, keys, false);
+      KeyedTable table = KeyedTable.of(files, on, files.scanOn(spark));
+      return new Side(prefix, table, table.ownColumns(), table.key(), false);
     }
 
     /** The rows have a line, then each field as text, and then, if asked for, each as JSON. */
-    private static Side ofJson(JsonTable json, List<String> on, String prefix, boolean raw)
+    private static Side ofJson(JsonFields json, List<String> on, String prefix, boolean raw)
         throws IOException {
-      List<String> found = json.allFields();
+      List<String> found = json.all(List.of());
       List<String> names = found.isEmpty() ? on : found;
-      List<String> nested = found.isEmpty() ? List.of() : json.nested(on, found);
+      List<String> nested =
+          json.find(
+              on.stream()
+                  .filter(name -> names.stream().noneMatch(top -> Format.isNamed(top, name)))
+                  .toList());
       List<String> fields = Stream.concat(names.stream(), nested.stream()).toList();
-      List<String> keyNames = new ArrayList<>();
+      List<String> keys = new ArrayList<>();
       for (String name : on) {
-        keyNames.add(fields.get(json.table().find(name, fields)));
+        keys.add(fields.get(json.table().find(name, fields)));
       }
-      JsonRows.Fields read =
-          new JsonRows.Fields(fields, raw ? fields : List.of(), nested, keyNames);
-      TypedRows rows = TypedRows.ofText(json.table(), json.read(read));
-      BiFunction<Integer, Integer, Field> field =
-          (i, first) ->
-              new Field(
-                  fields.get(i),
-                  i < names.size() ? i : -1,
-                  rows.column(first + i).value(),
-                  TableColumn.text(fields.get(i)));
-      int first = raw ? 1 + fields.size() : 1;
-      List<Field> keys = keyNames.stream().map(key -> field.apply(fields.indexOf(key), 1)).toList();
-      List<Field> written =
-          keyNames.stream().map(key -> field.apply(fields.indexOf(key), first)).toList();
-      List<Field> values =
-          IntStream.range(0, names.size()).mapToObj(i -> field.apply(i, first)).toList();
-      return new Side(prefix, rows, values, keys, written, raw);
+      KeyedTable table =
+          KeyedTable.ofJson(
+              json.table(), new JsonRows.Fields(fields, raw ? fields : List.of(), nested, keys));
+      int offset = raw ? fields.size() : 0;
+      List<FieldPath> values = table.columns().subList(1 + offset, 1 + offset + names.size());
+      List<FieldPath> written =
+          table.key().stream().map(key -> table.columns().get(key.index() + offset)).toList();
+      return new Side(prefix, table, values, written, raw);
     }
 
     /** Returns the keys to compare, a mark that an outer join makes null, and the values. */
-    Dataset<Row> rows(List<Column> compared) {
+    Dataset<Row> rows(SparkSession spark, Stream<Column> compared) {
       List<Column> all = new ArrayList<>();
-      compared.forEach(key -> all.add(key.as("key" + all.size())));
+      compared.forEachOrdered(key -> all.add(key.as("key" + all.size())));
       all.add(lit(true).as(prefix));
-      values.forEach(value -> all.add(value.value().as(prefix + value.index())));
-      for (int i = 0; i < keys.size(); i++) {
-        all.add(writtenKeys.get(i).value().as(prefix + "Key" + i));
-      }
-      return table.rows().select(all.toArray(Column[]::new));
-    }
-
-    Column joined(Field value) {
-      return col(prefix + value.index());
-    }
-
-    Column joinedKey(int key) {
-      return col(prefix + "Key" + key);
+      Stream.concat(values.stream(), writtenKeys.stream().map(FieldPath::column))
+          .distinct()
+          .forEachOrdered(column -> all.add(column.value().as(prefix + column.index())));
+      return FileRelation.read(spark, table).select(all.toArray(Column[]::new));
     }
 
     /** Returns a joined value as it goes into a format: as it is, as JSON, or as text. */
-    Column stored(Column value, TableColumn type, Format output, ZoneId zone) {
+    Column stored(FieldPath field, Format output, ZoneId zone) {
+      Column value = field.value(prefix);
+      TableColumn type = field.type();
       if (output == Format.PARQUET || isJson) {
         return value;
       } else if (output != Format.JSONL) {
@@ -141,8 +122,6 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
       SparkSession spark, InputTable left, InputTable right, List<String> on, String type)
       throws IOException {
     InputTable.configure(spark, left, right);
-    // A cast of bad text must fail, and not make a key that matches nothing.
-    spark.conf().set("spark.sql.ansi.enabled", true);
     ZoneId zone = ZoneId.of(spark.conf().get("spark.sql.session.timeZone"), ZoneId.SHORT_IDS);
     Format output = left.format();
     Side one = Side.of(spark, left, on, "left", output);
@@ -150,14 +129,16 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
     List<KeyPair> pairs = new ArrayList<>();
     List<List<Column>> compared = new ArrayList<>();
     for (int i = 0; i < on.size(); i++) {
-      pairs.add(new KeyPair(on.get(i), one.keys.get(i).type(), other.keys.get(i).type(), zone));
+      FieldPath ours = one.table.key().get(i);
+      FieldPath theirs = other.table.key().get(i);
+      pairs.add(new KeyPair(on.get(i), ours.type(), theirs.type(), zone));
       pairs.get(i).requireComparable();
-      compared.add(pairs.get(i).compared(one.keys.get(i).value(), other.keys.get(i).value()));
+      compared.add(pairs.get(i).compared(ours.value(), theirs.value()));
     }
     BloomJoin join =
         BloomJoin.plan(
-            one.rows(compared.stream().map(both -> both.get(0)).toList()),
-            other.rows(compared.stream().map(both -> both.get(1)).toList()),
+            one.rows(spark, compared.stream().map(both -> both.get(0))),
+            other.rows(spark, compared.stream().map(both -> both.get(1))),
             IntStream.range(0, on.size()).mapToObj(i -> "key" + i).toList(),
             type,
             JoinOptions.defaults());
@@ -165,35 +146,33 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
     List<TableColumn> columns = new ArrayList<>();
     List<Column> values = new ArrayList<>();
     boolean mayLackLeft = type.matches("(right|full|outer).*");
-    for (Field column : one.values) {
-      int key = one.keys.stream().map(Field::index).toList().indexOf(column.index());
-      Column value = one.stored(one.joined(column), column.type(), output, zone);
+    for (FieldPath column : one.values) {
+      int key = one.writtenKeys.indexOf(column);
+      Column value = one.stored(column, output, zone);
       TableColumn stored = column.type();
       if (key >= 0 && mayLackLeft) {
-        Field theirs = other.keys.get(key);
+        Column theirs = other.stored(other.writtenKeys.get(key), output, zone);
         if (output == Format.PARQUET) {
           stored = pairs.get(key).shared();
-          value = pairs.get(key).either(value, other.joinedKey(key));
+          value = pairs.get(key).either(value, theirs);
         } else {
-          value =
-              functions.coalesce(
-                  value, other.stored(other.joinedKey(key), theirs.type(), output, zone));
+          value = functions.coalesce(value, theirs);
         }
       }
       columns.add(mayLackLeft ? stored.optional() : stored);
       values.add(value);
     }
     boolean hasRight = !type.endsWith("semi") && !type.endsWith("anti");
-    for (Field column : hasRight ? other.values : List.<Field>of()) {
-      int key = other.keys.stream().map(Field::index).toList().indexOf(column.index());
-      if (key < 0 || one.keys.get(key).isNested()) {
+    for (FieldPath column : hasRight ? other.values : List.<FieldPath>of()) {
+      int key = other.writtenKeys.indexOf(column);
+      if (key < 0 || !one.values.contains(one.writtenKeys.get(key))) {
         String name = column.name();
         while (columns.stream().map(TableColumn::name).anyMatch(name::equalsIgnoreCase)) {
           name += "_right";
         }
         TableColumn stored = column.type().named(name);
         columns.add(type.matches("inner|right.*") ? stored : stored.optional());
-        values.add(other.stored(other.joined(column), column.type(), output, zone));
+        values.add(other.stored(column, output, zone));
       }
     }
     TableSchema schema = new TableSchema(columns, one.table.schema().notes(), OptionalLong.empty());
@@ -209,9 +188,8 @@ public record TableJoin(BloomJoin join, Dataset<Row> rows, TableSchema schema) {
     }
     return switch (left.format()) {
       case JSONL -> joined.select(object(names, values));
-      case LINES -> joined.select(line(values.get(0)).as(names.get(0)));
-      case CSV, TSV, PARQUET ->
-          joined.select(values.toArray(Column[]::new)).toDF(names.toArray(String[]::new));
+      case LINES -> joined.select(line(values.get(0)));
+      case CSV, TSV, PARQUET -> joined.select(values.toArray(Column[]::new));
     };
   }
 

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
@@ -21,48 +22,39 @@ public final class TableKeys {
    * @param integers whether text is to be read as integers
    */
   public static SparkKeys of(
-      SparkSession spark, InputTable table, List<String> names, boolean integers)
+      SparkSession spark, InputTable files, List<String> names, boolean integers)
       throws IOException {
-    InputTable.configure(spark, table);
-    // A cast of bad text must fail, and not skip the key as null.
-    spark.conf().set("spark.sql.ansi.enabled", true);
-    if (table.format() == Format.JSONL) {
-      return ofJson(new JsonTable(spark, table), names, integers);
+    InputTable.configure(spark, files);
+    boolean json = files.format() == Format.JSONL;
+    KeyedTable table =
+        json ? ofJson(spark, files, names) : KeyedTable.of(files, names, files.scanOn(spark));
+    if (names.isEmpty() && table.key().size() > 1) {
+      throw new IOException(
+          "%s has the columns %s; name the key with --column"
+              .formatted(files.name(), FieldPath.names(table.key())));
     }
-    TypedRows rows = TypedRows.of(spark, table);
+    Dataset<Row> rows = FileRelation.read(spark, table);
     List<Column> keys = new ArrayList<>();
-    for (String name : namedOrOnly(table, names, rows.schema().names())) {
-      TypedRows.Field key = rows.find(name);
-      boolean parse = integers && key.type().isText();
-      keys.add(parse ? key.value().cast(DataTypes.LongType) : key.toStore(table));
+    for (FieldPath key : table.key()) {
+      boolean parse = integers ? key.type().isText() : json && startsWithInteger(rows, table, key);
+      keys.add(parse ? key.value().cast(DataTypes.LongType) : key.toStore(files));
     }
-    return SparkKeys.of(rows.rows(), keys.toArray(Column[]::new));
+    return SparkKeys.of(rows, keys.toArray(Column[]::new));
+  }
+
+  /** Gives each field of the key as text, and then each as JSON. */
+  private static KeyedTable ofJson(SparkSession spark, InputTable files, List<String> names)
+      throws IOException {
+    JsonFields json = new JsonFields(files, files.scanOn(spark));
+    List<String> found = names.isEmpty() ? json.all(names) : json.find(names);
+    List<String> fields = found.isEmpty() ? List.of("line") : found;
+    return KeyedTable.ofJson(files, new JsonRows.Fields(fields, fields));
   }
 
   /** A field whose first value is an integer holds integers. */
-  private static SparkKeys ofJson(JsonTable json, List<String> names, boolean integers)
-      throws IOException {
-    List<String> fields =
-        names.isEmpty() ? namedOrOnly(json.table(), names, json.allFields()) : json.find(names);
-    TypedRows rows = TypedRows.ofText(json.table(), json.read(new JsonRows.Fields(fields, fields)));
-    Column[] keys = new Column[fields.size()];
-    for (int i = 0; i < keys.length; i++) {
-      Column text = rows.column(1 + i).value();
-      Column raw = rows.column(1 + keys.length + i).value();
-      List<Row> first = rows.rows().where(text.isNotNull()).select(raw).takeAsList(1);
-      boolean parse =
-          integers || first.stream().anyMatch(row -> row.getString(0).matches("-?\\d+"));
-      keys[i] = parse ? text.cast(DataTypes.LongType) : text;
-    }
-    return SparkKeys.of(rows.rows(), keys);
-  }
-
-  private static List<String> namedOrOnly(InputTable table, List<String> names, List<String> all)
-      throws IOException {
-    if (names.isEmpty() && all.size() > 1) {
-      throw new IOException(
-          table.name() + " has the columns " + all + "; name the key with --column");
-    }
-    return !names.isEmpty() ? names : all.isEmpty() ? List.of("line") : all;
+  private static boolean startsWithInteger(Dataset<Row> rows, KeyedTable json, FieldPath key) {
+    Column raw = json.columns().get(key.index() + json.key().size()).value();
+    return rows.where(key.value().isNotNull()).select(raw).takeAsList(1).stream()
+        .anyMatch(row -> row.getString(0).matches("-?\\d+"));
   }
 }

@@ -13,7 +13,7 @@ final class TaskWarnings extends CollectionAccumulator<String> {
   private final transient Consumer<String> listener;
 
   private TaskWarnings(Consumer<String> listener) {
-    this.listener = new FewWarnings(listener);
+    this.listener = listener;
   }
 
   /** Returns an accumulator for tasks to add to. Spark sends them a plain copy of it. */

@@ -21,7 +21,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -116,8 +115,7 @@ class CsvDialectTest {
   @Test
   void quotedTsvIsWrittenSoThatItReadsBack() throws IOException {
     RowSink sink =
-        RowSink.delimited(
-            StructType.fromDDL("url STRING"), Format.TSV, new Dialect('\t', Escape.QUOTE, 0), true);
+        new CsvSink(List.of("url"), Format.TSV, new Dialect('\t', Escape.QUOTE, 0), true);
     Stream<InternalRow> rows =
         Stream.of("a", "\"b\"", "")
             .map(value -> new GenericInternalRow(new Object[] {UTF8String.fromString(value)}));

@@ -21,6 +21,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import org.apache.arrow.memory.util.Float16;
+import org.apache.parquet.io.api.Binary;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
@@ -128,17 +130,8 @@ public final class LogicalValues {
     return convert(
         half,
         DataTypes.FloatType,
-        value -> {
-          int bits = ByteBuffer.wrap((byte[]) value).order(ByteOrder.LITTLE_ENDIAN).getShort();
-          int exponent = (bits >> 10) & 31;
-          int fraction = bits & 1023;
-          float size =
-              exponent == 31
-                  ? (fraction == 0 ? Float.POSITIVE_INFINITY : Float.NaN)
-                  : Math.scalb(
-                      (float) (exponent == 0 ? 2 * fraction : 1024 + fraction), exponent - 25);
-          return bits < 0 ? -size : size;
-        });
+        value ->
+            Float16.toFloat(Binary.fromConstantByteArray((byte[]) value).get2BytesLittleEndian()));
   }
 
   /** Replaces what Spark would print as a bare number or bytes, or with fewer digits. */

@@ -1,5 +1,7 @@
 package io.bloomfold.cli.internal.formats.parquet;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.bloomfold.cli.internal.formats.RowReader;
 import io.bloomfold.hadoop.internal.files.InputFiles;
 import io.bloomfold.hadoop.internal.files.LineSplit;
@@ -27,6 +29,8 @@ public final class ParquetFiles {
 
   /** Reading a footer is mostly waiting for a store, so this many are read at once. */
   private static final int THREADS = 32;
+
+  private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Map<String, TableColumn> columns = new LinkedHashMap<>();
   private final Map<String, String> firstFiles = new HashMap<>();
@@ -74,7 +78,7 @@ public final class ParquetFiles {
       // It has the bounds of one file's shapes.
       notes.remove("geo");
     }
-    Map<String, WriterNotes> noted = WriterNotes.read(stored);
+    Map<String, WriterNotes> noted = columnNotes(stored);
     Set<String> names = new HashSet<>();
     for (Type type : footer.getSchema().getFields()) {
       String name = type.getName();
@@ -92,6 +96,25 @@ public final class ParquetFiles {
       }
     }
     columns.replaceAll((name, column) -> names.contains(name) ? column : column.optional());
+  }
+
+  /** Returns a footer's notes by column. */
+  private static Map<String, WriterNotes> columnNotes(Map<String, String> footer) {
+    Map<String, WriterNotes> notes = new HashMap<>();
+    ArrowSchemas.read(footer)
+        .forEach(field -> notes.put(field.getName(), new WriterNotes(field, null, null)));
+    try {
+      for (JsonNode field :
+          JSON.readTree(footer.getOrDefault(WriterNotes.SPARK_SCHEMA, "{}")).path("fields")) {
+        String name = field.path("name").asText();
+        notes.put(
+            name, new WriterNotes(notes.getOrDefault(name, WriterNotes.NONE).arrow(), field, null));
+      }
+    } catch (IOException notJson) {
+      // Spark 1 wrote another syntax, and had no type that Parquet lacks.
+      return notes;
+    }
+    return notes;
   }
 
   private static Type standard(String file, Type type) throws IOException {

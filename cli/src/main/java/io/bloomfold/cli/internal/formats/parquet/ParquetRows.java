@@ -9,7 +9,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.HadoopReadOptions;
@@ -69,7 +69,7 @@ public final class ParquetRows implements RowReader {
   /** Returns what reads some of a table's columns, and no others. */
   public static Opener opener(List<TableColumn> columns, Partitions partitions) {
     byte[] packed = Footers.pack(columns, Map.of());
-    return (split, conf) ->
+    return (split, conf, warnings) ->
         new ParquetRows(split, conf, Footers.unpack(packed).getSchema(), partitions);
   }
 
@@ -138,9 +138,7 @@ public final class ParquetRows implements RowReader {
   }
 
   private static String why(Throwable failure) {
-    Throwable root =
-        Stream.iterate(failure, cause -> cause != null, Throwable::getCause)
-            .reduce(failure, (outer, inner) -> inner);
+    Throwable root = ExceptionUtils.getRootCause(failure);
     if (root instanceof ClassNotFoundException) {
       return "its codec is not supported: " + root.getMessage();
     }

@@ -1,5 +1,6 @@
 package io.bloomfold.cli.internal.formats.parquet;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bloomfold.cli.internal.formats.RowSink;
@@ -72,11 +73,12 @@ public final class ParquetSink implements RowSink {
           ArrowSchemas.KEY, ArrowSchemas.write(types, i -> columns.get(i).notes().arrow(), footer));
     }
     if (columns.stream().allMatch(TableColumn::isKnownToSpark)) {
-      ObjectNode schema = WriterNotes.JSON.createObjectNode().put("type", "struct");
+      ObjectMapper json = new ObjectMapper();
+      ObjectNode schema = json.createObjectNode().put("type", "struct");
       ArrayNode fields = schema.putArray("fields");
       for (TableColumn column : columns) {
         ObjectNode field = fields.addObject();
-        field.set("type", WriterNotes.JSON.readTree(column.sparkType().json()));
+        field.set("type", json.readTree(column.sparkType().json()));
         field.putObject("metadata");
         if (column.notes().spark() instanceof ObjectNode noted) {
           field.setAll(noted);

@@ -102,6 +102,10 @@ final class ParquetTypes {
     return isMarked(type, "STRING", "ENUM", "JSON");
   }
 
+  static boolean isUuid(Type type) {
+    return isMarked(type, "UUID");
+  }
+
   /** Returns whether this is the type that Arrow gives a column of nothing but nulls. */
   static boolean isUntyped(Type type) {
     return isMarked(type, "UNKNOWN");

@@ -5,12 +5,12 @@ import static java.time.ZoneOffset.UTC;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Arrays;
+import org.apache.parquet.example.data.simple.NanoTime;
+import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
@@ -45,7 +45,6 @@ record Scalar(
     implements Serializable {
   private static final long DAY_NANOS = 86_400_000_000_000L;
   private static final int JULIAN_DAY_OF_1970 = 2_440_588;
-  private static final int INT96_BYTES = 12;
   private static final int NANO_DIGITS = 9;
 
   /** A column's logical type, without its width or unit. */
@@ -171,10 +170,9 @@ record Scalar(
       return unit.multiply(
           unsigned ? new BigDecimal(Long.toUnsignedString(units)) : BigDecimal.valueOf(units));
     } else if (kind == Kind.INT96) {
-      ByteBuffer stored = ByteBuffer.wrap((byte[]) value).order(ByteOrder.LITTLE_ENDIAN);
-      long ofDay = stored.getLong();
-      LocalDate day = LocalDate.ofEpochDay((long) stored.getInt() - JULIAN_DAY_OF_1970);
-      return nanos(day.atStartOfDay().plusNanos(ofDay).toInstant(UTC));
+      NanoTime stored = NanoTime.fromBinary(Binary.fromConstantByteArray((byte[]) value));
+      LocalDate day = LocalDate.ofEpochDay((long) stored.getJulianDay() - JULIAN_DAY_OF_1970);
+      return nanos(day.atStartOfDay().plusNanos(stored.getTimeOfDayNanos()).toInstant(UTC));
     }
     return unit.multiply(new BigDecimal(new BigInteger((byte[]) value)));
   }
@@ -217,11 +215,8 @@ record Scalar(
 
   private static byte[] int96(Instant instant) {
     LocalDateTime time = LocalDateTime.ofInstant(instant, UTC);
-    return ByteBuffer.allocate(INT96_BYTES)
-        .order(ByteOrder.LITTLE_ENDIAN)
-        .putLong(time.toLocalTime().toNanoOfDay())
-        .putInt((int) time.toLocalDate().toEpochDay() + JULIAN_DAY_OF_1970)
-        .array();
+    int day = (int) time.toLocalDate().toEpochDay() + JULIAN_DAY_OF_1970;
+    return new NanoTime(day, time.toLocalTime().toNanoOfDay()).toBinary().getBytes();
   }
 
   /** Returns an integer's bytes, with its sign extended to a length. */

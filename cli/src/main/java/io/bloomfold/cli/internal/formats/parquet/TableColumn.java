@@ -1,8 +1,10 @@
 package io.bloomfold.cli.internal.formats.parquet;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.BINARY;
 
-import io.bloomfold.cli.internal.formats.parquet.Scalar.Kind;
+import io.bloomfold.cli.internal.formats.CsvRows;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -11,7 +13,6 @@ import org.apache.parquet.schema.Types;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.IntegralType;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * The name and type of a column, or of a part of one.
@@ -24,6 +25,20 @@ public record TableColumn(Type type, WriterNotes notes) {
     return new TableColumn(
         Types.optional(BINARY).as(LogicalTypeAnnotation.stringType()).named(name),
         WriterNotes.NONE);
+  }
+
+  /** Returns a column of CSV, whose name has each byte as one character. */
+  public static TableColumn ofCsv(String rawName) {
+    return new TableColumn(
+        text(CsvRows.decode(rawName)).type, new WriterNotes(null, null, rawName));
+  }
+
+  /** Returns the name in that form: as it came, unless it has been changed. */
+  public String rawName() {
+    String raw = notes.rawName();
+    return raw != null && CsvRows.decode(raw).equals(name())
+        ? raw
+        : new String(name().getBytes(UTF_8), ISO_8859_1);
   }
 
   public String name() {
@@ -47,7 +62,11 @@ public record TableColumn(Type type, WriterNotes notes) {
   }
 
   public boolean isUuid() {
-    return scalar().kind() == Kind.UUID;
+    return ParquetTypes.isUuid(type);
+  }
+
+  public boolean isInteger() {
+    return !isText() && physicalType().equals(DataTypes.LongType);
   }
 
   public boolean isStruct() {
@@ -61,11 +80,10 @@ public record TableColumn(Type type, WriterNotes notes) {
 
   /** Returns whether a filter or a state can take the physical values, in any file's type. */
   public boolean isStorable() {
-    DataType logical = scalar().sparkType();
-    return ParquetTypes.isUntyped(type)
-        || logical instanceof IntegralType
-        || DataTypes.StringType.equals(logical)
-        || DataTypes.BinaryType.equals(logical);
+    return isText()
+        || ParquetTypes.isUntyped(type)
+        || scalar().sparkType() instanceof IntegralType
+        || DataTypes.BinaryType.equals(scalar().sparkType());
   }
 
   /** Returns the fields of a struct or a variant, a list's element, or a map's entry. */
@@ -88,7 +106,7 @@ public record TableColumn(Type type, WriterNotes notes) {
     }
     return isRepeated()
         ? DataTypes.createArrayType(parts().get(0).physicalType())
-        : struct(parts(), TableColumn::physicalType);
+        : struct(TableColumn::physicalType);
   }
 
   /** Returns whether Spark has a type for what the values stand for, with all of their digits. */
@@ -109,13 +127,13 @@ public record TableColumn(Type type, WriterNotes notes) {
     } else if (ParquetTypes.isList(type)) {
       return DataTypes.createArrayType(parts().get(0).sparkType());
     }
-    return isStruct() ? struct(parts(), TableColumn::sparkType) : DataTypes.VariantType;
+    return isStruct() ? struct(TableColumn::sparkType) : DataTypes.VariantType;
   }
 
-  static StructType struct(List<TableColumn> fields, Function<TableColumn, DataType> type) {
+  private DataType struct(Function<TableColumn, DataType> typeOf) {
     return DataTypes.createStructType(
-        fields.stream()
-            .map(f -> DataTypes.createStructField(f.name(), type.apply(f), true))
+        parts().stream()
+            .map(f -> DataTypes.createStructField(f.name(), typeOf.apply(f), true))
             .toList());
   }
 

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * The columns of a table.
@@ -13,17 +12,12 @@ import org.apache.spark.sql.types.StructType;
  * @param rows how many rows there are, where the files say so
  */
 public record TableSchema(List<TableColumn> columns, Map<String, String> notes, OptionalLong rows) {
-  public static TableSchema ofText(List<String> names) {
-    List<TableColumn> columns = names.stream().map(TableColumn::text).toList();
+  public static TableSchema of(List<TableColumn> columns) {
     return new TableSchema(columns, Map.of(), OptionalLong.empty());
   }
 
   public List<String> names() {
     return columns.stream().map(TableColumn::name).toList();
-  }
-
-  public StructType physicalType() {
-    return TableColumn.struct(columns, TableColumn::physicalType);
   }
 
   /** Refuses a run that saw other rows than the files' footers count. */

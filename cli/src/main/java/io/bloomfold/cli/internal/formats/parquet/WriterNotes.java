@@ -1,10 +1,7 @@
 package io.bloomfold.cli.internal.formats.parquet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.IOException;
-import java.util.HashMap;
-import java.util.Map;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.util.Objects;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -14,33 +11,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a file's writer noted in the footer about a column, beyond its Parquet type: Arrow a time
  * zone or a duration's unit, Spark an interval or a user-defined type.
+ *
+ * @param rawName the bytes of its name in a header of CSV, which may be in any encoding
  */
-public record WriterNotes(@Nullable Field arrow, @Nullable JsonNode spark) {
-  static final WriterNotes NONE = new WriterNotes(null, null);
+public record WriterNotes(
+    @Nullable Field arrow, @Nullable JsonNode spark, @Nullable String rawName) {
+  static final WriterNotes NONE = new WriterNotes(null, null, null);
   static final String SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata";
-
-  static final ObjectMapper JSON = new ObjectMapper();
-
-  /** Returns a footer's notes by column. */
-  static Map<String, WriterNotes> read(Map<String, String> footer) {
-    Map<String, WriterNotes> notes = new HashMap<>();
-    ArrowSchemas.read(footer)
-        .forEach(field -> notes.put(field.getName(), new WriterNotes(field, null)));
-    try {
-      for (JsonNode field : JSON.readTree(footer.getOrDefault(SPARK_SCHEMA, "{}")).path("fields")) {
-        String name = field.path("name").asText();
-        notes.put(name, new WriterNotes(notes.getOrDefault(name, NONE).arrow, field));
-      }
-    } catch (IOException notJson) {
-      // Spark 1 wrote another syntax, and had no type that Parquet lacks.
-      return notes;
-    }
-    return notes;
-  }
 
   /** Returns the notes on the column's parts, which say only whether Spark wrote them. */
   WriterNotes ofParts() {
-    return new WriterNotes(null, spark == null ? null : JSON.createObjectNode());
+    return new WriterNotes(
+        null, spark == null ? null : JsonNodeFactory.instance.objectNode(), null);
   }
 
   /** Returns the notes that hold for two files. */
@@ -51,7 +33,7 @@ public record WriterNotes(@Nullable Field arrow, @Nullable JsonNode spark) {
     if (spark != null && other.spark != null) {
       both = Objects.equals(spark.get("type"), other.spark.get("type")) ? spark : ofParts().spark;
     }
-    return new WriterNotes(sameArrow ? arrow : null, both);
+    return new WriterNotes(sameArrow ? arrow : null, both, null);
   }
 
   /** Returns what the integers of a column of durations count, or nothing for another column. */

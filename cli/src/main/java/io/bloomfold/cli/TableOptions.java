@@ -16,18 +16,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** The options of every command that reads tables on Spark. */
-final class SparkOptions {
-  @Mixin private SparkStarter master = new SparkStarter();
-
+/** The options of every command that reads tables. */
+final class TableOptions {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
@@ -64,7 +60,7 @@ final class SparkOptions {
   private @Nullable CommandSpec spec;
 
   boolean anyGiven() {
-    return master.anyGiven() || format != null || !dialectOptions().isEmpty();
+    return format != null || !dialectOptions().isEmpty();
   }
 
   /**
@@ -72,18 +68,21 @@ final class SparkOptions {
    *
    * @param columns those that the user named
    */
-  InputTable table(List<String> arguments, List<String> columns, Console console)
+  InputTable table(
+      List<String> arguments, List<String> columns, Configuration conf, Console console)
       throws IOException {
-    return find(List.of(arguments), columns, console).get(0);
+    return find(List.of(arguments), columns, conf, console).get(0);
   }
 
   /** Finds the two sides of a join. */
-  List<InputTable> tables(String left, String right, List<String> columns, Console console)
+  List<InputTable> tables(
+      String left, String right, List<String> columns, Configuration conf, Console console)
       throws IOException {
-    return find(List.of(List.of(left), List.of(right)), columns, console);
+    return find(List.of(List.of(left), List.of(right)), columns, conf, console);
   }
 
-  private List<InputTable> find(List<List<String>> sides, List<String> columns, Console console)
+  private List<InputTable> find(
+      List<List<String>> sides, List<String> columns, Configuration conf, Console console)
       throws IOException {
     if (Math.max(escapes.size(), skippedLines.size()) > sides.size()) {
       throw new ParameterException(
@@ -92,7 +91,7 @@ final class SparkOptions {
     }
     List<InputTable> tables = new ArrayList<>();
     for (int side = 0; side < sides.size(); side++) {
-      tables.add(find(sides.get(side), choice(side, sides.size(), columns), console));
+      tables.add(find(sides.get(side), choice(side, sides.size(), columns), conf, console));
     }
     warnOfUnused(tables, console);
     return tables;
@@ -121,12 +120,13 @@ final class SparkOptions {
     }
   }
 
-  private InputTable find(List<String> arguments, DialectChoice choice, Console console)
+  private InputTable find(
+      List<String> arguments, DialectChoice choice, Configuration conf, Console console)
       throws IOException {
     if (arguments.isEmpty() || arguments.contains(FilterFile.STANDARD)) {
       throw new IOException("Spark reads its input more than once; save standard input to a file");
     }
-    InputFiles input = new InputFiles(arguments, hadoopConf());
+    InputFiles input = new InputFiles(arguments, conf);
     Format found = format != null ? format : Format.of(input);
     Format chosen =
         delimiter != null && format == null && found == Format.LINES ? Format.CSV : found;
@@ -160,17 +160,5 @@ final class SparkOptions {
     return Stream.of("--delimiter", "--escape", "--skip-lines")
         .filter(requireNonNull(spec).commandLine().getParseResult()::hasMatchedOption)
         .toList();
-  }
-
-  boolean asksForSpark() {
-    return master.isAskedFor();
-  }
-
-  Configuration hadoopConf() {
-    return master.hadoopConf();
-  }
-
-  SparkSession start(Console console) {
-    return master.start(console);
   }
 }
