@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -39,6 +40,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Spark expressions that turn a column's physical values into what they stand for. */
 public final class LogicalValues {
+  private static final DateTimeFormatter JSON_TIME =
+      new DateTimeFormatterBuilder()
+          .appendPattern("HH:mm:ss")
+          .appendFraction(ChronoField.NANO_OF_SECOND, 6, 9, true)
+          .toFormatter(Locale.ROOT);
+
   private LogicalValues() {}
 
   /** A function of one value that is not null. */
@@ -145,7 +152,7 @@ public final class LogicalValues {
       case HALF -> widened(value);
       case INTERVAL -> convert(value, DataTypes.StringType, bytes -> interval((byte[]) bytes));
       case TIME, LOCAL_TIMESTAMP, INSTANT, INT96 ->
-          convert(value, DataTypes.StringType, new Clock(scalar, zone, json));
+          convert(value, DataTypes.StringType, v -> time(scalar, v, zone, json));
       case EXACT ->
           column.isKnownToSpark()
               ? typed(value, column)
@@ -190,35 +197,12 @@ public final class LogicalValues {
   }
 
   /** Prints a time with all of its digits, and an instant with its offset. */
-  private static final class Clock implements Conversion {
-    private static final long serialVersionUID = 1;
-
-    private final Scalar scalar;
-    private final ZoneId zone;
-    private final boolean json;
-    private transient @Nullable DateTimeFormatter format;
-
-    Clock(Scalar scalar, ZoneId zone, boolean json) {
-      this.scalar = scalar;
-      this.zone = zone;
-      this.json = json;
-    }
-
-    @Override
-    public Object apply(Object value) {
-      format = format == null ? format() : format;
-      return format.format(Scalar.instant(number(scalar, value)));
-    }
-
-    private DateTimeFormatter format() {
-      boolean instant = scalar.kind() == Kind.INSTANT || scalar.kind() == Kind.INT96;
-      String date = scalar.kind() == Kind.TIME ? "" : json ? "uuuu-MM-dd'T'" : "uuuu-MM-dd ";
-      return new DateTimeFormatterBuilder()
-          .appendPattern(date + "HH:mm:ss")
-          .appendFraction(ChronoField.NANO_OF_SECOND, json ? 6 : 0, 9, true)
-          .appendPattern(instant ? "XXXXX" : "")
-          .toFormatter(Locale.ROOT)
-          .withZone(instant ? zone : UTC);
-    }
+  private static String time(Scalar scalar, Object value, ZoneId zone, boolean json) {
+    boolean instant = scalar.kind() == Kind.INSTANT || scalar.kind() == Kind.INT96;
+    OffsetDateTime time =
+        OffsetDateTime.ofInstant(Scalar.instant(number(scalar, value)), instant ? zone : UTC);
+    String date = scalar.kind() == Kind.TIME ? "" : time.toLocalDate() + (json ? "T" : " ");
+    String clock = (json ? JSON_TIME : DateTimeFormatter.ISO_LOCAL_TIME).format(time);
+    return date + clock + (instant ? time.getOffset().getId() : "");
   }
 }
