@@ -1,7 +1,5 @@
 package io.bloomfold.cli.internal.tables;
 
-import static java.util.Objects.requireNonNull;
-
 import io.bloomfold.KeyType;
 import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.formats.RowReader;
@@ -22,9 +20,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -145,7 +141,7 @@ public final class LocalTable {
         byte[] bytes = key.length == 1 && values[0] != null ? values[0] : CompositeKey.of(values);
         visitor.accept(bytes, 0, bytes.length);
         if (bytes.length == 0 && !table.readsColumns()) {
-          visitor.keyless(hash(row, columns, Map.of()));
+          visitor.keyless(hash(row, columns, List.of()));
         } else if (bytes.length == 0 && forState) {
           keyless.set(Math.toIntExact(number));
         }
@@ -163,9 +159,10 @@ public final class LocalTable {
   private void hashKeyless(LineSplit split, BitSet keyless, KeyVisitor visitor) throws IOException {
     List<FieldPath> fields = new ArrayList<>(table.columns());
     table.key().stream().filter(f -> f.parent() != null || f.type().isUuid()).forEach(fields::add);
-    Map<FieldPath, UnsafeProjection> layouts = new IdentityHashMap<>();
-    fields.forEach(
-        f -> layouts.put(f, UnsafeProjection.create(new DataType[] {f.type().physicalType()})));
+    List<UnsafeProjection> layouts =
+        fields.stream()
+            .map(field -> UnsafeProjection.create(new DataType[] {field.type().physicalType()}))
+            .toList();
     GenericInternalRow row = new GenericInternalRow(table.columns().size());
     try (RowReader rows = open(split, table.columns())) {
       for (int number = 0; number < keyless.length() && rows.read(row); number++) {
@@ -176,17 +173,16 @@ public final class LocalTable {
     }
   }
 
-  /** Hashes fields of a whole row. One that is not text needs a layout. */
+  /** Hashes fields of a whole row. The layouts are needed only where a field is not text. */
   private static long hash(
-      GenericInternalRow row, List<FieldPath> fields, Map<FieldPath, UnsafeProjection> layouts) {
+      GenericInternalRow row, List<FieldPath> fields, List<UnsafeProjection> layouts) {
     byte[] @Nullable [] values = new byte[fields.size()][];
     for (int i = 0; i < values.length; i++) {
       Object value = fields.get(i).valueIn(row.values()[fields.get(i).column().index()]);
       if (value instanceof UTF8String text) {
         values[i] = text.getBytes();
       } else if (value != null) {
-        UnsafeProjection layout = requireNonNull(layouts.get(fields.get(i)));
-        values[i] = layout.apply(new GenericInternalRow(new Object[] {value})).getBytes();
+        values[i] = layouts.get(i).apply(new GenericInternalRow(new Object[] {value})).getBytes();
       }
     }
     return StateBatch.Totals.hashOfKeyless(values);

@@ -1,4 +1,4 @@
-/** Makes files into datasets with the key that a user named, and datasets into part files. */
+/** Reads files as tables with a key, on Spark or in this JVM, and writes rows as part files. */
 @NullMarked
 package io.bloomfold.cli.internal.tables;
 
