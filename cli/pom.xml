@@ -37,7 +37,7 @@
     <dependency>
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>
-      <version>4.2.0</version>
+      <version>4.4.0</version>
     </dependency>
     <dependency>
       <groupId>org.brotli</groupId>

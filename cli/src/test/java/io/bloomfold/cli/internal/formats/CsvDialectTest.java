@@ -126,6 +126,13 @@ class CsvDialectTest {
   }
 
   @Test
+  void aLoneCarriageReturnInTheLastQuotedValueLosesNoRow() throws IOException {
+    assertThat(read("a.csv", "url\n\"a\rb\"\nc\n", 0)).containsExactly("[url]", "[a\rb]", "[c]");
+    assertThat(read("a.csv", "url,n\na,\"1\r\"\nb,2\n", 0))
+        .containsExactly("[url, n]", "[a, 1\r]", "[b, 2]");
+  }
+
+  @Test
   void skippingTooFarIsRefused() {
     assertThatIOException()
         .isThrownBy(() -> read("a.csv", "url,n\na,1\n", 1))
