@@ -41,6 +41,16 @@ def test_the_iceberg_example_runs_under_spark_submit(classic, jars, tmp_path):
     assert "BloomfoldNewRows" in printed and "60000 pages" in printed
 
 
+def test_the_page_on_upserts_runs(classic, jars, tmp_path):
+    iceberg = [jar for jar in jars if "iceberg" in jar]
+    if not iceberg:
+        pytest.skip("needs --jars")
+    program = tmp_path / "upsert.py"
+    program.write_text(python_blocks("docs/upserts.md"))
+    printed = run(spark_submit("--jars", *iceberg, program), tmp_path)
+    assert "BloomfoldProbe" in printed and "1000500 orders" in printed
+
+
 def test_the_connect_example_runs(remote, tmp_path):
     if not remote:
         pytest.skip("needs --connect")

@@ -1,7 +1,7 @@
 package io.bloomfold.spark;
 
-import io.bloomfold.spark.internal.join.AdaptStreams;
 import io.bloomfold.spark.internal.dedup.plan.PlanDedup;
+import io.bloomfold.spark.internal.join.AdaptStreams;
 import io.bloomfold.spark.internal.join.JoinRules;
 import io.bloomfold.spark.internal.join.ScanOwners;
 import io.bloomfold.spark.internal.plan.Hint;

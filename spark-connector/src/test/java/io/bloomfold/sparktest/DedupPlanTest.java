@@ -26,6 +26,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.TableScan;
 import org.apache.spark.sql.types.DataTypes;
@@ -200,6 +201,32 @@ class DedupPlanTest {
         Dedups.firstBy(rows, "fetched", "body")
             .join(history.select("fetched"), "fetched", "anti")
             .select("body"));
+  }
+
+  @Test
+  void aDedupOfADedupGetsItsFilterToo() {
+    Shop.view(spark, "pages", 9000, "id % 8000 AS url", "string(id % 7000) AS text", "id AS time");
+    Dataset<Row> pages = spark.table("pages");
+    Column latest = functions.col("time").desc();
+    Dataset<Row> byUrl = Dedup.distinct(pages, List.of("url"), latest);
+    Dataset<Row> byText = Dedup.distinct(byUrl, List.of("text"), latest);
+
+    Dataset<Row> plain = Dedups.firstBy(pages, "url", "time DESC");
+    Dedups.assertSame(byText, Dedups.firstBy(plain, "text", "time DESC"));
+    assertThat(Dedups.of(byText)).hasSize(2);
+    assertThat(Dedups.explain(byText)).doesNotContain("after a trial");
+  }
+
+  /** Spark's aggregate may keep another row of a URL each time, so it cannot be read twice. */
+  @Test
+  void aDedupIsLeftToSparkWhenTheOneBelowItIs() {
+    Shop.view(spark, "pages", 90_000, "id % 100 AS url", "id % 50 AS site");
+    Dataset<Row> sites = Dedup.distinct(Dedup.distinct(spark.table("pages"), "url"), "site");
+
+    assertThat(sites.collectAsList()).hasSize(50);
+    assertThat(Dedups.of(sites))
+        .hasSize(2)
+        .allMatch(dedup -> dedup.simpleString(9).contains("after a trial"));
   }
 
   @Test

@@ -51,6 +51,10 @@ enum QueryShape {
   ROW_NUMBER(
       "SELECT id, k FROM (SELECT *, row_number() OVER"
           + " (PARTITION BY k, id % 9 ORDER BY g DESC, twin, id) AS n FROM facts) WHERE n = 1"),
+  TWO_DEDUPS(
+      "SELECT id, k FROM (SELECT *, row_number() OVER (PARTITION BY twin, id % 11 ORDER BY id) AS m"
+          + " FROM (SELECT *, row_number() OVER (PARTITION BY k, id % 9 ORDER BY g DESC, id) AS n"
+          + " FROM facts) WHERE n = 1) WHERE m = 1"),
   NEW_ROWS("SELECT * FROM (SELECT DISTINCT k FROM facts WHERE id % 4 != 0) f ANTI JOIN KEYS d ON"),
   SESSION_WINDOW(
       "SELECT g, session_window.start FROM facts GROUP BY g, session_window(ts, '30 minutes')"),

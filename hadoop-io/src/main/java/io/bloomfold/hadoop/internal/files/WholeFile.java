@@ -119,7 +119,7 @@ public final class WholeFile {
    * Does the same under a guard, unless the file is local.
    *
    * @param expected what a store that can check it must still have at the very end
-   * @param guard.applys once the new bytes are written, and may still keep them from replacing the
+   * @param guard runs once the new bytes are written, and may still keep them from replacing the
    *     old
    */
   static void replace(

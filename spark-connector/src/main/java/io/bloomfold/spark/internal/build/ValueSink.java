@@ -108,13 +108,8 @@ public final class ValueSink extends JavaExpression {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(value);
-  }
-
-  @Override
-  protected Expression withChildren(List<Expression> children) {
-    return new ValueSink(children.get(0));
   }
 
   private static final class Chunks implements Iterator<long[]> {

@@ -1,10 +1,10 @@
 package io.bloomfold.spark.internal.input;
 
-import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Nondeterministic;
 import org.apache.spark.sql.catalyst.expressions.OffsetWindowFunction;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.RankLike;

@@ -8,7 +8,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
@@ -40,7 +39,8 @@ public final class AdaptStreams extends SparkStrategy {
   @Override
   public scala.collection.immutable.List<SparkPlan> apply(LogicalPlan plan) {
     if (plan instanceof ReturnAnswer) {
-      Fallback.attempt("adapting a stream's batch", () -> adapt(SparkSession.active(), plan), false);
+      Fallback.attempt(
+          "adapting a stream's batch", () -> adapt(SparkSession.active(), plan), false);
     }
     return Seqs.of(List.of());
   }

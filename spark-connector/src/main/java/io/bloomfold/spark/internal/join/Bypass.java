@@ -1,11 +1,5 @@
 package io.bloomfold.spark.internal.join;
 
-import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
-import org.apache.spark.sql.internal.SQLConf;
-import static java.util.Objects.requireNonNull;
-
 import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.input.SecondRead;
 import io.bloomfold.spark.internal.join.exec.FilterSource;
@@ -21,6 +15,9 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -42,6 +39,7 @@ import org.apache.spark.sql.execution.adaptive.TableCacheQueryStageExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +62,12 @@ final class Bypass {
 
   /** Keeps the sample at 256 KiB. */
   private static final int SAMPLE_STRIDE = 64;
+
+  /**
+   * For its change feed, Delta keeps the first row of each such number, and gives the numbers of
+   * old rows to inserted ones too. Which row it then loses depends on their order, which must stay.
+   */
+  private static final String DELTA_FEED_ID = "_target_row_index_";
 
   final Transfer transfer;
   final FilterSource source;
@@ -105,7 +109,9 @@ final class Bypass {
     return plan.mapChildren(Bypass::withoutRowIds)
         .mapExpressions(
             value ->
-                value instanceof Alias id && id.child() instanceof MonotonicallyIncreasingID
+                value instanceof Alias id
+                        && id.child() instanceof MonotonicallyIncreasingID
+                        && !id.name().equals(DELTA_FEED_ID)
                     ? id.mapChildren(number -> new Literal(0L, number.dataType()))
                     : value);
   }

@@ -52,7 +52,8 @@ public record JoinMarker(JoinRequest request) {
     }
     List<LogicalPlan> sides = Seqs.list(join.children());
     if (request.settings.forced()) {
-      sides = new ArrayList<>(List.of(held(spark, join, keys, true), held(spark, join, keys, false)));
+      sides =
+          new ArrayList<>(List.of(held(spark, join, keys, true), held(spark, join, keys, false)));
     }
     int free = Hint.isOn(sides.get(0)) ? 1 : 0;
     if (Hint.isOn(sides.get(free))) {

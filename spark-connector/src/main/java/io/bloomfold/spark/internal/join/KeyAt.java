@@ -1,7 +1,5 @@
 package io.bloomfold.spark.internal.join;
 
-import org.apache.spark.sql.catalyst.expressions.InputFileName;
-import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
 import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.join.exec.KeyCheckExec;
 import io.bloomfold.spark.internal.join.exec.LookaheadExec;
@@ -17,6 +15,8 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.InputFileName;
+import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;

@@ -1,13 +1,7 @@
 package io.bloomfold.spark.internal.join;
 
-import org.apache.spark.sql.catalyst.expressions.And;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.catalyst.expressions.EqualTo;
-import org.apache.spark.sql.types.IntegralType;
-import io.bloomfold.spark.internal.join.exec.KeyRanges;
-import org.apache.spark.sql.catalyst.expressions.Or;
-import org.apache.spark.sql.types.TimestampNTZType;
 import io.bloomfold.spark.internal.join.exec.KeyBounds;
+import io.bloomfold.spark.internal.join.exec.KeyRanges;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
@@ -15,15 +9,21 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.IntegerType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.unsafe.types.UTF8String;
 

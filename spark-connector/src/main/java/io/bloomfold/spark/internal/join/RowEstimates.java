@@ -1,16 +1,13 @@
 package io.bloomfold.spark.internal.join;
 
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.execution.RDDScanExec;
-import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
-import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
-import java.util.OptionalDouble;
 import io.bloomfold.spark.internal.join.exec.ProbeExec;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.BloomFilterMightContain;
@@ -26,19 +23,22 @@ import org.apache.spark.sql.catalyst.expressions.StringPredicate;
 import org.apache.spark.sql.catalyst.expressions.StringRegexExpression;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.LeftSemi$;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.LimitExec;
+import org.apache.spark.sql.execution.RDDScanExec;
 import org.apache.spark.sql.execution.RowDataSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import scala.Option;
 
 /**
- * Estimates an operator's rows from its children's: by its metrics once it has run, and until
- * then by the shape of its conditions. A wrong estimate costs time, never a row.
+ * Estimates an operator's rows from its children's: by its metrics once it has run, and until then
+ * by the shape of its conditions. A wrong estimate costs time, never a row.
  */
 public final class RowEstimates {
   /** About how many times smaller a row is in a file than in Spark's reckoning. */
@@ -94,12 +94,14 @@ public final class RowEstimates {
    * hold more than an RDD, which is mostly a list or a stream's batch.
    */
   static OptionalDouble untilMeasured(PlanNode exchange) {
-    List<PlanNode> leaves = exchange.all().stream().filter(node -> node.children.isEmpty()).toList();
+    List<PlanNode> leaves =
+        exchange.all().stream().filter(node -> node.children.isEmpty()).toList();
     if (exchange.all().stream().anyMatch(PlanNode::isFinishedStage)) {
       return OptionalDouble.empty();
     } else if (leaves.stream().allMatch(RowEstimates::isMergeSource)) {
       return OptionalDouble.of(1);
-    } else if (!leaves.stream().allMatch(leaf -> leaf.scanBytes >= UNKNOWN_BYTES && !isStored(leaf))) {
+    } else if (!leaves.stream()
+        .allMatch(leaf -> leaf.scanBytes >= UNKNOWN_BYTES && !isStored(leaf))) {
       return OptionalDouble.empty();
     }
     return OptionalDouble.of(
@@ -161,7 +163,9 @@ public final class RowEstimates {
 
   /** Leaves out the columns of a file's metadata, which are not stored in its rows. */
   private static int width(PlanNode scan, LogicalPlan table) {
-    return (scan.plan instanceof FileSourceScanExec files ? files.relation().schema() : table.schema())
+    return (scan.plan instanceof FileSourceScanExec files
+            ? files.relation().schema()
+            : table.schema())
         .defaultSize();
   }
 

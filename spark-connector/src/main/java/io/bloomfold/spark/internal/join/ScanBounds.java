@@ -3,25 +3,28 @@ package io.bloomfold.spark.internal.join;
 import io.bloomfold.spark.internal.join.ProvedBounds.Source;
 import io.bloomfold.spark.internal.join.exec.BoundsExec;
 import io.bloomfold.spark.internal.join.exec.KeyBounds;
-import io.bloomfold.spark.internal.join.exec.KeyListExec;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
+import io.bloomfold.spark.internal.shim.Shim;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.InSet;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.optimizer.UnwrapCastInBinaryComparison;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation$;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.connector.expressions.FieldReference;
 import org.apache.spark.sql.connector.expressions.LiteralValue;
@@ -143,10 +146,21 @@ final class ScanBounds {
    * plain condition would go to a metastore, which quotes and orders strings in its own way.
    */
   private static Expression runtimeList(Expression key, Attribute column, Set<Object> values) {
-    KeyListExec keys = new KeyListExec(column.newInstance().withDataType(key.dataType()), values);
+    Attribute listed = column.newInstance().withDataType(key.dataType());
+    List<InternalRow> rows =
+        values.stream()
+            .<InternalRow>map(value -> new GenericInternalRow(new Object[] {value}))
+            .toList();
+    LogicalPlan table =
+        Plans.copy(
+            (LogicalPlan) LocalRelation$.MODULE$.apply(Seqs.of(List.of(listed))),
+            Map.of("data", Seqs.of(rows)));
+    SparkPlan keys = Shim.engine(SparkSession.active()).sessionState().planner().plan(table).next();
+    // This flag has opposite meanings in Spark 3.5 and 4, and in both its default suits pruning.
+    boolean flag = InSubqueryExec.apply$default$4();
     SubqueryExec list = new SubqueryExec("bloomfold", keys, Option.empty());
     return new DynamicPruningExpression(
-        new InSubqueryExec(key, list, NamedExpression.newExprId(), true, null, null));
+        new InSubqueryExec(key, list, NamedExpression.newExprId(), flag, null, null));
   }
 
   private static Predicate sourceList(Attribute column, Set<Object> values) {

@@ -1,24 +1,21 @@
 package io.bloomfold.spark.internal.join;
 
-import org.apache.spark.sql.execution.SparkPlan;
-import static java.util.Objects.requireNonNull;
-
 import io.bloomfold.spark.internal.join.ProvedBounds.Source;
+import io.bloomfold.spark.internal.shim.Foreign;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
 import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Recognizes the sources of {@link ProvedBounds}, by exact class: a subclass may read otherwise.
@@ -97,26 +94,15 @@ final class ScanSources {
    * And Spark shows a uuid as a string, while most strings are no uuid.
    */
   private static boolean hasOneMeaning(BatchScanExec scan, String name) {
-    Object table = call(scan.table(), "table");
-    Object field = call(call(table, "schema"), "findField", name);
-    return field != null
-        && !String.valueOf(call(field, "type")).equals("uuid")
-        && ((Map<?, ?>) requireNonNull(call(table, "schemas")))
-            .values().stream()
-                .map(schema -> call(schema, "findField", name))
-                .allMatch(
-                    old ->
-                        old == null
-                            || Objects.equals(call(old, "fieldId"), call(field, "fieldId")));
-  }
-
-  /** Calls Iceberg's public API, which the connector does not depend on. */
-  private static @Nullable Object call(
-      @Nullable Object target, String method, Object... arguments) {
-    try {
-      return MethodUtils.invokeMethod(target, method, arguments);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("Iceberg's API has changed at " + method, e);
+    Foreign table = new Foreign(scan.table()).get("table");
+    Object found = table.get("schema").call("findField", name);
+    if (found == null || String.valueOf(new Foreign(found).call("type")).equals("uuid")) {
+      return false;
     }
+    Object id = new Foreign(found).call("fieldId");
+    return ((Map<?, ?>) table.get("schemas").object())
+        .values().stream()
+            .map(schema -> new Foreign(schema).call("findField", name))
+            .allMatch(old -> old == null || Objects.equals(new Foreign(old).call("fieldId"), id));
   }
 }

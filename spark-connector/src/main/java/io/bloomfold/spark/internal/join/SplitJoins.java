@@ -76,7 +76,8 @@ final class SplitJoins extends Rule<LogicalPlan> {
         Seqs.list(join.output()).stream()
             .map(column -> side.outputSet().contains(column) ? column : unmatched(join, column))
             .toList();
-    JoinLog.filtered(spark.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()), transfer);
+    JoinLog.filtered(
+        spark.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()), transfer);
     transfer.request().ifPresent(request -> request.decideFiltered(transfer.filtersLeft(), filter));
     return new Union(
         Seqs.of(List.of(joined, new Project(Seqs.of(padded), probed.apply(failing)))),

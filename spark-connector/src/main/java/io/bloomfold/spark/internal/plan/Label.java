@@ -3,7 +3,6 @@ package io.bloomfold.spark.internal.plan;
 import io.bloomfold.spark.internal.shim.JavaExpression;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
@@ -40,12 +39,7 @@ public final class Label extends JavaExpression {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(text);
-  }
-
-  @Override
-  protected Expression withChildren(List<Expression> children) {
-    return this;
   }
 }

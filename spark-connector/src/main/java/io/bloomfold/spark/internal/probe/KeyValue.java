@@ -58,12 +58,7 @@ public final class KeyValue extends KeyExpression {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(key);
-  }
-
-  @Override
-  protected Expression withChildren(List<Expression> children) {
-    return new KeyValue(children.get(0));
   }
 }

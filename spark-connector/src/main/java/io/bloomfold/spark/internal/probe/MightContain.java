@@ -51,12 +51,7 @@ public final class MightContain extends KeyTest {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(key, probe);
-  }
-
-  @Override
-  protected Expression withChildren(List<Expression> children) {
-    return new MightContain(children.get(0), probe);
   }
 }

@@ -1,6 +1,7 @@
 package io.bloomfold.spark.internal.shim;
 
 import java.io.Serializable;
+import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.Block;
@@ -11,17 +12,18 @@ import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a Scala case class gets for free; Java cannot extend {@code UnaryExpression}. Spark copies a
- * node by reflection, so a subclass needs a public constructor whose parameters match {@link
- * #arguments()}. The arguments that are expressions are the children.
+ * An expression that is written in Java, which cannot extend {@code UnaryExpression}. The arguments
+ * that are expressions are the children.
  */
 @SuppressWarnings("MissingOverride") // Each Scala version overrides one withNewChildrenInternal.
-public abstract class JavaExpression extends Expression implements Serializable {
+public abstract class JavaExpression extends Expression implements CaseClass, Serializable {
   private static final long serialVersionUID = 1;
 
-  protected abstract List<Object> arguments();
-
-  protected abstract Expression withChildren(List<Expression> children);
+  private Expression withChildren(List<Expression> children) {
+    Iterator<Expression> next = children.iterator();
+    return makeCopy(
+        arguments().stream().map(old -> old instanceof Expression ? next.next() : old).toArray());
+  }
 
   protected static Block code(String java) {
     return new CodeBlock(Seqs.of(List.of(java)), Seqs.of(List.of()));
@@ -51,21 +53,6 @@ public abstract class JavaExpression extends Expression implements Serializable 
   public Expression withNewChildrenInternal(
       scala.collection.immutable.IndexedSeq<Expression> children) {
     return withChildren(Seqs.list(children));
-  }
-
-  @Override
-  public int productArity() {
-    return arguments().size();
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return arguments().get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return getClass().isInstance(other);
   }
 
   @Override

@@ -6,15 +6,10 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a Scala case class gets for free, for a physical operator. As with a {@link JavaExpression},
- * a subclass needs a public constructor whose parameters match {@link #arguments()}.
- */
+/** A physical operator that is written in Java. */
 @SuppressWarnings("MissingOverride") // Each Scala version overrides one withNewChildrenInternal.
-public abstract class JavaPlan extends SparkPlan {
+public abstract class JavaPlan extends SparkPlan implements CaseClass {
   private static final long serialVersionUID = 1;
-
-  protected abstract List<Object> arguments();
 
   /** A leaf need not override this. */
   protected SparkPlan withChildren(List<SparkPlan> children) {
@@ -40,19 +35,10 @@ public abstract class JavaPlan extends SparkPlan {
     throw new UnsupportedOperationException(nodeName() + " is taken out before its stage runs");
   }
 
+  /** Each operator shows "Bloomfold" in {@code EXPLAIN}. */
   @Override
-  public int productArity() {
-    return arguments().size();
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return arguments().get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return getClass().isInstance(other);
+  public String nodeName() {
+    return "Bloomfold" + super.nodeName();
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.bloomfold.Filter;
 import io.bloomfold.internal.FilterBytes;
 import io.bloomfold.internal.Health;
 import io.bloomfold.spark.internal.probe.KeyForm;
+import io.bloomfold.spark.internal.shim.CaseClass;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.io.Serializable;
 import java.util.List;
@@ -23,7 +24,7 @@ import org.slf4j.LoggerFactory;
  */
 @SuppressWarnings("MissingOverride") // Each Scala version overrides one withNewChildrenInternal.
 public final class FilterAggregate extends TypedImperativeAggregate<KeyBuffer>
-    implements Serializable {
+    implements CaseClass, Serializable {
   private static final long serialVersionUID = 1;
   private static final Logger LOG = LoggerFactory.getLogger("io.bloomfold.spark.SparkFilters");
 
@@ -44,7 +45,8 @@ public final class FilterAggregate extends TypedImperativeAggregate<KeyBuffer>
     this.inputOffset = inputOffset;
   }
 
-  private List<Object> arguments() {
+  @Override
+  public List<Object> arguments() {
     return List.of(input, size, mutableOffset, inputOffset);
   }
 
@@ -150,21 +152,6 @@ public final class FilterAggregate extends TypedImperativeAggregate<KeyBuffer>
   @Override
   public ImperativeAggregate withNewInputAggBufferOffset(int offset) {
     return new FilterAggregate(input, size, mutableOffset, offset);
-  }
-
-  @Override
-  public int productArity() {
-    return arguments().size();
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return arguments().get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return getClass().isInstance(other);
   }
 
   @Override

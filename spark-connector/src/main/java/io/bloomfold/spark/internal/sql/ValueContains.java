@@ -67,12 +67,7 @@ public final class ValueContains extends KeyTest {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(filter, key);
-  }
-
-  @Override
-  protected Expression withChildren(List<Expression> children) {
-    return new ValueContains(children.get(0), children.get(1));
   }
 }

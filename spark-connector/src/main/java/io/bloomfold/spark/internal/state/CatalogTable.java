@@ -1,6 +1,7 @@
 package io.bloomfold.spark.internal.state;
 
 import io.bloomfold.hadoop.internal.state.AppendTarget;
+import io.bloomfold.spark.internal.shim.Foreign;
 import io.bloomfold.spark.internal.shim.Plans;
 import java.io.IOException;
 import java.util.function.Supplier;

@@ -2,6 +2,7 @@ package io.bloomfold.spark.internal.state;
 
 import io.bloomfold.hadoop.internal.state.AppendTarget;
 import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.spark.internal.shim.Foreign;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;

@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.state;
 
+import io.bloomfold.spark.internal.shim.Foreign;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.bloomfold.hadoop.internal.state.AppendTarget;
 import io.bloomfold.hadoop.internal.state.model.Run;
+import io.bloomfold.spark.internal.shim.Foreign;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shim.Shim;

@@ -95,12 +95,7 @@ public final class NormalizeUrl extends JavaExpression {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(url, rules);
-  }
-
-  @Override
-  protected Expression withChildren(List<Expression> children) {
-    return new NormalizeUrl(children.get(0), rules);
   }
 }

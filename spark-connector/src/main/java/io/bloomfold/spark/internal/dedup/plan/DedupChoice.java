@@ -1,6 +1,8 @@
 package io.bloomfold.spark.internal.dedup.plan;
 
 import io.bloomfold.spark.internal.dedup.RowFields;
+import io.bloomfold.spark.internal.input.Repeatability;
+import io.bloomfold.spark.internal.input.Rerun;
 import io.bloomfold.spark.internal.input.SecondRead;
 import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.join.RowEstimates;
@@ -10,18 +12,67 @@ import io.bloomfold.spark.internal.shim.Seqs;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.execution.LogicalRDD;
 
-/** Decides whether a dedup gets a filter. */
-record DedupChoice(SparkSession spark, DedupNode node, SecondRead reads) {
+/**
+ * Decides whether a dedup gets a filter.
+ *
+ * @param input the dedup's rows, with a projection in the place of each dedup there that repeats
+ */
+record DedupChoice(SparkSession spark, DedupNode node, LogicalPlan input, SecondRead reads) {
   /** If fewer rows pass an input's conditions, its second scan costs more than their shuffle. */
   private static final double LEAST_PASSING_SHARE = 0.25;
+
+  /** Judges a dedup, given which others want a filter. */
+  static DedupChoice of(
+      SparkSession spark, DedupNode node, BiPredicate<LogicalPlan, DedupNode> wanted) {
+    LogicalPlan input = withoutDedups(spark, node.rows(), wanted);
+    return new DedupChoice(spark, node, input, new SecondRead(input));
+  }
+
+  /**
+   * A filtered dedup of ordered rows only leaves out some positions, and the same ones each time.
+   * So a dedup by text may read the result of a dedup by URL twice, as it would a projection.
+   */
+  private static LogicalPlan withoutDedups(
+      SparkSession spark, LogicalPlan plan, BiPredicate<LogicalPlan, DedupNode> wanted) {
+    DedupNode inner = DedupNode.of(plan).orElse(null);
+    if (inner == null) {
+      return plan.mapChildren(child -> withoutDedups(spark, child, wanted));
+    }
+    DedupChoice choice = of(spark, inner, wanted);
+    if (!wanted.test(plan, inner) || !choice.repeats()) {
+      return plan;
+    }
+    LogicalPlan rows = new Project(Seqs.of(inner.results()), choice.input);
+    if (plan instanceof Filter filter && filter.child() instanceof Window window) {
+      for (Expression condition : Plans.conjuncts(filter.condition())) {
+        rows = DedupNode.keepsFirst(condition, window) ? rows : new Filter(condition, rows);
+      }
+    }
+    return rows;
+  }
+
+  private boolean repeats() {
+    return obstacle().isEmpty()
+        && reads.isOrdered()
+        && node.history().stream()
+            .allMatch(known -> Repeatability.of(known.rows()).rerun() == Rerun.SAME);
+  }
+
+  /** Returns whether the input holds a dedup, which must keep its filter if this one is to. */
+  boolean followsADedup() {
+    return !input.equals(node.rows());
+  }
 
   /** Says why it gets none, or returns nothing. */
   Optional<String> obstacle() {
@@ -49,13 +100,13 @@ record DedupChoice(SparkSession spark, DedupNode node, SecondRead reads) {
   }
 
   private Optional<String> whyItWouldNotPay() {
-    List<LogicalPlan> tables = Seqs.list(node.rows().collectLeaves());
+    List<LogicalPlan> tables = Seqs.list(input.collectLeaves());
     double bytes =
         tables.stream().mapToDouble(table -> table.stats().sizeInBytes().doubleValue()).sum();
     if (bytes < AutoSettings.of(spark, false).minScanBytes()) {
       return Optional.of("the input is smaller than spark.bloomfold.auto.minScanBytes");
     } else if (reads.isSlow()
-        || passingShare(node.rows(), partitionColumns(tables)) < LEAST_PASSING_SHARE) {
+        || passingShare(input, partitionColumns(tables)) < LEAST_PASSING_SHARE) {
       return Optional.of("a second scan would cost more than the shuffle");
     } else if (!reads.isOrdered() || tables.stream().anyMatch(DedupChoice::isStoredByKeys)) {
       return Optional.of("the input is joined, repartitioned or stored by some keys");

@@ -10,13 +10,15 @@ import io.bloomfold.spark.internal.shim.Seqs;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,7 +38,8 @@ public final class DedupExec extends JavaPlan {
           "",
           false,
           false,
-          () -> {
+          false,
+          rows -> {
             throw new IllegalStateException("a canonical plan is only compared");
           });
 
@@ -50,10 +53,15 @@ public final class DedupExec extends JavaPlan {
   /**
    * What the planner knows, none of which changes the result.
    *
-   * @param plain gives the same rows by Spark's own operators
+   * @param followsADedup whether the rows can be read twice only if a dedup below keeps its filter
+   * @param plain gives the same rows by Spark's own operators, from its own scan or the given rows
    */
   public record Notes(
-      String title, boolean ordered, boolean cheapKeys, Supplier<RDD<InternalRow>> plain) {}
+      String title,
+      boolean ordered,
+      boolean cheapKeys,
+      boolean followsADedup,
+      Function<Optional<RDD<InternalRow>>, RDD<InternalRow>> plain) {}
 
   /** Spark copies an operator by this constructor. */
   public DedupExec(
@@ -82,18 +90,30 @@ public final class DedupExec extends JavaPlan {
         new TwoPassDedup(rows.toJavaRDD(), layout, ordered, notes.cheapKeys(), counts());
     boolean mayGiveUp = !hasHistory && layout.suitsAHashAggregate();
     Optional<TwoPassDedup.KeptRows> result =
-        Fallback.attempt(
-            "the first pass of a dedup",
-            () -> Plans.withSqlSettings(session(), () -> dedup.run(keys, history, mayGiveUp)),
-            Optional.empty());
+        notes.followsADedup() && !repeats(inputs.head())
+            ? Optional.empty()
+            : Fallback.attempt(
+                "the first pass of a dedup",
+                () -> Plans.withSqlSettings(session(), () -> dedup.run(keys, history, mayGiveUp)),
+                Optional.empty());
     gaveUp = result.isEmpty();
     if (result.isEmpty()) {
       LOG.info("No filter for {}: a trial showed that it would not pay, or failed", notes.title());
-      return notes.plain().get();
+      // A query of its own would run the dedup below once more.
+      return notes.plain().apply(Optional.of(rows).filter(own -> notes.followsADedup()));
     }
     QueryEnd.then(sparkContext(), result.get().release());
     Plans.report(sparkContext(), counts().rowsIn(), result.get().rowsIn());
     return result.get().rows().rdd();
+  }
+
+  /** Returns whether each dedup in a plan that has run was one of ours, and kept its filter. */
+  private static boolean repeats(SparkPlan plan) {
+    return plan instanceof DedupExec below
+        ? !below.gaveUp
+        : !Plans.groups(plan)
+            && !(plan instanceof BaseJoinExec || plan instanceof ExchangeQueryStageExec)
+            && plan.children().forall(DedupExec::repeats);
   }
 
   @Override
@@ -125,7 +145,7 @@ public final class DedupExec extends JavaPlan {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return Arrays.asList(layout, hasHistory, notes, inputs);
   }
 

@@ -4,9 +4,11 @@ import io.bloomfold.spark.internal.dedup.RowFields;
 import io.bloomfold.spark.internal.dedup.RowLayout;
 import io.bloomfold.spark.internal.plan.Hint;
 import io.bloomfold.spark.internal.shim.Plans;
+import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.apache.spark.rdd.RDD;
@@ -22,10 +24,20 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 final class PlainDedup {
   private PlainDedup() {}
 
-  /** Runs a query of its own, whose rows have the given fields. */
-  static RDD<InternalRow> run(SparkSession spark, DedupNode node, RowFields fields) {
-    List<NamedExpression> values = fields.all().subList(RowLayout.HEADER, fields.all().size());
-    Dataset<Row> rows = numbered(spark, node.rows(), values);
+  /**
+   * Runs a query of its own, whose rows have the given fields.
+   *
+   * @param given the node's input with those fields, if it should not be planned again
+   */
+  static RDD<InternalRow> run(
+      SparkSession spark, DedupNode node, RowFields fields, Optional<RDD<InternalRow>> given) {
+    List<NamedExpression> all = fields.all();
+    LogicalPlan input = node.rows();
+    if (given.isPresent()) {
+      input = Plans.of(Plans.withRows(Plans.query(spark, all, input), given.get().toJavaRDD()));
+      all = List.copyOf(Seqs.list(input.output()));
+    }
+    Dataset<Row> rows = numbered(spark, input, all.subList(RowLayout.HEADER, all.size()));
     String[] key = Arrays.copyOf(rows.columns(), node.key().size());
     if (node.dropsRepeats()) {
       Dataset<Row> kept =

@@ -15,11 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -92,15 +89,14 @@ public final class PlanDedup extends SparkStrategy {
       return plan instanceof Aggregate plain
           ? Optional.of(unmarked(spark, plain))
           : Optional.empty();
-    } else if (!node.isAskedFor()
-        && !(AutoSettings.isOn(spark) && plan.getTagValue(BELOW_JOIN).isEmpty())) {
+    } else if (!wantsAFilter(plan, node)) {
       return Optional.empty();
     }
     if (plan.getTagValue(REFUSAL).isEmpty()) {
-      SecondRead reads = new SecondRead(node.rows());
-      Optional<String> obstacle = new DedupChoice(spark, node, reads).obstacle();
+      DedupChoice choice = DedupChoice.of(spark, node, PlanDedup::wantsAFilter);
+      Optional<String> obstacle = choice.obstacle();
       if (obstacle.isEmpty()) {
-        return Optional.of(filtered(spark, plan, node, reads));
+        return Optional.of(filtered(spark, plan, choice));
       }
       plan.setTagValue(REFUSAL, obstacle.get());
       boolean warns = node.isAskedFor() && !(plan instanceof Join);
@@ -116,6 +112,13 @@ public final class PlanDedup extends SparkStrategy {
             : unmarked(spark, (Aggregate) plan);
     return Optional.of(
         new FilterExec(new Label("no filter: " + plan.getTagValue(REFUSAL).get()), plain));
+  }
+
+  private static boolean wantsAFilter(LogicalPlan plan, DedupNode node) {
+    return !node.marks().contains(false)
+        && (node.isAskedFor()
+            || (AutoSettings.isOn(SparkSession.active())
+                && plan.getTagValue(BELOW_JOIN).isEmpty()));
   }
 
   private static SparkPlan unmarked(SparkSession spark, Aggregate marked) {
@@ -134,8 +137,9 @@ public final class PlanDedup extends SparkStrategy {
    * The inputs are planned as the logical nodes that they are, since adaptive execution must find
    * each stage's node in the logical plan.
    */
-  private SparkPlan filtered(
-      SparkSession spark, LogicalPlan plan, DedupNode node, SecondRead reads) {
+  private SparkPlan filtered(SparkSession spark, LogicalPlan plan, DedupChoice choice) {
+    DedupNode node = choice.node();
+    SecondRead reads = choice.reads();
     List<Attribute> needed =
         node.results().stream()
             .flatMap(column -> Seqs.list(((Expression) column).references().toSeq()).stream())
@@ -153,13 +157,16 @@ public final class PlanDedup extends SparkStrategy {
             known ->
                 new ProjectExec(Seqs.of(fields.ofHistory(known.key())), planLater(known.rows())))
         .ifPresent(inputs::add);
-    Supplier<RDD<InternalRow>> plain = () -> PlainDedup.run(spark, node, fields);
     SparkPlan dedup =
         new DedupExec(
             fields.layout(),
             node.history().isPresent(),
             new DedupExec.Notes(
-                title(node), reads.isOrdered(), readsOnlyKeys && !reads.isSlow(), plain),
+                title(node),
+                reads.isOrdered(),
+                readsOnlyKeys && !reads.isSlow(),
+                choice.followsADedup(),
+                rows -> PlainDedup.run(spark, node, fields, rows)),
             Seqs.of(inputs));
     SparkPlan results = new ProjectExec(Seqs.of(node.results()), dedup);
     // A window's filter may have further conditions.

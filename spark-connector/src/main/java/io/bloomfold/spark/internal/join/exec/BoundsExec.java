@@ -30,12 +30,7 @@ public final class BoundsExec extends Marker {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(text, rows, narrow);
-  }
-
-  @Override
-  public String nodeName() {
-    return "BloomfoldBounds";
   }
 }

@@ -69,7 +69,7 @@ public final class BuildFiltersExec extends JavaPlan {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(builds);
   }
 

@@ -1,14 +1,11 @@
 package io.bloomfold.spark.internal.join.exec;
 
-import org.apache.spark.sql.catalyst.expressions.Or;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -16,14 +13,16 @@ import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DatetimeType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StringType;
-import org.jspecify.annotations.Nullable;
 
-/** The ranges of one key column, and its values while they are few. A scan can skip data by them. */
+/**
+ * The ranges of one key column, and its values while they are few. A scan can skip data by them.
+ */
 public final class KeyBounds implements Serializable {
   private static final long serialVersionUID = 1;
 

@@ -98,7 +98,7 @@ public final class KeyCheckExec extends PassingPlan {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(tests, rows);
   }
 

@@ -60,13 +60,8 @@ public final class LookaheadExec extends PassingPlan {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(probe, column, rows);
-  }
-
-  @Override
-  public String nodeName() {
-    return "BloomfoldLookahead";
   }
 
   @Override

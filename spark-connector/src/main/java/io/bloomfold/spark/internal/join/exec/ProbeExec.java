@@ -123,7 +123,7 @@ public final class ProbeExec extends PassingPlan implements CodegenSupport {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(test, rows);
   }
 
@@ -131,11 +131,6 @@ public final class ProbeExec extends PassingPlan implements CodegenSupport {
   @Override
   public SparkPlan doCanonicalize() {
     return new FilterExec(test, rows).canonicalized();
-  }
-
-  @Override
-  public String nodeName() {
-    return "BloomfoldProbe";
   }
 
   @Override

@@ -25,12 +25,7 @@ public final class SourceExec extends Marker {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(text, rows, report);
-  }
-
-  @Override
-  public String nodeName() {
-    return "BloomfoldSource";
   }
 }

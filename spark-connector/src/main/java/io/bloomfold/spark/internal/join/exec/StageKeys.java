@@ -6,8 +6,8 @@ import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.probe.EqualityHash;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
+import io.bloomfold.spark.internal.shuffle.Serialized;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -15,16 +15,12 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.network.util.JavaUtils;
-import org.apache.spark.serializer.SerializerInstance;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
-import scala.reflect.ClassTag;
 
 /**
  * Reads the keys of a stage's rows.
@@ -77,20 +73,11 @@ public record StageKeys(Expression hash, List<Expression> columns) implements Se
     return new Portion(values, List.of(bounds));
   }
 
-  /** Brings the keys to the driver, as bytes, which Kryo takes without any registration. */
+  /** Brings the keys to the driver. */
   Portion collect(JavaRDD<InternalRow> rows, boolean keepValues) {
-    ClassTag<Portion> tag = ClassTag.apply(Portion.class);
-    SerializerInstance java = SparkEnv.get().closureSerializer().newInstance();
-    return rows
-        .mapPartitions(
-            all -> {
-              SerializerInstance task = SparkEnv.get().closureSerializer().newInstance();
-              ByteBuffer bytes = task.serialize(read(all, keepValues), tag);
-              return List.of(JavaUtils.bufferToArray(bytes)).iterator();
-            })
-        .collect()
+    return Serialized.collect(
+            rows.mapPartitions(all -> List.of(read(all, keepValues)).iterator()), Portion.class)
         .stream()
-        .map(bytes -> java.deserialize(ByteBuffer.wrap(bytes), getClass().getClassLoader(), tag))
         .reduce(read(Collections.emptyIterator(), false), Portion::merge);
   }
 

@@ -38,12 +38,7 @@ public final class WaitExec extends Marker {
   }
 
   @Override
-  protected List<Object> arguments() {
+  public List<Object> arguments() {
     return List.of(text, rows, signal);
-  }
-
-  @Override
-  public String nodeName() {
-    return "BloomfoldWait";
   }
 }

@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.state;
+package io.bloomfold.spark.internal.shim;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * An object of Iceberg or Delta. Its methods are called by name, since the user brings those
  * libraries, perhaps in a class loader that ours cannot see.
  */
-record Foreign(Object object) {
+public record Foreign(Object object) {
   /** Calls a method that returns another such object. */
-  Foreign get(String method, Object... arguments) {
+  public Foreign get(String method, Object... arguments) {
     return new Foreign(requireNonNull(call(method, arguments)));
   }
 
   /** Calls a public method, and throws what that throws. */
-  @Nullable Object call(String method, Object... arguments) {
+  public @Nullable Object call(String method, Object... arguments) {
     try {
       return MethodUtils.invokeMethod(object, method, arguments);
     } catch (InvocationTargetException e) {
