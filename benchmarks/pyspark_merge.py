@@ -35,7 +35,7 @@ WHEN NOT MATCHED THEN INSERT *
 
 @dataclass
 class Job:
-    """What a statement took in each round."""
+    """What a statement took in each round. The first only warms up."""
 
     seconds: list[float] = field(default_factory=list)
     shuffled: int = 0
@@ -50,10 +50,10 @@ class Job:
         self.shuffled, self.read = traffic(spark)[0] - shuffled, traffic(spark)[1] - read
 
     def median(self) -> float:
-        return statistics.median(self.seconds)
+        return statistics.median(self.seconds[1:])
 
     def __str__(self) -> str:
-        return f"{self.median():.1f} ({min(self.seconds):.1f} to {max(self.seconds):.1f})"
+        return f"{self.median():.1f} ({min(self.seconds[1:]):.1f} to {max(self.seconds[1:]):.1f})"
 
 
 def traffic(spark: SparkSession) -> tuple[int, int]:
@@ -73,6 +73,11 @@ def rows(numbers: str, version: str, clustered: bool) -> str:
     )
 
 
+def content(options: argparse.Namespace) -> str:
+    files = (100 if options.clustered else 8) * options.scale
+    return rows(f"range(0, {10_000_000 * options.scale}, 1, {files})", "0", options.clustered)
+
+
 def store_batch(spark: SparkSession, folder: str, size: int, clustered: bool) -> None:
     """Stores a hundredth of the table's rows, each twice. Half of the keys are new."""
     known = f"id % 10 * {size // 10} + id DIV 10" if clustered else "id * 200"
@@ -88,9 +93,7 @@ def race(spark: SparkSession, mode: str, options: argparse.Namespace) -> None:
     """Runs the three jobs in turn, each on the table's first version, and prints a row."""
     iceberg = mode.startswith("Iceberg")
     table, copy = (f"lake.db.{name}" if iceberg else name for name in ("target", "copy"))
-    files = (100 if options.clustered else 8) * options.scale
-    content = rows(f"range(0, {10_000_000 * options.scale}, 1, {files})", "0", options.clustered)
-    spark.sql(f"CREATE TABLE {table} USING {MODES[mode]} AS {content}")
+    spark.sql(f"CREATE TABLE {table} USING {MODES[mode]} AS {content(options)}")
     undo = f"RESTORE TABLE {table} TO VERSION AS OF 0"
     if iceberg:
         first = spark.sql(f"SELECT snapshot_id FROM {table}.snapshots").first()[0]
@@ -108,17 +111,28 @@ def race(spark: SparkSession, mode: str, options: argparse.Namespace) -> None:
             spark.sql(undo)
         floor.run(spark, f"CREATE TABLE {copy} USING {MODES[mode]} AS SELECT * FROM {table}")
         spark.sql(f"DROP TABLE {copy} PURGE")
-        if turn == 0:
-            stock, ours, floor = Job(), Job(), Job()
     spark.sql(f"DROP TABLE {table} PURGE")
     if len(digests) != 1:
         raise SystemExit(f"the jobs disagree: {digests}")
-    print(
-        f"| {mode} | {stock} | {ours} | {stock.median() / ours.median():.2f}x | {floor} |",
-        f"{stock.shuffled / 1e6:.0f}, {ours.shuffled / 1e6:.0f} |",
-        f"{stock.read / 1e6:.0f}, {ours.read / 1e6:.0f}, {floor.read / 1e6:.0f} |",
-        flush=True,
-    )
+    report(mode, stock, ours, floor, options.clustered)
+
+
+def race_join(spark: SparkSession, options: argparse.Namespace) -> None:
+    """Joins the batch to plain Parquet files. The floor is a scan."""
+    spark.sql(f"CREATE TABLE plain USING parquet AS {content(options)}")
+    stock, ours, floor = Job(), Job(), Job()
+    for _ in range(options.rounds + 1):
+        for job in (stock, ours):
+            spark.conf.set("spark.bloomfold.auto", job is ours)
+            job.run(spark, "SELECT sum(hash(t.*)) FROM plain t JOIN batch USING (key)")
+        floor.run(spark, "SELECT sum(hash(*)) FROM plain")
+    report("Parquet, a join", stock, ours, floor, options.clustered)
+
+
+def report(title: str, stock: Job, ours: Job, floor: Job, clustered: bool) -> None:
+    moved = [stock.read, ours.read, floor.read] if clustered else [stock.shuffled, ours.shuffled]
+    cells = [title, stock, ours, f"{stock.median() / ours.median():.2f}x", floor]
+    print("|", " | ".join(map(str, cells + [round(size / 1e6) for size in moved])), "|", flush=True)
 
 
 def main() -> None:
@@ -150,10 +164,17 @@ def main() -> None:
             "spark.sql.catalog.lake.type": "hadoop",
             "spark.sql.catalog.lake.warehouse": f"{folder}/iceberg",
         }
+        if options.clustered:
+            # Spark does not count the bytes of a vectored read.
+            settings["spark.hadoop.parquet.hadoop.vectored.io.enabled"] = "false"
         spark = SparkSession.builder.config(map=settings).getOrCreate()
         store_batch(spark, f"{folder}/batch", 10_000_000 * options.scale, options.clustered)
-        print("| Table | Stock Spark, s | Bloomfold, s | Ratio | A copy, s |", end=" ")
-        print("Shuffled, MB | Read, MB |\n" + "|---" * 7 + "|")
+        columns = ["Table", "Stock Spark, s", "Bloomfold, s", "Ratio", "Floor, s"]
+        columns += ["Read, MB" if options.clustered else "Shuffled, MB", "By Bloomfold"]
+        columns += ["By the floor"] * options.clustered
+        print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
+        if options.clustered:
+            race_join(spark, options)
         for mode in MODES:
             if re.search(options.only, mode):
                 race(spark, mode, options)
