@@ -42,6 +42,7 @@ class Job:
     read: int = 0
 
     def run(self, spark: SparkSession, statement: str) -> None:
+        """Times one more round."""
         spark._jvm.System.gc()
         shuffled, read = traffic(spark)
         start = time.perf_counter()
@@ -50,6 +51,7 @@ class Job:
         self.shuffled, self.read = traffic(spark)[0] - shuffled, traffic(spark)[1] - read
 
     def median(self) -> float:
+        """Returns the median of the measured rounds."""
         return statistics.median(self.seconds[1:])
 
     def __str__(self) -> str:
@@ -74,6 +76,7 @@ def rows(numbers: str, version: str, clustered: bool) -> str:
 
 
 def content(options: argparse.Namespace) -> str:
+    """Returns the query that fills a table."""
     files = (100 if options.clustered else 8) * options.scale
     return rows(f"range(0, {10_000_000 * options.scale}, 1, {files})", "0", options.clustered)
 
@@ -130,12 +133,14 @@ def race_join(spark: SparkSession, options: argparse.Namespace) -> None:
 
 
 def report(title: str, stock: Job, ours: Job, floor: Job, clustered: bool) -> None:
+    """Prints a row of the table."""
     moved = [stock.read, ours.read, floor.read] if clustered else [stock.shuffled, ours.shuffled]
     cells = [title, stock, ours, f"{stock.median() / ours.median():.2f}x", floor]
     print("|", " | ".join(map(str, cells + [round(size / 1e6) for size in moved])), "|", flush=True)
 
 
 def main() -> None:
+    """Runs the races that the arguments name."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jars", nargs="+")
     parser.add_argument("--rounds", type=int, default=3, help="after one that is not measured")

@@ -11,6 +11,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -96,6 +97,18 @@ class LakehouseTest {
     spark.sql(statement.formatted(table));
 
     assertThat(spark.table(table).where("id >= 0").count()).isEqualTo(1140);
+  }
+
+  /** The subquery that finds the files reuses a finished stage, which Spark's plan never names. */
+  @Test
+  @Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aCopyOnWriteStatementWithASubqueryInsideAnOrEnds() {
+    spark.sql("CREATE TABLE ice.db.either USING iceberg AS SELECT id FROM range(4000)");
+    spark.sql("CREATE TABLE ice.db.some USING iceberg AS SELECT id * 83 AS id FROM range(40)");
+    spark.conf().set(AutoQuery.AUTO, true);
+    String delete = "DELETE FROM ice.db.either WHERE id IN (SELECT id FROM ice.db.some) OR id = 17";
+    assertThat(TestSpark.Work.of(spark, () -> spark.sql(delete)).tasks).hasValueLessThan(40);
+    assertThat(spark.table("ice.db.either").count()).isEqualTo(3959);
   }
 
   @Test

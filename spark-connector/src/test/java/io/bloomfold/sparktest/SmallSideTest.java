@@ -1,5 +1,6 @@
 package io.bloomfold.sparktest;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -48,6 +49,18 @@ class SmallSideTest {
             "SELECT sum(hash(l.*, s.*)) FROM (SELECT *, monotonically_increasing_id() AS n FROM"
                 + " large) l LEFT JOIN source s USING (k)");
     assertThat(AutoQuery.bypassed(query.result())).isTrue();
+  }
+
+  /** After its shuffle, stock Spark no longer knows a row's file. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "large LEFT JOIN range(0, 60000, 131, 1) USING (id)",
+        "(SELECT *, row_number() OVER (PARTITION BY k ORDER BY id) AS n FROM large) WHERE n = 1"
+      })
+  void aRowIsAskedForItsFileAsInStockSpark(String from) {
+    tables(MergeSource.STORED);
+    AutoQuery.run(spark, "SELECT id, v, input_file_name() FROM " + from);
   }
 
   @Test

@@ -1,5 +1,9 @@
 package io.bloomfold.spark.internal.input;
 
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockLength;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
+import org.apache.spark.sql.catalyst.expressions.InputFileName;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
@@ -56,6 +60,21 @@ public final class StableExpressions {
         && (call instanceof Nondeterministic
             || call instanceof UserDefinedExpression
             || call.children().forall(Expression::deterministic));
+  }
+
+  /**
+   * Returns whether a step asks for the file that its task is reading. There is none after a
+   * shuffle, so below such a step no shuffle may be saved or added.
+   */
+  public static boolean asksForFile(QueryPlan<?> step) {
+    return step.expressions()
+        .exists(
+            whole ->
+                whole.exists(
+                    call ->
+                        call instanceof InputFileName
+                            || call instanceof InputFileBlockStart
+                            || call instanceof InputFileBlockLength));
   }
 
   /** Judges one call, without its arguments. A subquery's result is fixed once it has run. */

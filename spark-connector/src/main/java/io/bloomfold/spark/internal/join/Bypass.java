@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.join;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.input.SecondRead;
 import io.bloomfold.spark.internal.join.exec.FilterSource;
@@ -72,6 +73,7 @@ final class Bypass {
   final Transfer transfer;
   final FilterSource source;
   private final Join join;
+  private final AtomicBoolean missed = new AtomicBoolean();
   private volatile @Nullable Double passRate;
 
   private Bypass(Transfer transfer, FilterSource source, Join join) {
@@ -95,6 +97,8 @@ final class Bypass {
       return Optional.of(name + "is no plain scan, so it cannot be read twice");
     } else if (reads.isSlow() && transfer.request().isEmpty()) {
       return Optional.of("a second scan would cost more than the shuffle");
+    } else if (transfer.site().isAskedForItsFile()) {
+      return Optional.of("a later step calls input_file_name()");
     }
     return isPartitioningUsed(transfer.join()) && !transfer.settings().forced()
         ? Optional.of("a later step uses its partitioning")
@@ -213,14 +217,22 @@ final class Bypass {
         : Optional.empty();
   }
 
-  /** Says why the filter does not pay, once that is known. */
+  /**
+   * Says why the join should no longer wait for this. A bypass that pays may have been settled just
+   * after {@link SplitJoins} looked, so it gets one more plan.
+   */
   Optional<String> refusal() {
-    return Optional.ofNullable(passRate)
-        .filter(rate -> rate > transfer.settings().maxPassRate())
-        .map(
-            rate ->
-                "about %s%% of the %s side would pass a filter"
-                    .formatted(Math.round(100 * rate), transfer.filtersLeft() ? "left" : "right"));
+    Double rate = passRate;
+    if (!isFor(join)) {
+      return Optional.of("the other side's stage belongs to another part of the query");
+    } else if (rate != null && rate > transfer.settings().maxPassRate()) {
+      return Optional.of(
+          "about %s%% of the %s side would pass a filter"
+              .formatted(Math.round(100 * rate), transfer.filtersLeft() ? "left" : "right"));
+    }
+    return rate != null && missed.getAndSet(true)
+        ? Optional.of("Spark has rewritten it")
+        : Optional.empty();
   }
 
   private double sample(SparkSession spark) {

@@ -44,7 +44,7 @@ final class FilterPlacement {
   private final Map<PlanNode, SparkPlan> builds = new LinkedHashMap<>();
   private final Map<PlanNode, SparkPlan> reused = new HashMap<>();
   private @Nullable SparkPlan nextEvent;
-  private boolean stalled;
+  private boolean idle;
 
   FilterPlacement(SparkSession spark, long budget, PlanNode root, Recomputation recomputation) {
     this.recomputation = recomputation;
@@ -67,7 +67,6 @@ final class FilterPlacement {
         probe(choice, source.filter().orElseThrow());
         return Optional.empty();
       } else if (transfer.keepsRows()) {
-        // A bypass that pays was settled after this plan's rewrite, and the next plan takes it.
         Optional<String> refusal = Bypass.of(transfer, source).refusal();
         if (refusal.isPresent()) {
           return refusal;
@@ -88,6 +87,8 @@ final class FilterPlacement {
           }
         });
     SparkPlan plan = root.rewrite(this::change);
+    // Each of these signals leads to another plan, so their number is limited.
+    boolean stalled = (idle || !builds.isEmpty()) && !ScanNotes.allowSignal(root);
     return stalled ? Marker.removeAll(plan) : plan;
   }
 
@@ -171,7 +172,7 @@ final class FilterPlacement {
   }
 
   private SparkPlan idleSignal() {
-    stalled = !ScanNotes.allowIdleSignal(root);
+    idle = true;
     return BuildFiltersExec.signal(List.of());
   }
 

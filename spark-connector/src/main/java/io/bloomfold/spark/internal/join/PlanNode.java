@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.join;
 
+import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.join.exec.Marker;
 import io.bloomfold.spark.internal.join.exec.ProbeExec;
 import io.bloomfold.spark.internal.shim.Seqs;
@@ -120,6 +121,12 @@ final class PlanNode {
   /** Returns whether this operator's metrics are final. */
   boolean hasRun() {
     return stage != null && stage.isMaterialized();
+  }
+
+  /** Returns whether a later operator calls {@code input_file_name()} or its like. */
+  boolean isAskedForItsFile() {
+    return parent != null
+        && (StableExpressions.asksForFile(parent.plan) || parent.isAskedForItsFile());
   }
 
   boolean isWithin(PlanNode other) {

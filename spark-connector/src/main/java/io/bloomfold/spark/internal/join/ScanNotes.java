@@ -23,7 +23,7 @@ final class ScanNotes {
   private final LogicalPlan owner;
 
   private final Map<SparkPlan, ExchangeQueryStageExec> stages = new ConcurrentHashMap<>();
-  private final AtomicInteger idleSignals = new AtomicInteger();
+  private final AtomicInteger signals = new AtomicInteger();
 
   private ScanNotes(LogicalPlan owner) {
     this.owner = owner;
@@ -48,10 +48,10 @@ final class ScanNotes {
         .map(stage -> stage.newReuseInstance(stage.id(), exchange.output()));
   }
 
-  /** Counts a signal that waits for nothing. Returns false if there were more than stages need. */
-  static boolean allowIdleSignal(PlanNode root) {
-    int most = root.all().size();
-    return below(root).mapToInt(notes -> notes.idleSignals.incrementAndGet()).max().orElse(most)
+  /** Counts a plan that waits for no stage. Returns false if there were more than stages need. */
+  static boolean allowSignal(PlanNode root) {
+    int most = 2 * root.all().size();
+    return below(root).mapToInt(notes -> notes.signals.incrementAndGet()).max().orElse(most)
         < most;
   }
 

@@ -53,6 +53,7 @@ final class SourceStages {
     PlanNode rows = hasSort ? top.children.get(0) : join.children.get(side);
     if (rows.plan.outputPartitioning() instanceof HashPartitioning partitioning
         && other.scanBytes >= minScanBytes
+        && !rows.isAskedForItsFile()
         && pays(rows, other, dropsOther && hasSort)) {
       model(other)
           .ifPresent(

@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.dedup.plan;
 
+import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.dedup.RowFields;
 import io.bloomfold.spark.internal.dedup.RowKey;
 import io.bloomfold.spark.internal.input.SecondRead;
@@ -70,9 +71,20 @@ public final class PlanDedup extends SparkStrategy {
         && AutoSettings.isOn(SparkSession.active())) {
       noteJoins(plan, false);
     }
+    if (plan instanceof ReturnAnswer) {
+      noteFileNames(plan, false);
+    }
     return plan.isStreaming()
         ? Optional.empty()
         : DedupNode.of(plan).flatMap(found -> plan(plan, found));
+  }
+
+  private static void noteFileNames(LogicalPlan plan, boolean asked) {
+    if (asked) {
+      plan.setTagValue(REFUSAL, "a later step calls input_file_name()");
+    }
+    boolean below = asked || StableExpressions.asksForFile(plan);
+    Seqs.list(plan.children()).forEach(child -> noteFileNames(child, below));
   }
 
   private static void noteJoins(LogicalPlan plan, boolean belowJoin) {

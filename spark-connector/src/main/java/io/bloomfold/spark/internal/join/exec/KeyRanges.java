@@ -79,15 +79,15 @@ public final class KeyRanges implements Serializable {
   }
 
   /** Says roughly how far apart two values are. A string counts as a fraction in base 256. */
-  private static double distance(Object low, Object high) {
-    if (low instanceof UTF8String text) {
-      byte[] to = ((UTF8String) high).getBytes();
-      int first = Math.max(0, Arrays.mismatch(text.getBytes(), to));
-      return Math.scalb(fraction(to, first) - fraction(text.getBytes(), first), -8 * first);
-    } else if (low instanceof Decimal number) {
-      return ((Decimal) high).toDouble() - number.toDouble();
+  private static double distance(Object from, Object to) {
+    if (from instanceof UTF8String text) {
+      byte[] end = ((UTF8String) to).getBytes();
+      int first = Math.max(0, Arrays.mismatch(text.getBytes(), end));
+      return Math.scalb(fraction(end, first) - fraction(text.getBytes(), first), -8 * first);
+    } else if (from instanceof Decimal number) {
+      return ((Decimal) to).toDouble() - number.toDouble();
     }
-    return (double) ((Number) high).longValue() - (double) ((Number) low).longValue();
+    return (double) ((Number) to).longValue() - (double) ((Number) from).longValue();
   }
 
   private static double fraction(byte[] text, int from) {
