@@ -10,14 +10,11 @@ from weakref import WeakSet
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from bloomfold._errors import BloomfoldError
 from bloomfold._session import EXTENSION
 
 _CALL = "bloomfold_call"
 _ready: WeakSet[SparkSession] = WeakSet()
-
-
-class BloomfoldError(RuntimeError):
-    """Bloomfold is not set up, or a stored filter or state could not be read or changed."""
 
 
 def require_extension(spark: SparkSession) -> None:

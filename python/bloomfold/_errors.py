@@ -1,0 +1,5 @@
+"""The package's own exception."""
+
+
+class BloomfoldError(RuntimeError):
+    """Bloomfold is not set up, or a stored filter or state could not be read or changed."""
