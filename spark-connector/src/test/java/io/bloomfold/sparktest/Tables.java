@@ -24,8 +24,10 @@ final class Tables {
     if (HAS_LAKEHOUSES) {
       Path warehouse = Path.of("target/ice-" + ProcessHandle.current().pid());
       settings.merge(
-          "spark.sql.extensions", ",org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions"
- + ",io.delta.sql.DeltaSparkSessionExtension", String::concat);
+          "spark.sql.extensions",
+          ",org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions"
+              + ",io.delta.sql.DeltaSparkSessionExtension",
+          String::concat);
       settings.put(
           "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
       settings.put("spark.databricks.delta.snapshotPartitions", "1");

@@ -1,6 +1,5 @@
 package io.bloomfold.spark.internal.join;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import io.bloomfold.spark.internal.build.Values;
 import io.bloomfold.spark.internal.input.SecondRead;
 import io.bloomfold.spark.internal.join.exec.FilterSource;
@@ -11,6 +10,7 @@ import io.bloomfold.spark.internal.plan.Fallback;
 import io.bloomfold.spark.internal.shim.Plans;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;

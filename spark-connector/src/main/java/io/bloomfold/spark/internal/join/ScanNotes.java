@@ -51,8 +51,7 @@ final class ScanNotes {
   /** Counts a plan that waits for no stage. Returns false if there were more than stages need. */
   static boolean allowSignal(PlanNode root) {
     int most = 2 * root.all().size();
-    return below(root).mapToInt(notes -> notes.signals.incrementAndGet()).max().orElse(most)
-        < most;
+    return below(root).mapToInt(notes -> notes.signals.incrementAndGet()).max().orElse(most) < most;
   }
 
   private static Stream<ScanNotes> below(PlanNode node) {

@@ -1,9 +1,9 @@
 package io.bloomfold.spark.internal.dedup.plan;
 
-import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.dedup.RowFields;
 import io.bloomfold.spark.internal.dedup.RowKey;
 import io.bloomfold.spark.internal.input.SecondRead;
+import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.plan.AutoSettings;
 import io.bloomfold.spark.internal.plan.Fallback;
 import io.bloomfold.spark.internal.plan.Hint;
