@@ -26,6 +26,8 @@
     <spark.version>4.3.0</spark.version>
     <scala.line>2.13</scala.line>
     <hadoop.version>3.5.0</hadoop.version>
+    <!-- URL rules v2 map hosts by this version's Unicode tables, so it must never change. -->
+    <icu.version>78.3</icu.version>
     <jmh.version>1.37</jmh.version>
     <!-- JVM flags for a module's tests. -->
     <test.jvm.flags></test.jvm.flags>
@@ -67,6 +69,19 @@
         <groupId>org.apache.spark</groupId>
         <artifactId>spark-sql_2.13</artifactId>
         <version>${spark.version}</version>
+      </dependency>
+      <dependency>
+        <!-- URL rules v1 are this version's results, and states store them, so it must never change. -->
+        <groupId>com.github.crawler-commons</groupId>
+        <artifactId>crawler-commons</artifactId>
+        <version>1.6</version>
+        <exclusions>
+          <exclusion>
+            <!-- The normalizer needs only a logger. -->
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

@@ -10,7 +10,7 @@
 
   <artifactId>bloomfold-core</artifactId>
   <name>Bloomfold core</name>
-  <description>Filters, hashing, sizing and the file format</description>
+  <description>Filters, hashing, sizing, the file format and the URL rules</description>
 
   <properties>
     <module.name>io.bloomfold</module.name>
@@ -29,6 +29,24 @@
       <groupId>org.roaringbitmap</groupId>
       <artifactId>RoaringBitmap</artifactId>
       <version>1.6.10</version>
+    </dependency>
+    <dependency>
+      <!-- The jars hold relocated copies of this and the next two, so no other version can change a URL's normal form. -->
+      <groupId>com.github.crawler-commons</groupId>
+      <artifactId>crawler-commons</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.ibm.icu</groupId>
+      <artifactId>icu4j</artifactId>
+      <version>${icu.version}</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <!-- Only for the @DefaultSerializer annotation, which the JVM ignores where Kryo is absent. -->
@@ -53,6 +71,90 @@
             <arg>--add-modules=jdk.incubator.vector</arg>
           </compilerArgs>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- Else an earlier build's jar would be shaded again. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <relocations>
+            <relocation>
+              <pattern>crawlercommons</pattern>
+              <shadedPattern>io.bloomfold.internal.shaded.crawlercommons</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>com.ibm.icu</pattern>
+              <shadedPattern>io.bloomfold.internal.shaded.icu</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.slf4j</pattern>
+              <shadedPattern>io.bloomfold.internal.shaded.slf4j</shadedPattern>
+            </relocation>
+          </relocations>
+          <filters combine.children="append">
+            <filter>
+              <!-- What UTS 46 loads, out of 15 MB. ci/urls checks that nothing is missing. -->
+              <artifact>com.ibm.icu:icu4j</artifact>
+              <includes>
+                <include>com/ibm/icu/impl/CacheBase*.class</include>
+                <include>com/ibm/icu/impl/CacheValue*.class</include>
+                <include>com/ibm/icu/impl/ClassLoaderUtil*.class</include>
+                <include>com/ibm/icu/impl/ICUBinary*.class</include>
+                <include>com/ibm/icu/impl/ICUConfig*.class</include>
+                <include>com/ibm/icu/impl/ICUData*.class</include>
+                <include>com/ibm/icu/impl/IllegalIcuArgumentException*.class</include>
+                <include>com/ibm/icu/impl/Norm2AllModes*.class</include>
+                <include>com/ibm/icu/impl/Normalizer2Impl*.class</include>
+                <include>com/ibm/icu/impl/Punycode*.class</include>
+                <include>com/ibm/icu/impl/SoftCache*.class</include>
+                <include>com/ibm/icu/impl/Trie2*.class</include>
+                <include>com/ibm/icu/impl/UBiDiProps*.class</include>
+                <include>com/ibm/icu/impl/UCharacterProperty*.class</include>
+                <include>com/ibm/icu/impl/UTS46*.class</include>
+                <include>com/ibm/icu/lang/IterableOfInt*.class</include>
+                <include>com/ibm/icu/lang/UCharacter*.class</include>
+                <include>com/ibm/icu/text/IDNA*.class</include>
+                <include>com/ibm/icu/text/Normalizer2*.class</include>
+                <include>com/ibm/icu/text/StringPrepParseException*.class</include>
+                <include>com/ibm/icu/text/UTF16*.class</include>
+                <include>com/ibm/icu/util/CodePoint*.class</include>
+                <include>com/ibm/icu/util/ICU*.class</include>
+                <include>com/ibm/icu/util/RangeValueIterator*.class</include>
+                <include>com/ibm/icu/util/ValueIterator*.class</include>
+                <include>com/ibm/icu/util/VersionInfo*.class</include>
+                <include>com/ibm/icu/impl/data/icudata/ubidi.icu</include>
+                <include>com/ibm/icu/impl/data/icudata/uprops.icu</include>
+                <include>com/ibm/icu/impl/data/icudata/uts46.nrm</include>
+              </includes>
+            </filter>
+          </filters>
+        </configuration>
+        <executions>
+          <execution>
+            <!-- So the plain jar has its own copies too. Builds that stop before this phase use the dependencies. -->
+            <id>url-rules</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <shadedArtifactAttached>false</shadedArtifactAttached>
+              <!-- Names a temporary file, which would otherwise replace the bundle. -->
+              <shadedClassifierName>shaded</shadedClassifierName>
+              <artifactSet>
+                <includes>
+                  <include>com.github.crawler-commons:*</include>
+                  <include>com.ibm.icu:*</include>
+                  <include>org.slf4j:*</include>
+                </includes>
+              </artifactSet>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

@@ -29,25 +29,16 @@
       <artifactId>bloomfold-hadoop-io</artifactId>
     </dependency>
     <dependency>
-      <!-- URL rules v1 are this version's results, and states store them, so it must never change. -->
+      <!-- The core has its own copies of this and the next only once it is packaged. -->
       <groupId>com.github.crawler-commons</groupId>
       <artifactId>crawler-commons</artifactId>
-      <version>1.6</version>
-      <exclusions>
-        <exclusion>
-          <!-- Spark has the logger, and the normalizer needs nothing else. -->
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+      <scope>test</scope>
     </dependency>
     <dependency>
-      <!-- URL rules v2 map hosts by this version's Unicode tables, so it must never change. The jars
-           hold a relocated part of it. It is optional so that it does not displace Spark's own. -->
       <groupId>com.ibm.icu</groupId>
       <artifactId>icu4j</artifactId>
-      <version>78.3</version>
-      <optional>true</optional>
+      <version>${icu.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
@@ -59,12 +50,6 @@
   <build>
     <sourceDirectory>${project.basedir}/../src/main/java</sourceDirectory>
     <testSourceDirectory>${project.basedir}/../src/test/java</testSourceDirectory>
-    <resources>
-      <resource>
-        <!-- The plain jar holds other projects' classes too, so it needs the notice of the bundles. -->
-        <directory>${project.basedir}/../../hadoop-io/src/main/resources</directory>
-      </resource>
-    </resources>
     <testResources>
       <testResource>
         <directory>${project.basedir}/../src/test/resources</directory>
@@ -99,82 +84,6 @@
                 <exclude>info.picocli:*</exclude>
               </excludes>
             </artifactSet>
-            <relocations>
-              <relocation>
-                <!-- A crawler's own version must not change the URL rules. -->
-                <pattern>crawlercommons</pattern>
-                <shadedPattern>io.bloomfold.spark.internal.crawlercommons</shadedPattern>
-              </relocation>
-              <relocation>
-                <!-- Nor must Spark's. -->
-                <pattern>com.ibm.icu</pattern>
-                <shadedPattern>io.bloomfold.spark.internal.icu</shadedPattern>
-              </relocation>
-            </relocations>
-            <filters combine.children="append">
-              <filter>
-                <!-- What UTS 46 loads, out of 15 MB. ci/urls checks that nothing is missing. -->
-                <artifact>com.ibm.icu:icu4j</artifact>
-                <includes>
-                  <include>com/ibm/icu/impl/CacheBase*.class</include>
-                  <include>com/ibm/icu/impl/CacheValue*.class</include>
-                  <include>com/ibm/icu/impl/ClassLoaderUtil*.class</include>
-                  <include>com/ibm/icu/impl/ICUBinary*.class</include>
-                  <include>com/ibm/icu/impl/ICUConfig*.class</include>
-                  <include>com/ibm/icu/impl/ICUData*.class</include>
-                  <include>com/ibm/icu/impl/IllegalIcuArgumentException*.class</include>
-                  <include>com/ibm/icu/impl/Norm2AllModes*.class</include>
-                  <include>com/ibm/icu/impl/Normalizer2Impl*.class</include>
-                  <include>com/ibm/icu/impl/Punycode*.class</include>
-                  <include>com/ibm/icu/impl/SoftCache*.class</include>
-                  <include>com/ibm/icu/impl/Trie2*.class</include>
-                  <include>com/ibm/icu/impl/UBiDiProps*.class</include>
-                  <include>com/ibm/icu/impl/UCharacterProperty*.class</include>
-                  <include>com/ibm/icu/impl/UTS46*.class</include>
-                  <include>com/ibm/icu/lang/IterableOfInt*.class</include>
-                  <include>com/ibm/icu/lang/UCharacter*.class</include>
-                  <include>com/ibm/icu/text/IDNA*.class</include>
-                  <include>com/ibm/icu/text/Normalizer2*.class</include>
-                  <include>com/ibm/icu/text/StringPrepParseException*.class</include>
-                  <include>com/ibm/icu/text/UTF16*.class</include>
-                  <include>com/ibm/icu/util/CodePoint*.class</include>
-                  <include>com/ibm/icu/util/ICU*.class</include>
-                  <include>com/ibm/icu/util/RangeValueIterator*.class</include>
-                  <include>com/ibm/icu/util/ValueIterator*.class</include>
-                  <include>com/ibm/icu/util/VersionInfo*.class</include>
-                  <include>com/ibm/icu/impl/data/icudata/ubidi.icu</include>
-                  <include>com/ibm/icu/impl/data/icudata/uprops.icu</include>
-                  <include>com/ibm/icu/impl/data/icudata/uts46.nrm</include>
-                </includes>
-              </filter>
-            </filters>
-          </configuration>
-          <executions>
-            <execution>
-              <!-- So the plain jar has its own copies too. Builds that stop before this phase use the dependencies. -->
-              <id>url-rules</id>
-              <goals>
-                <goal>shade</goal>
-              </goals>
-              <configuration>
-                <shadedArtifactAttached>false</shadedArtifactAttached>
-                <!-- Names a temporary file, which would otherwise replace the bundle. -->
-                <shadedClassifierName>shaded</shadedClassifierName>
-                <artifactSet>
-                  <includes>
-                    <include>com.github.crawler-commons:*</include>
-                    <include>com.ibm.icu:*</include>
-                  </includes>
-                </artifactSet>
-              </configuration>
-            </execution>
-          </executions>
-        </plugin>
-        <plugin>
-          <artifactId>maven-jar-plugin</artifactId>
-          <configuration>
-            <!-- Else an earlier build's jar would be shaded again. -->
-            <forceCreation>true</forceCreation>
           </configuration>
         </plugin>
       </plugins>

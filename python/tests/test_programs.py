@@ -68,3 +68,25 @@ def test_a_session_without_the_extension_is_refused(classic, tmp_path):
         "    print(error)\n"
     )
     assert "bloomfold.configure" in run(spark_submit(program), tmp_path)
+
+
+def test_the_blocklist_goes_from_spark_to_both_services(classic, tmp_path):
+    program = tmp_path / "nightly.py"
+    program.write_text(python_blocks("docs/blocklist.md"))
+    printed = run([sys.executable, program], tmp_path)
+    assert "allowed: ['https://mended.example/']" in printed
+    assert "blocked in Python: True" in printed
+
+    (java,) = re.findall(r"```java\n(.*?)```", (ROOT / "docs/blocklist.md").read_text(), re.DOTALL)
+    (tmp_path / "Service.java").write_text(
+        "import io.bloomfold.*; import java.nio.file.Path; class Service {"
+        f" public static void main(String[] none) throws Exception {{ {java} }} }}"
+    )
+    (bundle,) = ROOT.glob("core/target/*-bundle.jar")
+    assert run(["java", "-cp", bundle, "Service.java"], tmp_path) == "blocked in Java: true\n"
+
+
+def test_the_rate_of_a_row_keeps_clean_documents(classic, tmp_path):
+    printed = run([sys.executable, ROOT / "examples/python/ngram_overlap.py"], tmp_path)
+    by_key, by_row = map(int, re.findall(r"(\d+) documents flagged", printed))
+    assert by_key > 200 and 20 <= by_row < 28

@@ -283,6 +283,10 @@ public final class CountingBloomFilter extends HashedFilter {
     return plain.array().heapBytes() + counters.planes().heapBytes();
   }
 
+  boolean subtract(CountingBloomFilter other) {
+    return counters.subtract(other.counters);
+  }
+
   /** Adds all of the keys, or, if a counter refuses one, none. */
   @Override
   void insertAll(KeyBatches keys, KeyType type) {

@@ -35,19 +35,22 @@ record Growth(long initialKeys, double fpp, int parts, long maxBytes, long seed)
   }
 
   /**
-   * Returns a new stage to follow the given ones, which will take no more keys.
+   * Returns a new stage with room for so many keys, to follow the given ones, which take no more.
    *
    * @throws IllegalArgumentException if it would pass the cap or another limit
    */
-  Stage next(List<Stage> stages) {
-    Shape shape = nextShape(stages);
+  Stage next(List<Stage> stages, long leastKeys) {
+    Shape shape = nextShape(stages, leastKeys);
     BlockArray.requireRoom(shape.blocks());
     return new Stage(shape, new BlockArray(shape.blocks()), 0);
   }
 
-  Shape nextShape(List<Stage> stages) {
+  Shape nextShape(List<Stage> stages, long leastKeys) {
     long keys =
         stages.isEmpty() ? initialKeys : 2 * stages.get(stages.size() - 1).shape.expectedKeys();
+    while (keys < leastKeys) {
+      keys *= 2;
+    }
     int level = Long.SIZE - 1 - Long.numberOfLeadingZeros(Math.max(1, keys / initialKeys));
     double rate = fpp / parts * (1 - TIGHTENING) * StrictMath.pow(TIGHTENING, level);
     // Merges beyond the budget of parts use up rate, and later stages make do with what is left.

@@ -8,6 +8,7 @@ import io.bloomfold.internal.table.BlockArray;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Implements {@link Access}, which finds this class by its name. */
@@ -40,6 +41,26 @@ final class Internals implements Access {
   }
 
   @Override
+  public void add(Filter into, Filter built) {
+    if (into instanceof ConcurrentBloomFilter shared) {
+      shared.merge((BloomFilter) built);
+    } else {
+      merge(into, built);
+    }
+  }
+
+  @Override
+  public boolean subtract(CountingBloomFilter from, CountingBloomFilter built) {
+    return from.subtract(built);
+  }
+
+  @Override
+  public void grow(
+      ScalableBloomFilter filter, KeyStats all, long fresh, Function<Shape, BloomFilter> build) {
+    filter.addBuilt(all.distinct(), fresh, build);
+  }
+
+  @Override
   public BloomFilter plain(Shape shape, KeyType keyType, BlockArray bits) {
     return new BloomFilter(shape, keyType, bits);
   }
@@ -57,7 +78,7 @@ final class Internals implements Access {
 
   @Override
   public Shape firstStage(ScalableBloomFilter.Builder settings, KeyStats keys) {
-    return settings.growth(keys.distinctBound()).nextShape(List.of());
+    return settings.growth(keys.distinctBound()).nextShape(List.of(), 1);
   }
 
   @Override
@@ -96,5 +117,10 @@ final class Internals implements Access {
   @Override
   public KeyType composite(List<KeyType> fields) {
     return KeyType.composite(fields);
+  }
+
+  @Override
+  public List<KeyType> fieldsOf(KeyType key) {
+    return key.fields();
   }
 }

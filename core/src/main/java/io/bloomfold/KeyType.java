@@ -90,6 +90,17 @@ public final class KeyType implements Serializable {
     return code > MIXED.code;
   }
 
+  List<KeyType> fields() {
+    if (!isComposite()) {
+      return this == INTEGER || this == BYTES ? List.of(this) : List.of();
+    }
+    return Integer.toBinaryString(code)
+        .chars()
+        .skip(1)
+        .mapToObj(bit -> bit == '1' ? BYTES : INTEGER)
+        .toList();
+  }
+
   private String description() {
     return this == BYTES ? "text or binary" : toString().toLowerCase(Locale.ROOT);
   }
@@ -104,10 +115,6 @@ public final class KeyType implements Serializable {
     if (!isComposite()) {
       return List.of("NONE", "INTEGER", "BYTES", "MIXED").get(code);
     }
-    return Integer.toBinaryString(code)
-        .substring(1)
-        .chars()
-        .mapToObj(bit -> (bit == '1' ? BYTES : INTEGER).toString())
-        .collect(Collectors.joining(", ", "(", ")"));
+    return fields().stream().map(KeyType::toString).collect(Collectors.joining(", ", "(", ")"));
   }
 }

@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -117,7 +118,7 @@ public final class ScalableBloomFilter extends HashedFilter {
     public ScalableBloomFilter build() {
       Growth growth = growth(initialKeys);
       return new ScalableBloomFilter(
-          growth, KeyType.NONE, new DistinctCounter(), List.of(growth.next(List.of())));
+          growth, KeyType.NONE, new DistinctCounter(), List.of(growth.next(List.of(), 1)));
     }
 
     Growth growth(long leastKeys) {
@@ -235,7 +236,7 @@ public final class ScalableBloomFilter extends HashedFilter {
     double rate = Growth.committedRate(merged);
     if (rate >= growth.fpp()) {
       throw new IllegalArgumentException(
-          "cannot merge: the rate could rise to %.3g, over the promised %s; build the filters with a larger budget of parts, or accept the higher rate"
+          "cannot merge: the rate could rise to %.3g, over the promised %s; add the keys to one filter instead, or build the filters with a larger budget of parts"
               .formatted(rate, growth.fpp()));
     }
     take(merged, other);
@@ -326,7 +327,8 @@ public final class ScalableBloomFilter extends HashedFilter {
     Stage last = stages[stages.length - 1];
     last.table.array().requireWritable();
     if (last.isFull() && !mightContain(value)) {
-      last = grow();
+      last = nextStage(1);
+      append(last);
     }
     // Adding a key to a stage with room also tells whether that stage had it.
     boolean fresh =
@@ -342,17 +344,35 @@ public final class ScalableBloomFilter extends HashedFilter {
         new TableStack(Arrays.stream(all).map(stage -> stage.table).toArray(BloomTable[]::new));
   }
 
-  private Stage grow() {
-    Stage next;
+  /** Adds keys that were built elsewhere into the shape of a stage that has room for them. */
+  void addBuilt(DistinctCounter all, long fresh, Function<Shape, BloomFilter> build) {
+    Stage last = stages[stages.length - 1];
+    last.table.array().requireWritable();
+    Stage stage = fresh <= last.shape.expectedKeys() - last.count ? last : nextStage(fresh);
+    BloomFilter built = build.apply(stage.shape);
+    if (stage == last) {
+      last.table.array().merge(built.table().array(), Slice::or);
+      last.count += fresh;
+      setStages(stages);
+    } else {
+      append(new Stage(stage.shape, built.table().array(), fresh));
+    }
+    distinct.merge(all);
+    record(built.keyType());
+  }
+
+  private Stage nextStage(long leastKeys) {
     try {
-      next = growth.next(List.of(stages));
+      return growth.next(List.of(stages), leastKeys);
     } catch (IllegalArgumentException e) {
       throw new IllegalStateException("cannot grow: " + e.getMessage(), e);
     }
+  }
+
+  private void append(Stage next) {
     Stage[] more = Arrays.copyOf(stages, stages.length + 1);
     more[stages.length] = next;
     setStages(more);
-    return next;
   }
 
   private List<Stage> mergedStages(ScalableBloomFilter other) {

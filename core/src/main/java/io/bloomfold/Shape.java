@@ -70,6 +70,18 @@ public final class Shape implements Serializable {
   }
 
   /**
+   * Returns the rate for each key that gives a whole row the rate {@code rowFpp}. A row is a false
+   * positive if any of its keys is, as the tags of a page or the n-grams of a document are.
+   *
+   * @throws IllegalArgumentException if the count is under 1, or the rate is not between 0 and 1
+   */
+  public static double ratePerKey(double rowFpp, long keysPerRow) {
+    Require.probability(rowFpp);
+    Require.positive("the keys per row", keysPerRow);
+    return -StrictMath.expm1(StrictMath.log1p(-rowFpp) / keysPerRow);
+  }
+
+  /**
    * Returns the shape with exactly these blocks and rounds. Its {@link #fpp()} is the rate at
    * {@code expectedKeys} keys.
    *

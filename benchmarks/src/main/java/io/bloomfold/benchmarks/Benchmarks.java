@@ -10,6 +10,7 @@ import io.bloomfold.benchmarks.kernels.SizeSweep;
 import io.bloomfold.benchmarks.kernels.StorageBenchmark;
 import io.bloomfold.benchmarks.report.Charts;
 import io.bloomfold.benchmarks.spark.BuildBenchmark;
+import io.bloomfold.benchmarks.spark.ChangeBenchmark;
 import io.bloomfold.benchmarks.spark.DistinctBenchmark;
 import io.bloomfold.benchmarks.spark.GrowthBenchmark;
 import io.bloomfold.benchmarks.spark.JoinBenchmark;
@@ -78,6 +79,7 @@ public final class Benchmarks implements Callable<Integer> {
     suites.put("dedup-command-large", CommandBenchmark::runLarge);
     suites.put("build", turns -> BuildBenchmark.run(turns, 8));
     suites.put("build-200", turns -> BuildBenchmark.run(turns, 200));
+    suites.put("changes", ChangeBenchmark::run);
     suites.put("join", JoinBenchmark::run);
     suites.put("left-join", JoinBenchmark::outer);
     suites.put("matches", JoinBenchmark::sweep);

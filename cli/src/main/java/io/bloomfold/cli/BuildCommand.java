@@ -2,55 +2,45 @@ package io.bloomfold.cli;
 
 import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
-import io.bloomfold.OverflowPolicy;
 import io.bloomfold.Shape;
-import io.bloomfold.cli.internal.tables.InputTable;
 import io.bloomfold.cli.internal.tables.TableKeys;
 import io.bloomfold.hadoop.internal.options.FilterOptions;
+import io.bloomfold.internal.build.FilterSpec;
+import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.lines.LineKey;
 import io.bloomfold.spark.SparkFilters;
 import io.bloomfold.spark.SparkKeys;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.spark.sql.SparkSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "build",
     description = "Build a filter of the input's lines, or, on Spark, of a table's column.")
 final class BuildCommand extends Subcommand {
-  @Parameters(index = "0..*", paramLabel = "INPUT", description = Lines.DESCRIPTION)
+  @Parameters(index = "0..*", paramLabel = "INPUT", description = FilterKeyOptions.INPUTS)
   private List<String> inputs = new ArrayList<>();
 
   @Mixin private FilterOutput output = new FilterOutput();
 
-  @Option(
-      names = "--column",
-      paramLabel = "NAME",
-      split = ",",
-      description = "The key's column in Parquet, CSV or JSON Lines. Several make a composite key.")
-  private List<String> columns = new ArrayList<>();
-
+  @Mixin private FilterKeyOptions keys = new FilterKeyOptions();
   @Mixin private FilterOptions wanted = new FilterOptions();
-  @Mixin private TableOptions options = new TableOptions();
-  @Mixin private SparkStarter master = new SparkStarter();
 
   @Override
   void run() throws IOException {
     wanted.check(spec.commandLine());
     wanted.forEachUnused(console::warnUnused);
-    if (columns.isEmpty() && !options.anyGiven() && !master.anyGiven()) {
-      Lines lines = new Lines(inputs, console);
-      lines.warnOfTables(console, "for one column, add --column");
-      output.replace(console, () -> build(lines));
-    } else {
-      InputTable table = options.table(inputs, columns, master.hadoopConf(), console);
-      output.replace(console, () -> warnIfNotIntegers(build(table)));
-    }
+    output.replace(
+        console,
+        () ->
+            keys.areOfATable()
+                ? warnIfNotIntegers(
+                    keys.onSpark(
+                        inputs, KeyType.NONE, wanted.takesIntegers(), console, this::build))
+                : build(keys.lines(inputs, console)));
   }
 
   private Filter warnIfNotIntegers(Filter built) {
@@ -63,36 +53,33 @@ final class BuildCommand extends Subcommand {
 
   private Filter build(Lines lines) throws IOException {
     LineKey key = wanted.takesIntegers() ? LineKey.INTEGER : LineKey.TEXT;
-    if (!wanted.needsCount()) {
-      Filter sized = wanted.create(0);
+    FilterSpec asked = wanted.spec();
+    if (asked.expectedKeys() != null || asked.kind() == Kind.BITMAP) {
+      Filter sized = asked.create(0);
       lines.forEachChunk(key, values -> key.addAll(sized, values));
       return sized;
     }
     try (ValueSpool spool = new ValueSpool()) {
       lines.forEachChunk(key, spool::add);
-      Filter filter = wanted.create(spool.distinctBound());
+      Filter filter = asked.create(spool.distinctBound());
       spool.replay(values -> key.addAll(filter, values));
       return filter;
     }
   }
 
-  private Filter build(InputTable table) throws IOException {
-    try (SparkSession spark = master.start(console)) {
-      SparkKeys keys = TableKeys.of(spark, table, columns, wanted.takesIntegers());
-      Shape shape = wanted.shape();
-      return switch (wanted.kind()) {
-        case SCALABLE -> SparkFilters.scalable(keys, wanted.scalable());
-        case BITMAP -> SparkFilters.bitmap(keys);
-        case COUNTING ->
-            shape == null
-                ? SparkFilters.counting(
-                    keys, wanted.fpp(), wanted.counterBits(), OverflowPolicy.STICK)
-                : SparkFilters.counting(keys, shape, wanted.counterBits(), OverflowPolicy.STICK);
-        case PLAIN, CONCURRENT ->
-            shape == null
-                ? SparkFilters.bloom(keys, wanted.fpp())
-                : SparkFilters.bloom(keys, shape);
-      };
-    }
+  private Filter build(TableKeys table) {
+    SparkKeys all = table.keys();
+    FilterSpec asked = wanted.spec();
+    Shape shape = asked.shape();
+    return switch (asked.kind()) {
+      case SCALABLE -> SparkFilters.scalable(all, asked.scalable(1));
+      case BITMAP -> SparkFilters.bitmap(all);
+      case COUNTING ->
+          shape == null
+              ? SparkFilters.counting(all, asked.fpp(), asked.counterBits(), asked.policy())
+              : SparkFilters.counting(all, shape, asked.counterBits(), asked.policy());
+      case PLAIN, CONCURRENT ->
+          shape == null ? SparkFilters.bloom(all, asked.fpp()) : SparkFilters.bloom(all, shape);
+    };
   }
 }

@@ -1,5 +1,6 @@
 package io.bloomfold.cli;
 
+import io.bloomfold.KeyHash;
 import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.hadoop.internal.files.Compression;
 import io.bloomfold.hadoop.internal.files.InputFiles;
@@ -7,6 +8,9 @@ import io.bloomfold.hadoop.internal.files.LineSplit;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.internal.lines.LineKey;
 import io.bloomfold.internal.lines.LineReader;
+import io.bloomfold.internal.urls.NormalForm;
+import io.bloomfold.internal.urls.RuleSet;
+import io.bloomfold.spark.UrlRules;
 import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.FileDescriptor;
@@ -21,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The lines of a command's inputs, in order, without Spark. No input, or "-", is standard input.
@@ -51,12 +56,14 @@ final class Lines {
 
   private final List<Input> inputs = new ArrayList<>();
   private final List<String> names = new ArrayList<>();
+  private final @Nullable RuleSet rules;
   private long knownBytes;
 
   /**
    * Finds every input first, so that a missing one stops the command before it has done anything.
    */
-  Lines(List<String> arguments, Console console) throws IOException {
+  Lines(List<String> arguments, @Nullable UrlRules urls, Console console) throws IOException {
+    rules = urls == null ? null : RuleSet.parse(urls.name());
     for (String argument : arguments.isEmpty() ? List.of("-") : arguments) {
       File file = new File(argument);
       if (argument.equals("-")) {
@@ -78,19 +85,31 @@ final class Lines {
   }
 
   /** Warns if a file is named like a table, since its user may expect a column to be the key. */
-  void warnOfTables(Console console, String advice) {
+  void warnOfTables(Console console) {
     names.stream()
         .filter(name -> Format.of(name) != Format.LINES)
         .findFirst()
         .ifPresent(
             name ->
                 console.warn(
-                    name + " is named like a table, but whole lines are the keys; " + advice));
+                    name
+                        + " is named like a table, but whole lines are the keys; for one column, add --column"));
   }
 
   /** Returns the size of those inputs that are files. */
   long knownBytes() {
     return knownBytes;
+  }
+
+  /** Returns the value of a line, or of its normal form. */
+  long value(LineReader line, LineKey key) throws IOException {
+    if (rules == null) {
+      return key.value(line);
+    } else if (key == LineKey.INTEGER) {
+      throw new IOException("--normalize is for URLs, but the filter's keys are integers");
+    }
+    byte[] normal = NormalForm.of(line.bytes(), line.start(), line.length(), rules);
+    return normal == null ? key.value(line) : KeyHash.of(normal);
   }
 
   /** Hands on the lines' values in chunks. */
@@ -107,7 +126,7 @@ final class Lines {
           if (!choice.picks(line)) {
             return;
           }
-          chunk[(int) (count[0]++ % CHUNK)] = key.value(line);
+          chunk[(int) (count[0]++ % CHUNK)] = value(line, key);
           if (count[0] % CHUNK == 0) {
             action.accept(chunk);
           }

@@ -29,6 +29,12 @@ final class OutputOptions {
   @Option(names = "--overwrite", description = "Replace OUTPUT, once the new one is complete.")
   private boolean overwrite;
 
+  OutputOptions() {}
+
+  OutputOptions(String output) {
+    this.output = output;
+  }
+
   boolean isStandard() {
     return output.equals(FilterFile.STANDARD);
   }

@@ -27,7 +27,7 @@ final class UniqCommand extends Subcommand {
 
   @Override
   void run() throws IOException {
-    Lines lines = new Lines(inputs, console);
+    Lines lines = new Lines(inputs, null, console);
     try (FirstLines firsts = new FirstLines(fpp, lines.knownBytes(), console.out())) {
       lines.forEach(firsts::add, firsts);
     }

@@ -46,8 +46,8 @@ class ArchitectureTest {
     ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
     return new ClassFileImporter()
         .withImportOption(new ImportOption.DoNotIncludeTests())
-        // The packaged connector holds these libraries under its own name.
-        .withImportOption(at -> !at.contains("/internal/icu/") && !at.contains("/crawlercommons/"))
+        // The packaged core holds other libraries under its own name.
+        .withImportOption(at -> !at.contains("/internal/shaded/"))
         .importPackages("io.bloomfold");
   }
 

@@ -130,7 +130,7 @@ class FilterCommandsTest {
         .contains("removed 40", "30 were certainly absent");
     assertThat(Run.withInput(lines(0, 100), "query", filter).out()).isEqualTo(lines(0, 60));
     Run.of("build", "-o", other).succeeded();
-    Run.withInput("a\n", "remove", other).failed(1, "plain", "--kind counting");
+    Run.withInput("a\n", "remove", other).failed(1, "plain", "kind counting");
     Run.of("merge", filter, other, "-o", "-")
         .failed(1, "b.bloom", "kinds differ (counting and plain)");
   }

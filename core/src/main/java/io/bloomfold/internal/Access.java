@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Constructor;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * What the other modules need of filters beyond the public API: to assemble one from values and
@@ -42,6 +43,25 @@ public interface Access {
 
   /** Merges one filter into another of the same kind. */
   void merge(Filter into, Filter from);
+
+  /** Adds a filter that was built by the recipe of another, or a bitmap to a bitmap. */
+  void add(Filter into, Filter built);
+
+  /**
+   * Takes away the counts of a filter that was built by this one's recipe. Stuck counters stay.
+   *
+   * @return false, with nothing changed, if a counter would go below zero
+   */
+  boolean subtract(CountingBloomFilter from, CountingBloomFilter built);
+
+  /**
+   * Adds keys to the last stage if it has room for all, and otherwise as one new stage.
+   *
+   * @param fresh at least the number of distinct keys that the filter does not find yet
+   * @param build makes a plain filter of those
+   */
+  void grow(
+      ScalableBloomFilter filter, KeyStats all, long fresh, Function<Shape, BloomFilter> build);
 
   /** Returns a filter that owns the given blocks. */
   BloomFilter plain(Shape shape, KeyType keyType, BlockArray bits);
@@ -72,4 +92,7 @@ public interface Access {
 
   /** Returns the type of a key with two or more fields. */
   KeyType composite(List<KeyType> fields);
+
+  /** Returns the types of a key's fields, as far as they are recorded. */
+  List<KeyType> fieldsOf(KeyType key);
 }

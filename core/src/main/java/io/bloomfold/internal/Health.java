@@ -21,12 +21,30 @@ public final class Health {
 
   private Health() {}
 
-  /** Says why a batch was not removed from a counting filter, and how to go on. */
-  public static String absentKeys(long absent, long keys, String how) {
-    return ("nothing was removed: %s of %s keys are certainly absent, so others may be false"
-            + " positives, whose removal would erase keys that belong. Remove only what was added,"
-            + " and only once; to go on at that risk, %s")
-        .formatted(absent, keys, how);
+  /** Returns a filter whose keys can be removed, or refuses it. */
+  public static CountingBloomFilter requireCounting(Filter filter) {
+    if (filter instanceof CountingBloomFilter counting) {
+      return counting;
+    }
+    throw new IllegalArgumentException(
+        "only a counting filter can remove keys, and this is a %s one; build one of the kind counting"
+            .formatted(Access.get().kindOf(filter)));
+  }
+
+  /** Returns the shape of a filter whose size is fixed. */
+  public static Optional<Shape> shape(Filter filter) {
+    return switch (Access.get().kindOf(filter)) {
+      case PLAIN -> Optional.of(((BloomFilter) filter).shape());
+      case COUNTING -> Optional.of(((CountingBloomFilter) filter).shape());
+      case CONCURRENT -> Optional.of(((ConcurrentBloomFilter) filter).shape());
+      case SCALABLE, BITMAP -> Optional.empty();
+    };
+  }
+
+  public static double promisedRate(Filter filter) {
+    return filter instanceof ScalableBloomFilter scalable
+        ? scalable.fpp()
+        : shape(filter).map(Shape::fpp).orElse(0.0);
   }
 
   public static List<String> warnings(Filter filter) {
@@ -35,13 +53,9 @@ public final class Health {
 
   /** Returns a warning if the filter's rate is above its promise. */
   public static Optional<String> overfill(Filter filter) {
-    return switch (Access.get().kindOf(filter)) {
-      case PLAIN -> overfill(filter, ((BloomFilter) filter).shape());
-      case COUNTING -> overfill(filter, ((CountingBloomFilter) filter).shape());
-      case CONCURRENT -> overfill(filter, ((ConcurrentBloomFilter) filter).shape());
-      case SCALABLE -> overmerged((ScalableBloomFilter) filter);
-      case BITMAP -> Optional.empty();
-    };
+    return filter instanceof ScalableBloomFilter scalable
+        ? overmerged(scalable)
+        : shape(filter).flatMap(shape -> overfill(filter, shape));
   }
 
   /** Rounds to three digits. */

@@ -3,11 +3,11 @@ package io.bloomfold.hadoop;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.Filter;
-import io.bloomfold.OverflowPolicy;
 import io.bloomfold.Shape;
 import io.bloomfold.hadoop.internal.files.FilterUpdate;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.options.FilterOptions;
+import io.bloomfold.internal.build.FilterSpec;
 import io.bloomfold.internal.format.Kind;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -110,7 +110,7 @@ public final class BuildFilterTool extends Configured implements Tool {
     public Integer call() throws IOException {
       CommandLine command = requireNonNull(spec).commandLine();
       options.check(command);
-      if (options.kind() == Kind.BITMAP) {
+      if (options.spec().kind() == Kind.BITMAP) {
         throw new ParameterException(command, "a bitmap is built by bloomfold build or on Spark");
       } else if (sequenceFiles && options.takesIntegers()) {
         throw new ParameterException(
@@ -135,14 +135,15 @@ public final class BuildFilterTool extends Configured implements Tool {
     }
 
     private Filter build(FilterJob job) throws IOException {
-      Shape shape = options.shape();
-      return switch (options.kind()) {
-        case SCALABLE -> job.scalable(options.scalable());
+      FilterSpec wanted = options.spec();
+      Shape shape = wanted.shape();
+      return switch (wanted.kind()) {
+        case SCALABLE -> job.scalable(wanted.scalable(1));
         case COUNTING ->
             shape == null
-                ? job.counting(options.fpp(), options.counterBits(), OverflowPolicy.STICK)
-                : job.counting(shape, options.counterBits(), OverflowPolicy.STICK);
-        case PLAIN -> shape == null ? job.bloom(options.fpp()) : job.bloom(shape);
+                ? job.counting(wanted.fpp(), wanted.counterBits(), wanted.policy())
+                : job.counting(shape, wanted.counterBits(), wanted.policy());
+        case PLAIN -> shape == null ? job.bloom(wanted.fpp()) : job.bloom(shape);
         case BITMAP, CONCURRENT -> throw new AssertionError("refused before the job was made");
       };
     }

@@ -18,8 +18,7 @@ import scala.Tuple3;
 
 /**
  * Adds the filters of {@code spark.bloomfold.auto}, the hint {@code BLOOMFOLD}, what Python needs,
- * and the SQL functions {@code bloomfold_build}, {@code bloomfold_merge}, {@code
- * bloomfold_might_contain} and {@code bloomfold_normalize_url}. Name this class in {@code
+ * and the SQL functions, whose names start with {@code bloomfold_}. Name this class in {@code
  * spark.sql.extensions}. A live session can get only the functions, by {@link #register}.
  */
 public final class BloomfoldExtensions implements SparkSessionExtensionsProvider {

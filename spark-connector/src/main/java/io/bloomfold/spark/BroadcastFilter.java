@@ -4,6 +4,7 @@ import io.bloomfold.Filter;
 import io.bloomfold.spark.internal.probe.MightContain;
 import io.bloomfold.spark.internal.probe.ObjectKey;
 import io.bloomfold.spark.internal.probe.Probe;
+import io.bloomfold.spark.internal.sql.CountContained;
 import java.io.Serializable;
 import org.apache.spark.api.java.function.Function;
 import org.apache.spark.sql.Column;
@@ -28,6 +29,14 @@ public final class BroadcastFilter implements Serializable, AutoCloseable {
    */
   public Column mightContain(Column... key) {
     return MightContain.of(SparkKeys.key(key), probe);
+  }
+
+  /**
+   * Returns how many elements of an array may be in the filter, in generated code. Repeats count,
+   * and nulls do not. {@link io.bloomfold.Shape#ratePerKey} gives the rate to build with.
+   */
+  public Column countContained(Column keys) {
+    return CountContained.of(keys, probe);
   }
 
   /**

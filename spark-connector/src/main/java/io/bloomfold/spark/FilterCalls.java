@@ -1,16 +1,22 @@
 package io.bloomfold.spark;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.bloomfold.BloomFilter;
+import io.bloomfold.ConcurrentBloomFilter;
 import io.bloomfold.CountingBloomFilter;
 import io.bloomfold.Filter;
-import io.bloomfold.OverflowPolicy;
-import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
 import io.bloomfold.hadoop.HadoopFilters;
 import io.bloomfold.hadoop.internal.files.Locations;
+import io.bloomfold.internal.AbsentKeys;
 import io.bloomfold.internal.Access;
+import io.bloomfold.internal.Health;
+import io.bloomfold.internal.build.FilterSpec;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Shim;
+import io.bloomfold.spark.internal.sql.FilterFunction;
 import io.bloomfold.spark.internal.sql.HeldFilters;
 import java.io.IOException;
 import java.util.Map;
@@ -19,6 +25,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
 
 /** Serves Python's {@code Filter}. The columns of the rows are the key. */
 record FilterCalls(JsonNode request, Dataset<Row> rows) {
@@ -32,9 +39,7 @@ record FilterCalls(JsonNode request, Dataset<Row> rows) {
         Filter made = make(call, name);
         return Map.of(
             "name", HeldFilters.hold(rows.sparkSession(), made),
-            "kind", Access.get().kindOf(made).toString(),
-            "size_in_bytes", made.sizeInBytes(),
-            "approximate_count", made.approximateCount());
+            "info", FilterFunction.info(made).json());
       }
     }
     return true;
@@ -51,12 +56,14 @@ record FilterCalls(JsonNode request, Dataset<Row> rows) {
         }
         yield merged;
       }
+      case "add" -> SparkFilters.addAll(HeldFilters.get(name).copy(), keys());
       case "remove" -> {
-        if (!(HeldFilters.get(name) instanceof CountingBloomFilter counting)) {
-          throw new IllegalArgumentException("only a counting filter can remove keys");
+        CountingBloomFilter rest = Health.requireCounting(HeldFilters.get(name)).copy();
+        try {
+          SparkFilters.remove(rest, keys(), request.path("skip_absent").asBoolean());
+        } catch (AbsentKeys e) {
+          throw new AbsentKeys("some", "pass skip_absent=True");
         }
-        CountingBloomFilter rest = counting.copy();
-        SparkFilters.remove(rest, keys(), request.path("skip_absent").asBoolean());
         yield rest;
       }
       default -> throw new IllegalStateException("this jar is too old for the call " + call);
@@ -64,26 +71,30 @@ record FilterCalls(JsonNode request, Dataset<Row> rows) {
   }
 
   private Filter build() {
-    double fpp = request.path("fpp").asDouble();
-    boolean sized = request.hasNonNull("expected_keys");
-    long expected = request.path("expected_keys").asLong(1);
-    int bits = request.path("counter_bits").asInt();
-    String kind = request.path("kind").asText();
-    return switch (kind) {
-      case "plain" ->
-          sized
-              ? SparkFilters.bloom(keys(), Shape.of(expected, fpp))
-              : SparkFilters.bloom(keys(), fpp);
-      case "counting" ->
-          sized
-              ? SparkFilters.counting(keys(), Shape.of(expected, fpp), bits, OverflowPolicy.STICK)
-              : SparkFilters.counting(keys(), fpp, bits, OverflowPolicy.STICK);
-      case "scalable" -> SparkFilters.scalable(keys(), ScalableBloomFilter.builder(expected, fpp));
-      case "bitmap" -> SparkFilters.bitmap(keys());
-      default ->
-          throw new IllegalArgumentException(
-              "kind must be plain, counting, scalable or bitmap, but is " + kind);
+    Map<String, ?> options = new ObjectMapper().convertValue(request, new TypeReference<>() {});
+    FilterSpec spec = FilterSpec.of(options);
+    Shape shape = spec.shape();
+    return switch (spec.kind()) {
+      case PLAIN -> plain(spec, shape);
+      case CONCURRENT -> {
+        BloomFilter plain = plain(spec, shape);
+        ConcurrentBloomFilter shared = ConcurrentBloomFilter.create(plain.shape());
+        shared.merge(plain);
+        yield shared;
+      }
+      case COUNTING ->
+          shape == null
+              ? SparkFilters.counting(keys(), spec.fpp(), spec.counterBits(), spec.policy())
+              : SparkFilters.counting(keys(), shape, spec.counterBits(), spec.policy());
+      case SCALABLE -> SparkFilters.scalable(keys(), spec.scalable(1));
+      case BITMAP -> SparkFilters.bitmap(keys());
     };
+  }
+
+  private BloomFilter plain(FilterSpec spec, @Nullable Shape shape) {
+    return shape == null
+        ? SparkFilters.bloom(keys(), spec.fpp())
+        : SparkFilters.bloom(keys(), shape);
   }
 
   private SparkKeys keys() {

@@ -11,6 +11,7 @@ import io.bloomfold.Shape;
 import io.bloomfold.internal.Health;
 import io.bloomfold.internal.build.Recipe;
 import io.bloomfold.internal.sizing.Require;
+import io.bloomfold.spark.internal.build.FilterChanges;
 import io.bloomfold.spark.internal.build.KeyRdd;
 import io.bloomfold.spark.internal.probe.Probe;
 import java.util.function.Function;
@@ -21,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Builds filters in parallel, and broadcasts them. A plain or counting filter built here equals one
- * of the same shape and keys built in a single JVM.
+ * Builds and changes filters in parallel, and broadcasts them. A plain or counting filter built
+ * here equals one of the same shape and keys built in a single JVM.
  *
  * <p>Every build reads its input once. One that sizes itself caches eight bytes a row on the
  * executors meanwhile. A filter that ends overfilled, or with overflowed counters, logs a warning.
@@ -99,8 +100,21 @@ public final class SparkFilters {
   }
 
   /**
-   * Removes one count for each row, or none at all, and returns the number of rows. The driver
-   * holds the keys meanwhile, at eight bytes each.
+   * Adds keys to a filter of any kind, and returns that filter. If it fails, none is added. A
+   * scalable filter grows as it needs to and keeps its rate. Any other equals the result of adding
+   * the keys one by one. The driver holds about one more filter meanwhile.
+   *
+   * @throws IllegalArgumentException if the filter holds another type of key
+   * @throws IllegalStateException if a scalable filter would pass its memory cap, or a counter
+   *     refuses a key
+   */
+  public static <F extends Filter> F addAll(F filter, SparkKeys keys) {
+    return checked(keys.run(rdd -> new FilterChanges(rdd).addTo(filter)));
+  }
+
+  /**
+   * Removes one count for each key, or none at all, and returns the number of keys. The executors
+   * count them, and the driver holds about one more filter meanwhile. Stuck counters stay stuck.
    *
    * @throws IllegalArgumentException if the filter holds another type of key, or any key is
    *     certainly absent. Then others may be false positives, whose removal would erase real keys.
@@ -111,14 +125,15 @@ public final class SparkFilters {
 
   /**
    * Like {@link #removeAll}, but skips the keys that are certainly absent, and returns how many
-   * were not. <b>Each false positive among the rest can erase other keys.</b>
+   * were not. If there are any, the driver holds all keys, at eight bytes each. <b>Each false
+   * positive among the rest can erase other keys.</b>
    */
   public static long removeSkippingAbsent(CountingBloomFilter filter, SparkKeys keys) {
     return remove(filter, keys, true);
   }
 
   static long remove(CountingBloomFilter filter, SparkKeys keys, boolean skipAbsent) {
-    long removed = keys.run(rdd -> rdd.removeFrom(filter, skipAbsent));
+    long removed = keys.run(rdd -> new FilterChanges(rdd).removeFrom(filter, skipAbsent));
     checked(filter);
     return removed;
   }

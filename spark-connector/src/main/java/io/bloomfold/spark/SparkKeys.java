@@ -1,5 +1,6 @@
 package io.bloomfold.spark;
 
+import static org.apache.spark.sql.functions.explode;
 import static org.apache.spark.sql.functions.struct;
 
 import io.bloomfold.KeyType;
@@ -16,6 +17,8 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,15 +44,17 @@ public final class SparkKeys {
 
   /**
    * Takes the keys from one expression, or composite keys from several. Each must be an integer, a
-   * string without a collation, or binary.
+   * string without a collation, or binary. One array gives each of its elements as a key.
    *
    * @throws IllegalArgumentException for another type
    */
   public static SparkKeys of(Dataset<?> dataset, Column... columns) {
     Column key = key(columns);
-    KeyForm form = KeyForm.of(dataset.select(key).schema().fields()[0].dataType());
-    return new SparkKeys(
-        form.keyType(), () -> Values.of(dataset, KeyValue.of(key)), dataset.sparkSession());
+    DataType type = dataset.select(key).schema().fields()[0].dataType();
+    KeyType keyType = KeyForm.ofElements(type).keyType();
+    Dataset<?> rows = type instanceof ArrayType ? dataset.select(explode(key).as("key")) : dataset;
+    Column each = KeyValue.of(type instanceof ArrayType ? rows.col("key") : key);
+    return new SparkKeys(keyType, () -> Values.of(rows, each), dataset.sparkSession());
   }
 
   /** Takes an RDD of {@code Long}, {@code Integer}, {@code Short} or {@code Byte}. */

@@ -1,9 +1,9 @@
 package io.bloomfold.spark;
 
-import io.bloomfold.spark.internal.urls.NormalForm;
+import io.bloomfold.internal.urls.NormalForm;
+import io.bloomfold.internal.urls.RuleSet;
+import io.bloomfold.internal.urls.RuleSet.Version;
 import io.bloomfold.spark.internal.urls.NormalizeUrl;
-import io.bloomfold.spark.internal.urls.UrlNormalizer;
-import io.bloomfold.spark.internal.urls.UrlNormalizer.Version;
 import java.io.Serializable;
 import java.util.Optional;
 import org.apache.spark.sql.Column;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gives URLs that name one page the same spelling. Text that cannot be parsed stays as it is.
  * Normalizing twice changes nothing, and a version of the rules gives the same results in every
- * release. An immutable value.
+ * release. An immutable value. Without Spark, use {@link io.bloomfold.UrlNormalizer}.
  *
  * @serial exclude
  */
@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class UrlRules implements Serializable {
   private static final long serialVersionUID = 1;
 
-  private final UrlNormalizer normalizer;
+  private final RuleSet normalizer;
 
-  private UrlRules(UrlNormalizer normalizer) {
+  private UrlRules(RuleSet normalizer) {
     this.normalizer = normalizer;
   }
 
@@ -92,24 +92,24 @@ public final class UrlRules implements Serializable {
   }
 
   /**
-   * Returns the name under which a state and SQL know these rules, such as {@code
-   * v2+strip-tracking}.
+   * Returns the name under which a state, SQL and {@code UrlNormalizer} know these rules, such as
+   * {@code v2+strip-tracking}.
    */
   public String name() {
     return normalizer.id();
   }
 
-  UrlNormalizer normalizer() {
+  RuleSet normalizer() {
     return normalizer;
   }
 
   /** Returns the rules with a {@link #name()}. */
   static UrlRules named(String name) {
-    return new UrlRules(UrlNormalizer.parse(name));
+    return new UrlRules(RuleSet.parse(name));
   }
 
   private static UrlRules of(Version version) {
-    return new UrlRules(new UrlNormalizer(version, false, false, false, false));
+    return new UrlRules(new RuleSet(version, false, false, false, false));
   }
 
   private UrlRules with(String added) {

@@ -92,7 +92,7 @@ class KindsTest {
   @EnumSource(OverflowPolicy.class)
   void aBatchWithAnAbsentKeyIsRefusedAndChangesNothing(OverflowPolicy policy) {
     CountingBloomFilter filter = SparkFilters.counting(range(0, 100_000, 2), 0.01, 4, policy);
-    // Putting keys back must leave stuck counters as they are too.
+
     while (filter.count(7) < 15 && policy == OverflowPolicy.STICK) {
       filter.add(7);
     }
@@ -100,7 +100,7 @@ class KindsTest {
     SparkKeys eachTwice = SparkKeys.of(spark.range(10_000), expr("id div 2"));
     assertThatIllegalArgumentException()
         .isThrownBy(() -> SparkFilters.removeAll(filter, eachTwice))
-        .withMessageContainingAll("of 10000 keys are certainly absent", "removeSkippingAbsent");
+        .withMessageContainingAll("some keys are certainly absent", "removeSkippingAbsent");
     assertThat(filter).isEqualTo(before);
 
     assertThat(SparkFilters.removeAll(filter, range(0, 5000, 2))).isEqualTo(5000);

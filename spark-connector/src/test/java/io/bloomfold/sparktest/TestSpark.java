@@ -87,6 +87,7 @@ final class TestSpark {
     final AtomicLong failedTasks = new AtomicLong();
     final AtomicLong shuffledBytes = new AtomicLong();
     final AtomicLong shuffledRows = new AtomicLong();
+    final AtomicLong resultBytes = new AtomicLong();
 
     static Work of(SparkSession spark, Runnable jobs) {
       Work work = new Work();
@@ -114,6 +115,7 @@ final class TestSpark {
         failedTasks.incrementAndGet();
       } else if (task.taskMetrics() != null) {
         shuffledBytes.addAndGet(task.taskMetrics().shuffleWriteMetrics().bytesWritten());
+        resultBytes.addAndGet(task.taskMetrics().resultSize());
         shuffledRows.addAndGet(task.taskMetrics().shuffleWriteMetrics().recordsWritten());
       }
     }

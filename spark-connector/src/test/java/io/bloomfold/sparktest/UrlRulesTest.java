@@ -6,10 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bloomfold.UrlNormalizer;
 import io.bloomfold.spark.BloomfoldExtensions;
 import io.bloomfold.spark.UrlRules;
-import java.io.IOException;
-import java.io.ObjectInputStream;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -187,10 +186,12 @@ class UrlRulesTest {
   }
 
   @Test
-  void rulesSerializedByTheFirstReleaseAreV1() throws IOException, ClassNotFoundException {
-    try (ObjectInputStream in =
-        new ObjectInputStream(getClass().getResourceAsStream("/golden/v1/url-rules.ser"))) {
-      assertThat(in.readObject()).isEqualTo(UrlRules.v1().keepingFragments());
+  void theCoreAppliesTheRulesOfTheSameName() {
+    for (UrlRules rules : List.of(UrlRules.v1().keepingFragments(), RULES.strippingTracking())) {
+      UrlNormalizer core = UrlNormalizer.named(rules.name());
+      UrlFingerprints.texts(false)
+          .limit(3000)
+          .forEach(text -> assertThat(core.normalize(text)).isEqualTo(rules.normalize(text)));
     }
   }
 

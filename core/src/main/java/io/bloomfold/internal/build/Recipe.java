@@ -1,13 +1,17 @@
 package io.bloomfold.internal.build;
 
+import io.bloomfold.CountingBloomFilter;
+import io.bloomfold.Filter;
 import io.bloomfold.OverflowPolicy;
 import io.bloomfold.Shape;
+import io.bloomfold.internal.Health;
 import io.bloomfold.internal.kernel.Block;
 import io.bloomfold.internal.kernel.Placement;
 import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.internal.table.BlockArray;
 import java.io.Serializable;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * What to build: a plain or a counting filter of a shape.
@@ -21,6 +25,13 @@ public record Recipe(Shape shape, int width, OverflowPolicy policy) implements S
 
   public static Recipe counting(Shape shape, int counterBits, OverflowPolicy policy) {
     return new Recipe(shape, Require.counterBits(counterBits), Objects.requireNonNull(policy));
+  }
+
+  /** Returns what can be added to a filter by a merge, unless its size follows its keys. */
+  public static Optional<Recipe> of(Filter filter) {
+    return filter instanceof CountingBloomFilter counting
+        ? Optional.of(counting(counting.shape(), counting.counterBits(), counting.overflowPolicy()))
+        : Health.shape(filter).map(Recipe::plain);
   }
 
   /** Returns the size of the bits or the counters, in blocks. */

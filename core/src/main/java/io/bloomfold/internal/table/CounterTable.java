@@ -130,6 +130,20 @@ public final class CounterTable {
     return true;
   }
 
+  /** Takes away another table's counts, or changes nothing and returns false if it has too few. */
+  public boolean subtract(CounterTable other) {
+    if (!other
+        .planes
+        .filledSlices()
+        .allMatch(
+            i -> Planes.subtract(planes.slice(i).copy(), other.planes.slice(i), bits, sticky))) {
+      return false;
+    }
+    planes.merge(other.planes, (target, operand) -> Planes.subtract(target, operand, bits, sticky));
+    plain.array().and(new BlockArray(placement.blocks(), new NonZeroCounters(planes, bits)));
+    return true;
+  }
+
   private Added addByRounds(long value) {
     Added added = plain.contains(value) ? Added.KNOWN : Added.NEW;
     return change(value, UP) ? added : Added.REFUSED;

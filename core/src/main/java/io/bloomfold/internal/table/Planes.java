@@ -73,6 +73,30 @@ final class Planes {
     }
   }
 
+  /**
+   * Takes the counters of one slice from another's, and returns false if one passed zero.
+   *
+   * @param sticky whether full counters stay as they are
+   */
+  static boolean subtract(Slice target, Slice other, int bits, boolean sticky) {
+    long[] words = target.words;
+    long below = 0;
+    for (int group = 0; group < target.length; group += bits * Block.WORDS) {
+      for (int first = group; first < group + Block.WORDS; first++) {
+        long stuck = sticky ? full(words, target.offset + first, bits) : 0;
+        long borrow = 0;
+        for (int i = first; i < group + bits * Block.WORDS; i += Block.WORDS) {
+          long mine = words[target.offset + i];
+          long theirs = other.words[other.offset + i] & ~stuck;
+          words[target.offset + i] = mine ^ theirs ^ borrow;
+          borrow = carry(~mine, theirs, borrow);
+        }
+        below |= borrow;
+      }
+    }
+    return below == 0;
+  }
+
   /** Returns whether {@link #add} would have to cut a sum short. */
   static boolean overflows(Slice one, Slice other, int bits) {
     for (int group = 0; group < one.length; group += bits * Block.WORDS) {

@@ -1,22 +1,21 @@
 package io.bloomfold.cli.internal.local;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.bloomfold.KeyHash;
 import io.bloomfold.cli.internal.tables.LocalTable;
 import io.bloomfold.hadoop.internal.files.Parallel;
 import io.bloomfold.hadoop.internal.state.StateBatch;
+import io.bloomfold.internal.urls.NormalForm;
+import io.bloomfold.internal.urls.RuleSet;
 import io.bloomfold.spark.UrlRules;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One read of a task's keys, which normalizes, hashes and counts them. */
 final class KeyReader implements LocalTable.KeyVisitor {
-  private final @Nullable UrlRules rules;
+  private final @Nullable RuleSet rules;
   private final Sink sink;
   private long rows;
   private long keyless;
@@ -33,7 +32,7 @@ final class KeyReader implements LocalTable.KeyVisitor {
   }
 
   private KeyReader(@Nullable UrlRules rules, Sink sink) {
-    this.rules = rules;
+    this.rules = rules == null ? null : RuleSet.parse(rules.name());
     this.sink = sink;
   }
 
@@ -75,8 +74,9 @@ final class KeyReader implements LocalTable.KeyVisitor {
     }
     long hash = KeyHash.of(bytes, start, length);
     content += hash;
-    byte[] normal = rules == null ? null : normalize(rules, bytes, start, length);
+    byte[] normal = rules == null ? null : NormalForm.of(bytes, start, length, rules);
     if (normal == null) {
+      unparsed += rules == null ? 0 : 1;
       keyBytes += length;
       sink.accept(row, hash, bytes, start, length);
     } else {
@@ -88,17 +88,5 @@ final class KeyReader implements LocalTable.KeyVisitor {
   @Override
   public void keyless(long hash) {
     keylessContent += hash;
-  }
-
-  /** Returns null for a key that is compared as it is. */
-  private byte @Nullable [] normalize(UrlRules urls, byte[] bytes, int start, int length) {
-    String text = new String(bytes, start, length, UTF_8);
-    // Invalid bytes were replaced, which could make two URLs one.
-    boolean valid =
-        text.indexOf('\uFFFD') < 0
-            || ByteBuffer.wrap(bytes, start, length).equals(UTF_8.encode(text));
-    String normal = valid ? urls.tryNormalize(text).orElse(null) : null;
-    unparsed += normal == null ? 1 : 0;
-    return normal == null || normal.equals(text) ? null : normal.getBytes(UTF_8);
   }
 }

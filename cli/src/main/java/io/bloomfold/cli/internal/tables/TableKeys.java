@@ -1,28 +1,40 @@
 package io.bloomfold.cli.internal.tables;
 
+import io.bloomfold.Filter;
+import io.bloomfold.KeyType;
 import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.formats.JsonRows;
+import io.bloomfold.internal.Access;
+import io.bloomfold.spark.BroadcastFilter;
+import io.bloomfold.spark.SparkFilters;
 import io.bloomfold.spark.SparkKeys;
+import io.bloomfold.spark.UrlRules;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
 
-/** The keys that a user wants a filter of. */
-public final class TableKeys {
-  private TableKeys() {}
-
+/** A table's rows on Spark, with the key that a filter takes. */
+public record TableKeys(KeyedTable table, Dataset<Row> rows, List<Column> key) {
   /**
    * Finds the named columns, or a table's only one.
    *
-   * @param integers whether text is to be read as integers
+   * @param held the type of the filter's keys, which says which text is read as integers
+   * @param integers whether all text is
    */
-  public static SparkKeys of(
-      SparkSession spark, InputTable files, List<String> names, boolean integers)
+  public static TableKeys of(
+      SparkSession spark,
+      InputTable files,
+      List<String> names,
+      KeyType held,
+      boolean integers,
+      @Nullable UrlRules rules)
       throws IOException {
     InputTable.configure(spark, files);
     boolean json = files.format() == Format.JSONL;
@@ -33,13 +45,46 @@ public final class TableKeys {
           "%s has the columns %s; name the key with --column"
               .formatted(files.name(), FieldPath.names(table.key())));
     }
+    if (rules != null) {
+      table.requireUrls(true);
+      if (integers || held == KeyType.INTEGER) {
+        throw new IOException("--normalize is for URLs, but the filter's keys are integers");
+      }
+    }
     Dataset<Row> rows = FileRelation.read(spark, table);
+    List<KeyType> fields = Access.get().fieldsOf(held);
     List<Column> keys = new ArrayList<>();
     for (FieldPath key : table.key()) {
-      boolean parse = integers ? key.type().isText() : json && startsWithInteger(rows, table, key);
-      keys.add(parse ? key.value().cast(DataTypes.LongType) : key.toStore(files));
+      boolean parse =
+          keys.size() < fields.size() && !integers
+              ? fields.get(keys.size()) == KeyType.INTEGER
+              : integers || (json && rules == null && startsWithInteger(rows, table, key));
+      Column value =
+          parse && key.type().isText() ? key.value().cast(DataTypes.LongType) : key.toStore(files);
+      keys.add(rules == null ? value : rules.normalize(value));
     }
-    return SparkKeys.of(rows, keys.toArray(Column[]::new));
+    return new TableKeys(table, rows, keys);
+  }
+
+  public InputTable files() {
+    return table.files();
+  }
+
+  public SparkKeys keys() {
+    return SparkKeys.of(rows, key.toArray(Column[]::new));
+  }
+
+  /**
+   * Writes the rows whose key a filter may contain, or else the others, and returns their number.
+   */
+  public long write(Filter filter, boolean contained, Path draft, boolean printed)
+      throws IOException {
+    try (BroadcastFilter probe = SparkFilters.broadcast(rows.sparkSession(), filter)) {
+      Dataset<Row> chosen =
+          rows.where(probe.mightContain(key.toArray(Column[]::new)).equalTo(contained))
+              .select(table.ownColumns().stream().map(FieldPath::value).toArray(Column[]::new));
+      return PartFiles.write(chosen, table.schema(), draft, printed, files());
+    }
   }
 
   /** Gives each field of the key as text, and then each as JSON. */

@@ -1,14 +1,8 @@
 package io.bloomfold.hadoop.internal.options;
 
-import io.bloomfold.BitmapFilter;
-import io.bloomfold.BloomFilter;
-import io.bloomfold.CountingBloomFilter;
-import io.bloomfold.Filter;
 import io.bloomfold.OverflowPolicy;
-import io.bloomfold.ScalableBloomFilter;
-import io.bloomfold.Shape;
+import io.bloomfold.internal.build.FilterSpec;
 import io.bloomfold.internal.format.Kind;
-import io.bloomfold.internal.sizing.Require;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -68,14 +62,7 @@ public final class FilterOptions {
       } else if (parts != null && kind != Kind.SCALABLE) {
         throw new IllegalArgumentException("--parts needs --kind scalable");
       }
-      if (kind != Kind.BITMAP) {
-        Require.rate(fpp());
-      }
-      Require.counterBits(counterBits());
-      if (kind == Kind.SCALABLE) {
-        Require.positive("the initial keys", initialKeys());
-        Require.positive("the parts", parts());
-      }
+      spec();
     } catch (IllegalArgumentException e) {
       throw new ParameterException(command, e.getMessage());
     }
@@ -91,56 +78,17 @@ public final class FilterOptions {
     }
   }
 
-  public Kind kind() {
-    return kind;
-  }
-
-  public double fpp() {
-    return fpp == null ? 0.01 : fpp;
-  }
-
-  public int counterBits() {
-    return counterBits == null ? 4 : counterBits;
-  }
-
   public boolean takesIntegers() {
     return integers || kind == Kind.BITMAP;
   }
 
-  /** Returns the shape for a plain or counting filter, or null if it is to fit the input. */
-  public @Nullable Shape shape() {
-    return expected == null ? null : Shape.of(expected, fpp());
-  }
-
-  public ScalableBloomFilter.Builder scalable() {
-    return ScalableBloomFilter.builder(initialKeys(), fpp()).parts(parts());
-  }
-
-  /** Returns whether {@link #create} must be told the input's count of distinct keys. */
-  public boolean needsCount() {
-    return switch (kind) {
-      case PLAIN, CONCURRENT, COUNTING -> expected == null;
-      case SCALABLE, BITMAP -> false;
-    };
-  }
-
-  /** Returns an empty filter. It uses the count only if it {@link #needsCount}. */
-  public Filter create(long counted) {
-    long keys = expected != null ? expected : counted;
-    return switch (kind) {
-      case PLAIN, CONCURRENT -> BloomFilter.create(keys, fpp());
-      case COUNTING ->
-          CountingBloomFilter.create(Shape.of(keys, fpp()), counterBits(), OverflowPolicy.STICK);
-      case SCALABLE -> scalable().build();
-      case BITMAP -> BitmapFilter.create();
-    };
-  }
-
-  private long initialKeys() {
-    return expected != null ? expected : INITIAL_KEYS;
-  }
-
-  private int parts() {
-    return parts == null ? 1 : parts;
+  public FilterSpec spec() {
+    return new FilterSpec(
+        kind,
+        expected == null && kind == Kind.SCALABLE ? Long.valueOf(INITIAL_KEYS) : expected,
+        fpp == null ? 0.01 : fpp,
+        counterBits == null ? 4 : counterBits,
+        OverflowPolicy.STICK,
+        parts == null ? 1 : parts);
   }
 }

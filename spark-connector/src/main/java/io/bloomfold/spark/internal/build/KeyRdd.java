@@ -2,14 +2,12 @@ package io.bloomfold.spark.internal.build;
 
 import io.bloomfold.BitmapFilter;
 import io.bloomfold.BloomFilter;
-import io.bloomfold.CountingBloomFilter;
 import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
 import io.bloomfold.ScalableBloomFilter;
 import io.bloomfold.Shape;
 import io.bloomfold.internal.Access;
 import io.bloomfold.internal.FilterBytes;
-import io.bloomfold.internal.Health;
 import io.bloomfold.internal.build.Assembly;
 import io.bloomfold.internal.build.Emitter;
 import io.bloomfold.internal.build.Recipe;
@@ -18,12 +16,11 @@ import io.bloomfold.internal.kernel.Placement;
 import io.bloomfold.internal.sizing.KeyStats;
 import io.bloomfold.spark.internal.shuffle.PortionIterator;
 import io.bloomfold.spark.internal.shuffle.Shuffles;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaPairRDD;
@@ -47,9 +44,13 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
 
   /** Runs jobs that need the keys' statistics. The input is read once for all of them. */
   public <T> T counted(Function<KeyStats, T> jobs) {
+    return cached(() -> jobs.apply(stats()));
+  }
+
+  <T> T cached(Supplier<T> jobs) {
     values.persist(StorageLevel.MEMORY_AND_DISK());
     try {
-      return jobs.apply(stats());
+      return jobs.get();
     } finally {
       values.unpersist(false);
     }
@@ -96,40 +97,6 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
         share -> (long) share.length,
         share -> Access.get().merge(filter, FilterBytes.read(share)));
     return filter;
-  }
-
-  /**
-   * Removes the keys, and returns how many were not certainly absent. Whether a key may be removed
-   * depends on the removals before it, so the driver does them, once it has every key.
-   *
-   * @param skipAbsent whether to go on if some are certainly absent, or to put the others back
-   */
-  public long removeFrom(CountingBloomFilter filter, boolean skipAbsent) {
-    filter.keyType().requireCompatible(keyType);
-    List<long[]> chunks = counted(stats -> fetch(stats.count() * Long.BYTES));
-    long given = chunks.stream().mapToLong(chunk -> chunk.length).sum();
-    chunks.replaceAll(chunk -> Arrays.stream(chunk).filter(filter::remove).toArray());
-    long removed = chunks.stream().mapToLong(chunk -> chunk.length).sum();
-    if (removed < given && !skipAbsent) {
-      // A removal lowers no counter that is stuck, so an add undoes it exactly.
-      chunks.forEach(chunk -> Access.get().addAll(filter, chunk, KeyType.NONE));
-      throw new IllegalArgumentException(
-          Health.absentKeys(
-              given - removed,
-              given,
-              "call removeSkippingAbsent, or in Python pass skip_absent=True"));
-    }
-    return removed;
-  }
-
-  private List<long[]> fetch(long bytes) {
-    int shares = Math.toIntExact(2 * bytes / DriverCollector.bytes(values.context(), bytes) + 1);
-    List<long[]> chunks = new ArrayList<>();
-    DriverCollector.forEach(
-        Values.route(values, shares, value -> Math.floorMod(Placement.mix(value) >> 32, shares)),
-        chunk -> (long) chunk.length * Long.BYTES,
-        chunks::add);
-    return chunks;
   }
 
   public KeyStats stats() {

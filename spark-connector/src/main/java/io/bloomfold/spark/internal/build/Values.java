@@ -88,16 +88,14 @@ public final class Values {
         all -> new PortionIterator<>(all, rest -> chunkOfObjects(rest, form)));
   }
 
-  /**
-   * Returns the values that a filter may contain, in their order. It overwrites the given array.
-   */
-  public static long[] passing(long[] values, Filter filter) {
+  /** Returns the values that a filter may contain, or else the others. It overwrites the array. */
+  public static long[] select(long[] values, Filter filter, boolean contained) {
     boolean[] found = new boolean[values.length];
     filter.mightContain(values, found);
     int kept = 0;
     for (int i = 0; i < values.length; i++) {
       values[kept] = values[i];
-      kept += found[i] ? 1 : 0;
+      kept += found[i] == contained ? 1 : 0;
     }
     return Arrays.copyOf(values, kept);
   }

@@ -7,11 +7,11 @@ import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.octet_length;
 import static org.apache.spark.sql.functions.when;
 
+import io.bloomfold.internal.urls.RuleSet;
 import io.bloomfold.spark.internal.input.SecondRead;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Shim;
 import io.bloomfold.spark.internal.urls.NormalizeUrl;
-import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +63,7 @@ public record CountedDistinct<T>(
 
   /** Runs the first pass. An input that cannot be read twice in one order is checkpointed first. */
   public static <T> CountedDistinct<T> of(
-      Dataset<T> input, List<String> names, Optional<UrlNormalizer> rules, boolean keepsEmptyKeys) {
+      Dataset<T> input, List<String> names, Optional<RuleSet> rules, boolean keepsEmptyKeys) {
     List<Attribute> columns =
         Plans.columnsNamed(input.dropDuplicates(names.toArray(String[]::new)), names);
     if (rules.isPresent()

@@ -72,7 +72,7 @@ record Fingerprints(int bits, int bucketBits) implements Serializable {
 
   /** Returns the gap list of those fingerprints that a filter may contain. */
   static byte[] passing(byte[] gapList, BloomFilter filter) {
-    long[] values = Values.passing(decode(List.of(gapList)), filter);
+    long[] values = Values.select(decode(List.of(gapList)), filter, true);
     return encode(sender(gapList), bucket(gapList), values, 0, values.length);
   }
 

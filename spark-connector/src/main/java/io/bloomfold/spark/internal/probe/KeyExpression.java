@@ -4,6 +4,7 @@ import io.bloomfold.KeyType;
 import io.bloomfold.spark.internal.shim.JavaExpression;
 import org.apache.spark.sql.catalyst.analysis.TypeCheckResult;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** An expression of a key that has a {@link KeyForm}. */
@@ -22,10 +23,14 @@ public abstract class KeyExpression extends JavaExpression {
   protected final KeyForm form() {
     KeyForm found = form;
     if (found == null) {
-      found = KeyForm.of(key.dataType());
+      found = KeyForm.of(typeOfKey());
       form = found;
     }
     return found;
+  }
+
+  protected DataType typeOfKey() {
+    return key.dataType();
   }
 
   /** Returns the type of the keys that this expression can take. */

@@ -6,12 +6,16 @@ import io.bloomfold.internal.Access;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.IntegralType;
@@ -53,6 +57,11 @@ public final class KeyForm implements Serializable {
     return new KeyForm(type, keyType, fields);
   }
 
+  /** Returns the form of an array's elements, or of a single key. */
+  public static KeyForm ofElements(DataType type) {
+    return of(type instanceof ArrayType array ? array.elementType() : type);
+  }
+
   private static KeyForm single(DataType type) {
     if (type instanceof IntegralType) {
       return new KeyForm(type, KeyType.INTEGER, List.of());
@@ -90,6 +99,15 @@ public final class KeyForm implements Serializable {
       return KeyHash.of(bytes);
     }
     return key == null ? null : ((Number) key).longValue();
+  }
+
+  /** Returns the values of an array's elements, or of a single key, without nulls. */
+  public LongStream values(@Nullable Object keys) {
+    Stream<?> each =
+        keys instanceof ArrayData array
+            ? Stream.of(array.toObjectArray(type))
+            : Stream.ofNullable(keys);
+    return each.map(this::value).filter(Objects::nonNull).mapToLong(value -> value);
   }
 
   /** Returns Java code that is true where {@link #value} is null. */

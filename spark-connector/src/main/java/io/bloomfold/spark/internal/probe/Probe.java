@@ -2,6 +2,7 @@ package io.bloomfold.spark.internal.probe;
 
 import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
+import io.bloomfold.internal.Access;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
@@ -22,8 +23,8 @@ public final class Probe implements KeyLookup {
     this.broadcast = JavaSparkContext.fromSparkContext(context).broadcast(filter);
     this.keyType = filter.keyType();
     this.description =
-        "%s(%s bytes, broadcast %s)"
-            .formatted(filter.getClass().getSimpleName(), filter.sizeInBytes(), broadcast.id());
+        "%s filter (%s bytes, broadcast %s)"
+            .formatted(Access.get().kindOf(filter), filter.sizeInBytes(), broadcast.id());
   }
 
   public static Probe broadcast(SparkContext context, Filter filter) {

@@ -18,6 +18,9 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Broadcasts the filters that queries name by a constant. So an executor loads each once, a plan
@@ -35,11 +38,19 @@ final class ConstantFilters {
 
   private ConstantFilters() {}
 
-  static Probe ofBytes(byte[] bytes) {
-    return Probe.broadcast(SparkSession.active().sparkContext(), FilterBytes.read(bytes));
+  /** Returns the filter of a constant path, name or binary value, or null for another argument. */
+  static @Nullable Probe of(Expression filter) {
+    Object constant = filter.foldable() ? filter.eval(null) : null;
+    if (constant instanceof UTF8String text) {
+      String name = text.toString();
+      return name.startsWith(HeldFilters.PREFIX) ? HeldFilters.broadcast(name) : ofFile(name);
+    }
+    return constant instanceof byte[] bytes
+        ? Probe.broadcast(SparkSession.active().sparkContext(), FilterBytes.read(bytes))
+        : null;
   }
 
-  static synchronized Probe ofFile(String name) {
+  private static synchronized Probe ofFile(String name) {
     SparkSession spark = SparkSession.active();
     Configuration conf = Shim.engine(spark).sessionState().newHadoopConf();
     try {

@@ -1,17 +1,19 @@
 package io.bloomfold.spark.internal.sql;
 
-import static java.util.Objects.requireNonNull;
-
-import io.bloomfold.BloomFilter;
+import io.bloomfold.CountingBloomFilter;
 import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
-import io.bloomfold.Shape;
+import io.bloomfold.internal.AbsentKeys;
 import io.bloomfold.internal.Access;
 import io.bloomfold.internal.FilterBytes;
-import java.io.Serializable;
+import io.bloomfold.internal.build.Assembly;
+import io.bloomfold.internal.build.FilterSpec;
+import io.bloomfold.internal.build.Recipe;
+import io.bloomfold.internal.format.Kind;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
+import org.apache.commons.lang3.SerializationUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,27 +27,30 @@ public final class KeyBuffer {
   /** Values that wait for a filter that exists, so that they are added as a batch. */
   private static final int WAITING = 4096;
 
-  private final Size size;
+  private final @Nullable FilterSpec spec;
   private final KeyType keyType;
   private long[] values = new long[4];
   private int count;
+
+  /** The filter that the values may be turned into, where its shape is known. */
+  private @Nullable Recipe recipe;
+
   private @Nullable Filter filter;
 
-  /** The filter to build. */
-  public sealed interface Size extends Serializable {}
-
-  /** A filter of a shape that the query gave. */
-  record Fixed(Shape shape) implements Size {}
-
-  /** A filter that fits the keys. */
-  record Fitted(double fpp) implements Size {}
-
-  /** The merge of the filters that the rows hold. Such a buffer is given no values. */
-  record Merged() implements Size {}
-
-  KeyBuffer(Size size, KeyType keyType) {
-    this.size = size;
+  /** Starts a buffer for a new filter, or, without a spec, for merges or changes of filters. */
+  KeyBuffer(@Nullable FilterSpec spec, KeyType keyType) {
+    this.spec = spec;
     this.keyType = keyType;
+  }
+
+  /** Says which filter the keys are for. It must come before any value. */
+  KeyBuffer like(@Nullable Recipe known) {
+    recipe = recipe == null ? known : recipe;
+    return this;
+  }
+
+  boolean isEmpty() {
+    return count == 0 && filter == null;
   }
 
   void add(long value) {
@@ -64,6 +69,7 @@ public final class KeyBuffer {
   }
 
   KeyBuffer merge(KeyBuffer other) {
+    like(other.recipe);
     Optional.ofNullable(other.filter).ifPresent(this::merge);
     Arrays.stream(other.values, 0, other.count).forEach(this::add);
     return this;
@@ -71,45 +77,71 @@ public final class KeyBuffer {
 
   /** Returns a filter of the keys so far. A window function goes on adding afterwards. */
   @Nullable Filter toFilter() {
-    if (size instanceof Fixed fixed) {
-      flush(fixed.shape);
-    } else if (size instanceof Fitted fitted) {
-      dropRepeats();
-      Shape shape = Shape.of(count, fitted.fpp);
-      requireRoom(shape.sizeInBytes());
-      return addValues(BloomFilter.create(shape));
+    if (spec == null) {
+      return filter;
+    } else if (recipe != null && spec.kind() != Kind.CONCURRENT) {
+      return flush(recipe);
     }
-    return filter;
+    Filter made = spec.create(recipe == null ? compact() : 0);
+    requireRoom(made.sizeInBytes());
+    addTo(made);
+    return made;
   }
 
-  /** Returns a stored filter, or a zero byte and the values. No filter starts with a zero. */
+  void addTo(Filter target) {
+    if (recipe == null) {
+      // What a scalable filter holds depends on the order of its keys.
+      compact();
+    }
+    Optional.ofNullable(filter).ifPresent(more -> Access.get().add(target, more));
+    addValues(target);
+  }
+
+  void removeFrom(CountingBloomFilter target) {
+    Filter gone = flush(Recipe.of(target).orElseThrow());
+    if (!Access.get().subtract(target, (CountingBloomFilter) gone)) {
+      throw new AbsentKeys(
+          "some", "list each key once, and only those that pass bloomfold_might_contain");
+    }
+  }
+
+  /**
+   * Returns a stored filter, or else a zero byte, any recipe that the reader cannot know, and the
+   * values. No filter starts with a zero.
+   */
   byte[] toBytes() {
     if (filter != null) {
-      return FilterBytes.of(requireNonNull(toFilter()));
+      return FilterBytes.of(recipe == null || count == 0 ? filter : flush(recipe));
     }
-    ByteBuffer bytes = ByteBuffer.allocate(1 + count * Long.BYTES).put((byte) 0);
-    bytes.asLongBuffer().put(values, 0, count);
+    byte[] head =
+        spec == null && recipe != null ? SerializationUtils.serialize(recipe) : new byte[0];
+    ByteBuffer bytes = ByteBuffer.allocate(1 + Integer.BYTES + head.length + count * Long.BYTES);
+    bytes.put((byte) 0).putInt(head.length).put(head).asLongBuffer().put(values, 0, count);
     return bytes.array();
   }
 
   KeyBuffer read(byte[] bytes) {
     if (bytes[0] != 0) {
       filter = FilterBytes.read(bytes);
-    } else {
-      count = bytes.length / Long.BYTES;
-      values = new long[count + 1];
-      ByteBuffer.wrap(bytes).position(1).asLongBuffer().get(values, 0, count);
+      return like(Recipe.of(filter).orElse(null));
     }
-    return this;
+    ByteBuffer rest = ByteBuffer.wrap(bytes).position(1);
+    byte[] head = new byte[rest.getInt()];
+    count = rest.get(head).remaining() / Long.BYTES;
+    values = new long[count + 1];
+    rest.asLongBuffer().get(values, 0, count);
+    return like(head.length == 0 ? null : SerializationUtils.deserialize(head));
   }
 
   private void makeRoom() {
-    if (!(size instanceof Fixed fixed)) {
-      dropRepeats();
-    } else if (filter != null || 2L * count * Long.BYTES > fixed.shape.sizeInBytes()) {
-      flush(fixed.shape);
-      int waiting = (int) Math.min(WAITING, fixed.shape.sizeInBytes() / Long.BYTES);
-      values = values.length == waiting ? values : new long[waiting];
+    if (recipe != null) {
+      if (filter != null || 2L * count * Long.BYTES > recipe.storedBytes()) {
+        flush(recipe);
+        int waiting = (int) Math.min(WAITING, recipe.storedBytes() / Long.BYTES);
+        values = values.length == waiting ? values : new long[waiting];
+      }
+    } else if (!countsRepeats()) {
+      compact();
     }
     if (count > values.length / 2) {
       requireRoom(2L * values.length * Long.BYTES);
@@ -117,9 +149,10 @@ public final class KeyBuffer {
     }
   }
 
-  private void flush(Shape shape) {
-    filter = addValues(filter != null ? filter : BloomFilter.create(shape));
+  private Filter flush(Recipe known) {
+    filter = addValues(filter != null ? filter : new Assembly(known).finish(keyType));
     count = 0;
+    return filter;
   }
 
   private Filter addValues(Filter into) {
@@ -127,23 +160,32 @@ public final class KeyBuffer {
     return into;
   }
 
-  private void dropRepeats() {
+  private boolean countsRepeats() {
+    return spec != null && spec.kind() == Kind.COUNTING;
+  }
+
+  /** Sorts the values, drops the repeats unless they count, and returns how many are distinct. */
+  private int compact() {
     Arrays.sort(values, 0, count);
+    int distinct = 0;
     int kept = 0;
     for (int i = 0; i < count; i++) {
-      if (i == 0 || values[i] != values[i - 1]) {
+      boolean first = i == 0 || values[i] != values[i - 1];
+      distinct += first ? 1 : 0;
+      if (first || countsRepeats()) {
         values[kept++] = values[i];
       }
     }
     count = kept;
+    return distinct;
   }
 
   static void requireRoom(long bytes) {
     if (bytes > MOST_BYTES) {
       throw new IllegalArgumentException(
-          "bloomfold_build would take "
+          "a filter in SQL, or its keys, would take "
               + bytes
-              + " bytes, over its limit of 1 GiB; give expected_keys or a higher rate, or use SparkFilters.bloom");
+              + " bytes, over the limit of 1 GiB; give expected_keys or a higher rate, or build it from Java or Python");
     }
   }
 }

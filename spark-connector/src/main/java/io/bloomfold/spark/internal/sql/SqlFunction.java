@@ -1,94 +1,121 @@
 package io.bloomfold.spark.internal.sql;
 
-import io.bloomfold.Shape;
+import io.bloomfold.KeyType;
+import io.bloomfold.internal.build.FilterSpec;
+import io.bloomfold.internal.build.Recipe;
+import io.bloomfold.internal.format.Kind;
+import io.bloomfold.internal.urls.RuleSet;
 import io.bloomfold.spark.internal.probe.KeyForm;
 import io.bloomfold.spark.internal.probe.MightContain;
+import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Seqs;
+import io.bloomfold.spark.internal.sql.FilterFunction.Operation;
 import io.bloomfold.spark.internal.urls.NormalizeUrl;
-import io.bloomfold.spark.internal.urls.UrlNormalizer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.Map;
+import java.util.function.BiFunction;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.unsafe.types.UTF8String;
-import org.jspecify.annotations.Nullable;
 
 /** Each SQL function, and how its arguments become an expression. */
 public enum SqlFunction {
   BUILD(
-      3,
-      "(key [, expected_keys [, fpp]]) - Builds a Bloom filter of the keys, as a binary value.") {
+      1,
+      1 + FilterSpec.OPTIONS.size(),
+      "(key [, expected_keys [, fpp]] [, name => value]...) - Builds a filter of the keys, as a binary value."
+          + " The names are "
+          + FilterSpec.OPTIONS) {
     @Override
     Expression expression(List<Expression> arguments) {
-      // Refuses a key of a wrong type before any job runs.
-      KeyForm.of(arguments.get(0).dataType());
-      Double expected = number(arguments, 1, "expected_keys");
-      if (expected != null && expected > 0 && expected < 1) {
-        throw refusal(
-            "expected_keys is " + expected + ", which looks like a rate; put NULL before it");
-      }
-      double fpp = Objects.requireNonNullElse(number(arguments, 2, "fpp"), DEFAULT_FPP);
-      Shape shape = Shape.of(expected == null ? 0 : (long) Math.ceil(expected), fpp);
-      KeyBuffer.requireRoom(shape.sizeInBytes());
-      KeyBuffer.Size size =
-          expected == null ? new KeyBuffer.Fitted(fpp) : new KeyBuffer.Fixed(shape);
-      return new FilterAggregate(arguments.get(0), size, 0, 0);
+      FilterSpec spec = FilterSpec.of(options(arguments));
+      Recipe recipe = spec.recipe();
+      KeyBuffer.requireRoom(recipe == null ? 0 : recipe.storedBytes());
+      Expression key = arguments.get(0);
+      (spec.kind() == Kind.BITMAP ? KeyType.INTEGER : KeyType.MIXED)
+          .requireCompatible(keyType(key));
+      return new FilterAggregate(key, key, new FilterAggregate.Build(spec, recipe), 0, 0);
     }
   },
-  MERGE(1, "(filter) - Merges filters of one kind and shape.") {
+  ADD(2, 2, "(filter or path, key) - Returns the filter with the keys added.") {
     @Override
     Expression expression(List<Expression> arguments) {
-      return new FilterAggregate(binary(arguments.get(0)), new KeyBuffer.Merged(), 0, 0);
+      return change(Operation.ADD, arguments);
+    }
+  },
+  REMOVE(2, 2, "(filter or path, key) - Returns the counting filter with the keys removed.") {
+    @Override
+    Expression expression(List<Expression> arguments) {
+      return change(Operation.REMOVE, arguments);
+    }
+  },
+  MERGE(1, 1, "(filter) - Merges filters of one kind and shape.") {
+    @Override
+    Expression expression(List<Expression> arguments) {
+      Expression filter = binary(arguments.get(0));
+      return new FilterAggregate(filter, filter, new FilterAggregate.Merge(), 0, 0);
+    }
+  },
+  INFO(1, 1, "(filter or path) - Returns the filter's kind, size, count and rates.") {
+    @Override
+    Expression expression(List<Expression> arguments) {
+      return withFilter(
+          arguments.get(0),
+          (filter, reader) ->
+              new FilterFunction(
+                  Operation.INFO, filter, reader, FilterArgument.PLACEHOLDER, KeyType.NONE));
     }
   },
   MIGHT_CONTAIN(
-      2, "(filter or path, key) - Returns false if the key is null or certainly absent.") {
+      2, 2, "(filter or path, key) - Returns false if the key is null or certainly absent.") {
     @Override
     Expression expression(List<Expression> arguments) {
-      if (arguments.size() < 2) {
-        throw wrongCount(arguments);
-      }
-      Expression filter = arguments.get(0);
-      Object constant = filter.foldable() ? filter.eval(null) : null;
-      if (constant instanceof UTF8String name && name.toString().startsWith(HeldFilters.PREFIX)) {
-        return new MightContain(arguments.get(1), HeldFilters.broadcast(name.toString()));
-      } else if (constant instanceof UTF8String path) {
-        return new MightContain(arguments.get(1), ConstantFilters.ofFile(path.toString()));
-      } else if (constant instanceof byte[] bytes) {
-        return new MightContain(arguments.get(1), ConstantFilters.ofBytes(bytes));
-      }
-      return new ValueContains(binary(filter), arguments.get(1));
+      Probe constant = ConstantFilters.of(arguments.get(0));
+      return constant != null
+          ? new MightContain(arguments.get(1), constant)
+          : new ValueContains(binary(arguments.get(0)), arguments.get(1));
+    }
+  },
+  COUNT_CONTAINED(2, 2, "(filter or path, array) - Counts the elements that may be present.") {
+    @Override
+    Expression expression(List<Expression> arguments) {
+      return withFilter(
+          arguments.get(0),
+          (filter, reader) -> new CountContained(filter, reader, arguments.get(1)));
     }
   },
   NORMALIZE_URL(
+      1,
       3,
       "(url [, strip_tracking [, keep_fragments]]) or (url, rules) - Returns a URL's normal form."
           + " Rules are named as in 'v1' or 'v2+keep-query-order'.") {
     @Override
     Expression expression(List<Expression> arguments) {
-      UrlNormalizer rules =
+      RuleSet rules =
           arguments.size() == 2
                   && arguments.get(1).foldable()
                   && arguments.get(1).eval(null) instanceof UTF8String id
-              ? UrlNormalizer.parse(id.toString())
-              : new UrlNormalizer(
-                  UrlNormalizer.Version.V2, flag(arguments, 1), flag(arguments, 2), false, false);
+              ? RuleSet.parse(id.toString())
+              : new RuleSet(
+                  RuleSet.Version.V2, flag(arguments, 1), flag(arguments, 2), false, false);
       return new NormalizeUrl(arguments.get(0), new NormalizeUrl.Rules(rules, null));
     }
   };
 
-  private static final double DEFAULT_FPP = 0.01;
-
+  private final int leastArguments;
   private final int mostArguments;
   private final String usage;
 
-  SqlFunction(int mostArguments, String usage) {
+  SqlFunction(int leastArguments, int mostArguments, String usage) {
+    this.leastArguments = leastArguments;
     this.mostArguments = mostArguments;
     this.usage = usage;
   }
@@ -117,15 +144,42 @@ public enum SqlFunction {
   /** Makes the expression for a call, whose arguments Spark has resolved. */
   public Expression call(scala.collection.Seq<Expression> given) {
     List<Expression> arguments = Seqs.list(given);
-    if (arguments.isEmpty() || arguments.size() > mostArguments) {
-      throw wrongCount(arguments);
+    if (arguments.size() < leastArguments || arguments.size() > mostArguments) {
+      throw refusal(
+          "it cannot take " + arguments.size() + " arguments; a composite key is one struct");
+    }
+    if (arguments.stream()
+        .limit(this == BUILD ? 1 : mostArguments)
+        .anyMatch(NamedArgumentExpression.class::isInstance)) {
+      throw refusal("give its arguments by position");
     }
     return expression(arguments);
   }
 
-  IllegalArgumentException wrongCount(List<Expression> arguments) {
-    return refusal(
-        "it cannot take " + arguments.size() + " arguments; a composite key is one struct");
+  /** Refuses a key of a wrong type before any job runs. */
+  static KeyType keyType(Expression key) {
+    return KeyForm.ofElements(key.dataType()).keyType();
+  }
+
+  Expression withFilter(
+      Expression filter, BiFunction<Expression, FilterArgument, Expression> make) {
+    Probe constant = ConstantFilters.of(filter);
+    return make.apply(
+        constant == null ? binary(filter) : FilterArgument.PLACEHOLDER,
+        new FilterArgument(constant));
+  }
+
+  Expression change(Operation operation, List<Expression> arguments) {
+    Expression key = arguments.get(1);
+    return withFilter(
+        arguments.get(0),
+        (filter, reader) -> {
+          reader.keyType().requireCompatible(keyType(key));
+          Expression keys =
+              new FilterAggregate(key, filter, new FilterAggregate.Change(reader), 0, 0)
+                  .toAggregateExpression();
+          return new FilterFunction(operation, filter, reader, keys, keyType(key));
+        });
   }
 
   Expression binary(Expression filter) {
@@ -138,16 +192,28 @@ public enum SqlFunction {
         "a filter must be binary, and a path a constant, but got " + filter.dataType().sql());
   }
 
-  @Nullable Double number(List<Expression> arguments, int index, String name) {
-    if (index >= arguments.size() || arguments.get(index).dataType() instanceof NullType) {
-      return null;
+  /** Returns the constants after the key, by their names, without those that are null. */
+  Map<String, Object> options(List<Expression> arguments) {
+    Map<String, Object> options = new HashMap<>();
+    for (int i = 1; i < arguments.size(); i++) {
+      String name = i <= 2 ? FilterSpec.OPTIONS.get(i - 1) : "argument " + (i + 1);
+      Expression value = arguments.get(i);
+      if (value instanceof NamedArgumentExpression named) {
+        name = named.key().toLowerCase(Locale.ROOT);
+        value = named.value();
+      }
+      if (!FilterSpec.OPTIONS.contains(name) || options.containsKey(name)) {
+        throw refusal(name + " is not an option by its name, or is given twice");
+      } else if (!value.foldable()) {
+        throw refusal(name + " must be a constant, but is " + value.sql());
+      }
+      Object constant = value.eval(null);
+      if (constant != null) {
+        String text = constant.toString();
+        options.put(name, value.dataType() instanceof NumericType ? Double.valueOf(text) : text);
+      }
     }
-    Expression argument = arguments.get(index);
-    if (!argument.foldable() || !(argument.dataType() instanceof NumericType)) {
-      throw refusal(name + " must be a constant number, but is " + argument.sql());
-    }
-    Object value = argument.eval(null);
-    return value == null ? null : Double.valueOf(value.toString());
+    return options;
   }
 
   boolean flag(List<Expression> arguments, int index) {

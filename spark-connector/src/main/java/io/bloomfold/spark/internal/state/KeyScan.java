@@ -2,11 +2,11 @@ package io.bloomfold.spark.internal.state;
 
 import io.bloomfold.hadoop.internal.state.StateBatch.Totals;
 import io.bloomfold.hadoop.internal.state.model.Settings;
+import io.bloomfold.internal.urls.RuleSet;
 import io.bloomfold.spark.internal.dedup.Checksum;
 import io.bloomfold.spark.internal.probe.Utf8Hash;
 import io.bloomfold.spark.internal.shuffle.Serialized;
-import io.bloomfold.spark.internal.urls.NormalForm;
-import io.bloomfold.spark.internal.urls.UrlNormalizer;
+import io.bloomfold.spark.internal.urls.NormalizeUrl;
 import java.io.Serializable;
 import java.util.Iterator;
 import org.apache.spark.TaskContext;
@@ -34,7 +34,7 @@ final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
   private final Iterator<InternalRow> rows;
   private final KeyColumns key;
   private final KeylessRows wholeRows;
-  private final @Nullable UrlNormalizer rules;
+  private final @Nullable RuleSet rules;
   private final boolean withBytes;
   private final long hashMask;
   private final Checksum checksum = new Checksum();
@@ -49,7 +49,7 @@ final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
       Iterator<InternalRow> rows,
       KeyColumns key,
       DataType[] types,
-      @Nullable UrlNormalizer rules,
+      @Nullable RuleSet rules,
       Settings settings) {
     this.rows = rows;
     this.key = key;
@@ -94,7 +94,7 @@ final class KeyScan implements Iterator<Tuple2<byte[], byte[]>> {
     }
     long hash = Utf8Hash.of(raw);
     checksum.add(Checksum.termOf(hash));
-    UTF8String normal = rules == null ? raw : NormalForm.of(raw, rules);
+    UTF8String normal = rules == null ? raw : NormalizeUrl.normalForm(raw, rules);
     unparsed += normal == null ? 1 : 0;
     UTF8String stored = normal == null ? raw : normal;
     content += hash;

@@ -11,6 +11,7 @@ import io.bloomfold.hadoop.internal.state.StateBatch.Totals;
 import io.bloomfold.hadoop.internal.state.keys.KeyTable;
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.state.model.Settings;
+import io.bloomfold.internal.urls.RuleSet;
 import io.bloomfold.spark.internal.dedup.RowPass;
 import io.bloomfold.spark.internal.input.SecondRead;
 import io.bloomfold.spark.internal.shim.Plans;
@@ -18,7 +19,6 @@ import io.bloomfold.spark.internal.shuffle.PortionIterator;
 import io.bloomfold.spark.internal.shuffle.Serialized;
 import io.bloomfold.spark.internal.shuffle.ShuffleBuffers;
 import io.bloomfold.spark.internal.shuffle.Shuffles;
-import io.bloomfold.spark.internal.urls.UrlNormalizer;
 import java.io.IOException;
 import java.nio.IntBuffer;
 import java.util.Arrays;
@@ -113,10 +113,8 @@ public final class SparkBatch implements StateBatch {
             ? all
             : JavaSparkContext.fromSparkContext(all.context()).parallelize(List.of(), 1);
     KeyColumns columns = key;
-    UrlNormalizer urls =
-        settings.urlRules().equals(Settings.NO_RULES)
-            ? null
-            : UrlNormalizer.parse(settings.urlRules());
+    RuleSet urls =
+        settings.urlRules().equals(Settings.NO_RULES) ? null : RuleSet.parse(settings.urlRules());
     DataType[] types =
         Stream.of(dataset.schema().fields()).map(StructField::dataType).toArray(DataType[]::new);
     JavaPairRDD<byte[], byte[]> keys =

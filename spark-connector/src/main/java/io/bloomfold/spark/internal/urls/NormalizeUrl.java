@@ -1,5 +1,7 @@
 package io.bloomfold.spark.internal.urls;
 
+import io.bloomfold.internal.urls.NormalForm;
+import io.bloomfold.internal.urls.RuleSet;
 import io.bloomfold.spark.internal.shim.JavaExpression;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.io.Serializable;
@@ -14,6 +16,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +33,10 @@ public final class NormalizeUrl extends JavaExpression {
    *
    * @param unparsed counts each evaluation on text that cannot be parsed
    */
-  public record Rules(UrlNormalizer normalizer, @Nullable LongAccumulator unparsed)
+  public record Rules(RuleSet normalizer, @Nullable LongAccumulator unparsed)
       implements Serializable {
     public UTF8String apply(UTF8String url) {
-      UTF8String normal = NormalForm.of(url, normalizer);
+      UTF8String normal = normalForm(url, normalizer);
       if (normal == null && unparsed != null && url.numBytes() > 0) {
         unparsed.add(1);
       }
@@ -51,9 +54,17 @@ public final class NormalizeUrl extends JavaExpression {
     this.rules = rules;
   }
 
-  public static Column of(
-      Column url, UrlNormalizer normalizer, @Nullable LongAccumulator unparsed) {
+  public static Column of(Column url, RuleSet normalizer, @Nullable LongAccumulator unparsed) {
     return Shim.column(new NormalizeUrl(Shim.expression(url), new Rules(normalizer, unparsed)));
+  }
+
+  /** Returns the normal form, or null for bytes that are not a URL. A plain one is not copied. */
+  public static @Nullable UTF8String normalForm(UTF8String url, RuleSet rules) {
+    Object base = url.getBaseObject();
+    long offset = url.getBaseOffset();
+    return NormalForm.isPlain(i -> Platform.getByte(base, offset + i) & 0xff, url.numBytes(), rules)
+        ? url
+        : UTF8String.fromBytes(NormalForm.of(url.getBytes(), 0, url.numBytes(), rules));
   }
 
   @Override

@@ -1,4 +1,4 @@
-/** The normal form of a URL. Only {@code NormalizeUrl} and {@code NormalForm} need Spark. */
+/** The normal form of a URL as an expression. */
 @NullMarked
 package io.bloomfold.spark.internal.urls;
 

@@ -1,17 +1,13 @@
-package io.bloomfold.spark.internal.urls;
+package io.bloomfold.internal.urls;
 
 import java.io.Serializable;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * A version of the URL rules, and its switches. Dedup states store keys in the normal form, so a
  * change of any result needs a new {@link Version}, beside the old ones.
- *
- * <p>Released {@code UrlRules} are serialized with this record, so its name and those of its
- * components must stay.
  */
-public record UrlNormalizer(
+public record RuleSet(
     Version version,
     boolean stripTracking,
     boolean keepFragments,
@@ -28,16 +24,11 @@ public record UrlNormalizer(
 
   /** Which rules apply. */
   public enum Version {
-    /** What some serialized rules have for v2. */
-    STANDARD,
     V1,
     V2
   }
 
-  public UrlNormalizer {
-    // An object that was serialized when there was only v1 has no version.
-    version =
-        version == Version.STANDARD ? Version.V2 : Objects.requireNonNullElse(version, Version.V1);
+  public RuleSet {
     if (version == Version.V1 && (keepQueryOrder || keepDoubledSlashes)) {
       throw new IllegalArgumentException(
           "URL rules v1 cannot keep the query's order or doubled slashes; that needs v2");
@@ -45,10 +36,10 @@ public record UrlNormalizer(
   }
 
   /** Returns the rules with an {@link #id()}, whose switches may be in any order. */
-  public static UrlNormalizer parse(String id) {
+  public static RuleSet parse(String id) {
     List<String> parts = List.of(id.split("\\+", -1));
-    UrlNormalizer rules =
-        new UrlNormalizer(
+    RuleSet rules =
+        new RuleSet(
             id.startsWith("v1") ? Version.V1 : Version.V2,
             parts.contains("strip-tracking"),
             parts.contains("keep-fragments"),

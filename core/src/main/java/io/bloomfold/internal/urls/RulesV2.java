@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.urls;
+package io.bloomfold.internal.urls;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,7 +23,7 @@ final class RulesV2 {
   private static final AsciiSet SLASHES = AsciiSet.matching("/");
   private static final int LAST_PORT = 65_535;
 
-  private final UrlNormalizer rules;
+  private final RuleSet rules;
   private final String scheme;
   private final boolean special;
 
@@ -32,7 +32,7 @@ final class RulesV2 {
 
   private final StringBuilder normal;
 
-  private RulesV2(UrlNormalizer rules, String scheme, int length) {
+  private RulesV2(RuleSet rules, String scheme, int length) {
     this.rules = rules;
     this.scheme = scheme;
     this.special = SPECIAL.containsKey(scheme);
@@ -40,7 +40,7 @@ final class RulesV2 {
     this.normal = new StringBuilder(length + 16).append(scheme).append("://");
   }
 
-  static @Nullable String normalize(String text, UrlNormalizer rules) {
+  static @Nullable String normalize(String text, RuleSet rules) {
     String url = text.trim();
     int colon = IN_SCHEME.skip(url, 0);
     if (!url.startsWith(":", colon) || !LETTERS.has(url.charAt(0)) || !isOneValue(url)) {
@@ -168,7 +168,7 @@ final class RulesV2 {
     List<String> parameters = new ArrayList<>();
     for (String given : query.split("&", -1)) {
       String parameter = part.normalize(given);
-      if (!(web && rules.stripTracking() && UrlNormalizer.TRACKING.contains(name(parameter)))) {
+      if (!(web && rules.stripTracking() && RuleSet.TRACKING.contains(name(parameter)))) {
         parameters.add(parameter);
       }
     }

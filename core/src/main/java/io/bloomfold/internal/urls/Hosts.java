@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.urls;
+package io.bloomfold.internal.urls;
 
 import com.ibm.icu.text.IDNA;
 import com.ibm.icu.util.ICUInputTooLongException;

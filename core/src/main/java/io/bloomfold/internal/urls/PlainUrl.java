@@ -1,6 +1,6 @@
-package io.bloomfold.spark.internal.urls;
+package io.bloomfold.internal.urls;
 
-import io.bloomfold.spark.internal.urls.UrlNormalizer.Version;
+import io.bloomfold.internal.urls.RuleSet.Version;
 import java.util.function.IntUnaryOperator;
 
 /**

@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.urls;
+package io.bloomfold.internal.urls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class RulesV1 {
   private static final BasicURLNormalizer PLAIN = new BasicURLNormalizer();
   private static final BasicURLNormalizer STRIPPING =
-      BasicURLNormalizer.newBuilder().queryParamsToRemove(UrlNormalizer.TRACKING).build();
+      BasicURLNormalizer.newBuilder().queryParamsToRemove(RuleSet.TRACKING).build();
 
   /** The library would put "http://" before a relative link or a mail address, and drop a part. */
   private static final Pattern NOT_ABSOLUTE = Pattern.compile("[/.?]|(?!mailto:)[^/]*@");
@@ -27,7 +27,7 @@ final class RulesV1 {
 
   private RulesV1() {}
 
-  static @Nullable String normalize(String text, UrlNormalizer rules) {
+  static @Nullable String normalize(String text, RuleSet rules) {
     // These rules read a lone surrogate as UTF-8 writes it, which is as a question mark.
     String trimmed = new String(text.getBytes(UTF_8), UTF_8).trim();
     int mark = trimmed.indexOf('#');

@@ -6,34 +6,44 @@ import io.bloomfold.internal.lines.LineKey;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The arguments of the commands that bring lines to a filter. */
-final class FilterAndLines {
+/** The arguments of the commands that bring keys to a filter. */
+final class FilterAndKeys {
   @Parameters(index = "0", paramLabel = "FILTER", description = FilterFile.DESCRIPTION)
   private String file = "";
 
-  @Parameters(index = "1..*", paramLabel = "INPUT", description = Lines.DESCRIPTION)
+  @Parameters(index = "1..*", paramLabel = "INPUT", description = FilterKeyOptions.INPUTS)
   private List<String> inputs = new ArrayList<>();
 
   @Option(
       names = "--integers",
-      description = "Read each line as a 64-bit integer. A filter that has keys knows this itself.")
+      description = "Read each key as a 64-bit integer. A filter that has keys knows this itself.")
   private boolean integers;
 
-  String file() {
+  @Mixin private FilterKeyOptions keys = new FilterKeyOptions();
+
+  String file() throws IOException {
+    if (file.equals(FilterFile.STANDARD)
+        && (inputs.isEmpty() || inputs.contains(FilterFile.STANDARD))) {
+      throw new IOException("the filter and the keys cannot both come from standard input");
+    }
     return file;
   }
 
+  boolean isTable() {
+    return keys.areOfATable();
+  }
+
   Lines lines(Console console) throws IOException {
-    if (file.equals(FilterFile.STANDARD)
-        && (inputs.isEmpty() || inputs.contains(FilterFile.STANDARD))) {
-      throw new IOException("the filter and the lines cannot both come from standard input");
-    }
-    Lines lines = new Lines(inputs, console);
-    lines.warnOfTables(console, "for one column, pipe it in, as from jq -r or cut");
-    return lines;
+    return keys.lines(inputs, console);
+  }
+
+  <T> T onSpark(Filter filter, Console console, FilterKeyOptions.TableJob<T> job)
+      throws IOException {
+    return keys.onSpark(inputs, filter.keyType(), integers, console, job);
   }
 
   /** Picks the form of line that can match a filter's keys. */

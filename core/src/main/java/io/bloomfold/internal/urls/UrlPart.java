@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.urls;
+package io.bloomfold.internal.urls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

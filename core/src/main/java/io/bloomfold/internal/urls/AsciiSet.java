@@ -1,4 +1,4 @@
-package io.bloomfold.spark.internal.urls;
+package io.bloomfold.internal.urls;
 
 /** A set of ASCII characters. Unlike the JDK's classes of characters, it is the same in any JVM. */
 final class AsciiSet {
