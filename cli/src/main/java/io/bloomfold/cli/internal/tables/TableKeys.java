@@ -56,9 +56,10 @@ public record TableKeys(KeyedTable table, Dataset<Row> rows, List<Column> key) {
     List<Column> keys = new ArrayList<>();
     for (FieldPath key : table.key()) {
       boolean parse =
-          keys.size() < fields.size() && !integers
-              ? fields.get(keys.size()) == KeyType.INTEGER
-              : integers || (json && rules == null && startsWithInteger(rows, table, key));
+          integers
+              || (keys.size() < fields.size()
+                  ? fields.get(keys.size()) == KeyType.INTEGER
+                  : (json && rules == null && startsWithInteger(rows, table, key)));
       Column value =
           parse && key.type().isText() ? key.value().cast(DataTypes.LongType) : key.toStore(files);
       keys.add(rules == null ? value : rules.normalize(value));
