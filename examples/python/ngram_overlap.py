@@ -10,9 +10,7 @@ import bloomfold
 
 N = 13
 WORDS = 200
-NGRAMS = F.expr(
-    f"transform(sequence(1, size(words) - {N} + 1), i -> xxhash64(slice(words, i, {N})))"
-)
+NGRAMS = f"transform(sequence(1, size(words) - {N} + 1), i -> xxhash64(slice(words, i, {N})))"
 
 spark = bloomfold.configure(SparkSession.builder).getOrCreate()
 
@@ -21,7 +19,7 @@ def texts(count: int, seed: str) -> DataFrame:
     """Returns made-up texts with their n-grams. Equal seeds give equal texts."""
     words = F.expr(f"transform(sequence(1, {WORDS}), i -> string(hash({seed}, i)))")
     rows = spark.range(count).withColumn("words", words).where(F.size("words") >= N)
-    return rows.select("id", NGRAMS.alias("ngrams"))
+    return rows.select("id", F.expr(NGRAMS).alias("ngrams"))
 
 
 evaluation = texts(100, "-1 - id")
