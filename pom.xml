@@ -38,7 +38,7 @@
     <!-- Most of the tests' time is on one thread. -->
     <forkCount>2</forkCount>
     <!-- These need gigabytes or minutes; ci/slow and ci/large run them. -->
-    <excludedGroups>slow,large,s3,lakehouse,spark-sql</excludedGroups>
+    <excludedGroups>slow,large,s3,lakehouse,spark-sql,comet</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -306,6 +306,14 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- DataFusion Comet, for ci/comet and for the benchmarks' option of that name. -->
+      <id>comet</id>
+      <properties>
+        <spark.version>4.1.2</spark.version>
+        <comet.version>1.2.0</comet.version>
+      </properties>
+    </profile>
     <profile>
       <!-- Error Prone and NullAway on main sources. ci/lint turns it on. ByteBufferBackingArray is
            off because it cannot see that the format allocates all of its own buffers, and

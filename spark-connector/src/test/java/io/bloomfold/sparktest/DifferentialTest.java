@@ -64,7 +64,8 @@ class DifferentialTest {
 
     assertThat(run.differences).isEmpty();
     assertThat(run.compared).isGreaterThan(Math.min(TABLES, tables().size()) * QUERIES * 4 / 5);
-    assertThat(run.usedAFilter()).isGreaterThan(run.compared / 3);
+    // Comet is left its dedups, outer joins and computed keys.
+    assertThat(run.usedAFilter()).isGreaterThan(run.compared / (Tables.HAS_COMET ? 6 : 3));
     assertThat(run.filtered).containsKey(Differential.Fault.FAILED_TASK);
   }
 

@@ -17,6 +17,7 @@ import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.CoalesceExec;
+import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -44,6 +45,32 @@ class FallbackTest {
     spark.conf().set(FALLBACK, true);
     assertThat(Logged.during(() -> assertThat(AutoQuery.run(spark, JOIN).probes()).isEmpty()))
         .contains("failed at building a filter");
+  }
+
+  /** Changes nothing, but Bloomfold cannot know that. */
+  public static final class SomePlugin implements SparkSessionExtensionsProvider {
+    @Override
+    public BoxedUnit apply(SparkSessionExtensions extensions) {
+      extensions.injectColumnar(spark -> new ColumnarRule());
+      return BoxedUnit.UNIT;
+    }
+  }
+
+  @Test
+  void underAnUnknownColumnarPluginQueriesAreLeftAlone() {
+    Map<String, String> settings = new HashMap<>(AutoQuery.EXTENSION);
+    settings.put("spark.master", "local[2]");
+    settings.merge("spark.sql.extensions", "," + SomePlugin.class.getName(), String::concat);
+    SparkSession spark = Shop.open(AutoQuery.forSmallTables(TestSpark.with(settings)));
+    String log =
+        Logged.during(
+            () -> {
+              for (String sql : new String[] {JOIN, "SELECT DISTINCT s_note FROM sales"}) {
+                assertThat(AutoQuery.named(AutoQuery.run(spark, sql).result(), "Bloomfold"))
+                    .isEmpty();
+              }
+            });
+    assertThat(log).containsOnlyOnce("Of columnar plug-ins");
   }
 
   /** The first pass caches its keys, which Spark's own plan does not. */

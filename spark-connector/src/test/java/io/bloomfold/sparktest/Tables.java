@@ -13,14 +13,26 @@ final class Tables {
   static final boolean HAS_LAKEHOUSES =
       Tables.class.getResource("/org/apache/iceberg/Table.class") != null;
 
+  static final boolean HAS_COMET =
+      Tables.class.getResource("/org/apache/spark/CometPlugin.class") != null;
+
   private Tables() {}
 
   /**
-   * Returns the settings of a session with the extension, and with Iceberg and Delta if present.
+   * Returns the settings of a session with the extension, and with Iceberg, Delta and Comet if
+   * present.
    */
   static Map<String, String> settings() {
     Map<String, String> settings = new HashMap<>(AutoQuery.EXTENSION);
     settings.put("spark.plugins", TaskFaults.class.getName());
+    if (HAS_COMET) {
+      settings.merge("spark.plugins", ",org.apache.spark.CometPlugin", String::concat);
+      settings.put(
+          "spark.shuffle.manager",
+          "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager");
+      settings.put("spark.memory.offHeap.enabled", "true");
+      settings.put("spark.memory.offHeap.size", "1g");
+    }
     if (HAS_LAKEHOUSES) {
       Path warehouse = Path.of("target/ice-" + ProcessHandle.current().pid());
       settings.merge(

@@ -3,7 +3,9 @@ package io.bloomfold.benchmarks.tpc;
 import io.bloomfold.benchmarks.report.Table;
 import io.bloomfold.benchmarks.spark.Job;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 
 /** A row of the table: the medians of one query, or their sums over many. */
 final class Figures {
@@ -11,16 +13,18 @@ final class Figures {
   private final Map<Mode, Double> shuffled = new EnumMap<>(Mode.class);
   private long filters;
 
-  static void startTable(String title) {
+  static void startTable(String title, TpcOptions options) {
+    List<String> names =
+        options.columns().stream().map(mode -> StringUtils.capitalize(mode.toString())).toList();
     Table.start(
         title,
         "Query",
-        "Stock, s",
-        "Forced, s",
-        "Auto, s",
+        names.get(0) + ", s",
+        names.get(1) + ", s",
+        names.get(2) + ", s",
         "Ratio",
-        "Stock, MB",
-        "Auto, MB",
+        names.get(options.columns().indexOf(options.peer())) + ", MB",
+        names.get(2) + ", MB",
         "Filters");
   }
 
@@ -33,17 +37,17 @@ final class Figures {
     filters += answer.filters();
   }
 
-  void print(String title) {
-    Double stock = seconds.get(Mode.STOCK);
-    Double auto = seconds.get(Mode.AUTO);
+  void print(String title, TpcOptions options) {
+    Double peer = seconds.get(options.peer());
+    Double ours = seconds.get(options.ours());
     Table.row(
         title,
-        cell(seconds, Mode.STOCK, 2),
-        cell(seconds, Mode.FORCED, 2),
-        cell(seconds, Mode.AUTO, 2),
-        stock == null || auto == null ? "-" : Table.number(stock / auto, 2) + "x",
-        cell(shuffled, Mode.STOCK, 0),
-        cell(shuffled, Mode.AUTO, 0),
+        cell(seconds, options.columns().get(0), 2),
+        cell(seconds, options.columns().get(1), 2),
+        cell(seconds, options.ours(), 2),
+        peer == null || ours == null ? "-" : Table.number(peer / ours, 2) + "x",
+        cell(shuffled, options.peer(), 0),
+        cell(shuffled, options.ours(), 0),
         "" + filters);
   }
 

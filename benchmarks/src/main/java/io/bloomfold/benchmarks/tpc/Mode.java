@@ -7,7 +7,10 @@ import java.util.Map;
 enum Mode {
   STOCK,
   FORCED,
-  AUTO;
+  AUTO,
+  COMET,
+  /** Comet, with automatic filters. */
+  BOTH;
 
   static final String BROADCAST_BYTES = "spark.sql.autoBroadcastJoinThreshold";
   static final String MIN_SCAN_BYTES = "spark.bloomfold.auto.minScanBytes";
@@ -29,6 +32,8 @@ enum Mode {
               RUNTIME_FILTER + "numBits", "" + 8 * keys,
               RUNTIME_FILTER + "maxNumBits", "" + (1L << 33));
       case AUTO -> Map.of("spark.bloomfold.auto", "true");
+      case COMET -> Map.of("spark.comet.enabled", "true");
+      case BOTH -> Map.of("spark.comet.enabled", "true", "spark.bloomfold.auto", "true");
     };
   }
 

@@ -1,7 +1,6 @@
 package io.bloomfold.benchmarks.tpc;
 
 import io.bloomfold.benchmarks.spark.Job;
-import io.bloomfold.benchmarks.spark.JobRace;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,17 +33,17 @@ public final class TpcBenchmark {
   public static void run(Tpc suite, TpcOptions options, int rounds) throws IOException {
     options.requireQueriesIn(suite);
     Failures failures = new Failures();
-    try (SparkSession spark = JobRace.session()) {
+    try (SparkSession spark = options.session()) {
       TpcBenchmark benchmark = new TpcBenchmark(spark, suite, options);
       if (!options.noWarmUp) {
         benchmark.warmUp(failures);
       }
-      Figures.startTable(suite + " at scale " + Tpc.plain(options.scale));
+      Figures.startTable(suite + " at scale " + Tpc.plain(options.scale), options);
       List<String> queries = options.queries(suite);
       for (String query : queries) {
         failures.attempt(query, () -> benchmark.race(query, queries.indexOf(query), rounds));
       }
-      benchmark.total.print("Total");
+      benchmark.total.print("Total", options);
     }
     failures.requireNone();
   }
@@ -79,7 +78,7 @@ public final class TpcBenchmark {
       for (Map.Entry<Mode, Job> turn : turns) {
         answers.put(turn.getKey(), (Answer) turn.getValue().measure(spark.sparkContext()));
       }
-      Answer auto = answers.get(Mode.AUTO);
+      Answer auto = answers.get(options.ours());
       if (options.explain && round == 0 && auto != null) {
         System.err.println(query + "\n" + auto.execution().executedPlan());
       }
@@ -91,6 +90,6 @@ public final class TpcBenchmark {
       jobs.forEach(sum::add);
       answers.values().forEach(sum::countFilters);
     }
-    figures.print(query);
+    figures.print(query, options);
   }
 }

@@ -1,7 +1,6 @@
 package io.bloomfold.benchmarks.tpc;
 
 import io.bloomfold.benchmarks.report.Table;
-import io.bloomfold.benchmarks.spark.JobRace;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,7 +21,7 @@ public final class TpcCheck {
   public static void run(TpcOptions options) throws IOException {
     options.requireQueriesIn(Tpc.values());
     TpcCheck check = new TpcCheck(options);
-    try (SparkSession spark = JobRace.session()) {
+    try (SparkSession spark = options.session()) {
       for (Tpc suite : Tpc.values()) {
         if (!options.queries(suite).isEmpty()) {
           check.suite(spark, suite);
@@ -38,7 +37,7 @@ public final class TpcCheck {
 
   private void suite(SparkSession spark, Tpc suite) {
     SparkSession stock = suite.open(spark, options.data, Tpc.SMALL, Map.of());
-    Map<String, String> settings = new HashMap<>(Mode.AUTO.settings(Tpc.SMALL));
+    Map<String, String> settings = new HashMap<>(options.ours().settings(Tpc.SMALL));
     settings.put(Mode.MIN_SCAN_BYTES, "0");
     settings.put("spark.bloomfold.fallback", "false");
     SparkSession broadcasting = suite.open(spark, options.data, Tpc.SMALL, settings);

@@ -1,11 +1,14 @@
 package io.bloomfold.benchmarks.tpc;
 
+import io.bloomfold.benchmarks.spark.JobRace;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import picocli.CommandLine.Option;
 
 /** The flags of {@code tpch}, {@code tpcds} and {@code tpc-rows}. */
@@ -18,6 +21,9 @@ public final class TpcOptions {
 
   @Option(names = "--scale", description = "Of tpch and tpcds (default: ${DEFAULT-VALUE}).")
   double scale = 3;
+
+  @Option(names = "--comet", description = "Run TPC queries on Spark 4.1 with DataFusion Comet.")
+  boolean comet;
 
   @Option(names = "--no-warm-up", description = "Do not first run the TPC queries on small tables.")
   boolean noWarmUp;
@@ -39,8 +45,38 @@ public final class TpcOptions {
       description = "Run TPC queries only in these: ${COMPLETION-CANDIDATES}.")
   private Set<Mode> modes = EnumSet.noneOf(Mode.class);
 
+  /** Returns the modes of a table's three columns. The last is Bloomfold's. */
+  List<Mode> columns() {
+    return comet
+        ? List.of(Mode.STOCK, Mode.COMET, Mode.BOTH)
+        : List.of(Mode.STOCK, Mode.FORCED, Mode.AUTO);
+  }
+
+  Mode ours() {
+    return comet ? Mode.BOTH : Mode.AUTO;
+  }
+
+  /** Returns the mode that ours is compared with. */
+  Mode peer() {
+    return comet ? Mode.COMET : Mode.STOCK;
+  }
+
   List<Mode> modes() {
-    return Stream.of(Mode.values()).filter(m -> modes.isEmpty() || modes.contains(m)).toList();
+    return columns().stream().filter(m -> modes.isEmpty() || modes.contains(m)).toList();
+  }
+
+  SparkSession session() {
+    if (comet) {
+      Map.of(
+              "spark.plugins", "org.apache.spark.CometPlugin",
+              "spark.shuffle.manager",
+                  "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager",
+              "spark.memory.offHeap.enabled", "true",
+              "spark.memory.offHeap.size", "6g",
+              "spark.comet.enabled", "false")
+          .forEach(System::setProperty);
+    }
+    return JobRace.session();
   }
 
   /** Refuses a name that none of the suites has, since a typing error would check nothing. */

@@ -5,11 +5,13 @@ import io.bloomfold.spark.internal.join.exec.FilterSource;
 import io.bloomfold.spark.internal.join.exec.JoinProbe;
 import io.bloomfold.spark.internal.join.exec.LookaheadExec;
 import io.bloomfold.spark.internal.join.exec.Marker;
+import io.bloomfold.spark.internal.join.exec.NativeProbe;
 import io.bloomfold.spark.internal.join.exec.ProbeExec;
 import io.bloomfold.spark.internal.join.exec.SourceExec;
 import io.bloomfold.spark.internal.join.exec.StageFilter;
 import io.bloomfold.spark.internal.join.exec.StageKeys;
 import io.bloomfold.spark.internal.join.exec.WaitExec;
+import io.bloomfold.spark.internal.probe.EqualityHash;
 import io.bloomfold.spark.internal.probe.MightContain;
 import io.bloomfold.spark.internal.shim.Plans;
 import java.util.ArrayList;
@@ -37,6 +39,7 @@ final class FilterPlacement {
   private final long budget;
   private final PlanNode root;
   private final Recomputation recomputation;
+  private final boolean forComet;
 
   private final Map<PlanNode, ScanBounds> scans = new HashMap<>();
   private final Map<PlanNode, List<UnaryOperator<SparkPlan>>> probes = new HashMap<>();
@@ -46,7 +49,13 @@ final class FilterPlacement {
   private @Nullable SparkPlan nextEvent;
   private boolean idle;
 
-  FilterPlacement(SparkSession spark, long budget, PlanNode root, Recomputation recomputation) {
+  FilterPlacement(
+      SparkSession spark,
+      long budget,
+      PlanNode root,
+      Recomputation recomputation,
+      boolean forComet) {
+    this.forComet = forComet;
     this.recomputation = recomputation;
     this.spark = spark;
     this.budget = budget;
@@ -135,7 +144,7 @@ final class FilterPlacement {
       return exchange;
     }
     ScanNotes.finished(node, exchange).ifPresent(stage -> reused.put(node, stage));
-    return new SourceExec(keys, exchange, ScanNotes.recorder(node));
+    return new SourceExec(keys, exchange, ScanNotes.recorder(node, exchange));
   }
 
   /** Returns something that is sure to finish: a running stage, a build, or else an empty build. */
@@ -193,14 +202,20 @@ final class FilterPlacement {
     return new FilterSource(
         spark.sparkContext(),
         stage,
-        new StageKeys(JoinKeys.hash(keys), keys),
+        forComet
+            ? new StageKeys(EqualityHash.orNull(NativeProbe.hash(keys)), List.of())
+            : new StageKeys(JoinKeys.hash(keys), keys),
         budget,
-        transfer.settings());
+        transfer.settings(),
+        forComet);
   }
 
   private JoinProbe probeOf(Transfer transfer, StageFilter filter, boolean whole) {
     JoinProbe exact = JoinProbe.exact(filter, transfer.toString(), transfer.metrics(spark));
-    return whole || transfer.settings().forced() || !recomputation.keepsOrder(transfer.site())
+    return whole
+            || forComet
+            || transfer.settings().forced()
+            || !recomputation.keepsOrder(transfer.site())
         ? exact
         : exact.pausingAbove(transfer.settings().maxPassRate());
   }
@@ -213,6 +228,13 @@ final class FilterPlacement {
     transfer.request().ifPresent(request -> request.decideFiltered(transfer.filtersLeft(), filter));
     List<UnaryOperator<SparkPlan>> steps =
         probes.computeIfAbsent(transfer.site(), site -> new ArrayList<>());
+    if (forComet) {
+      // Comet has its own reader, whose use of bounds has not been tested.
+      steps.add(
+          rows ->
+              NativeProbe.replace(new ProbeExec(test, choice.causes(), rows), transfer.siteKeys()));
+      return;
+    }
     steps.add(rows -> new ProbeExec(test, choice.causes(), rows));
     PlanNode scan = ScanBounds.scanOf(transfer.site()).orElse(null);
     if (scan != null) {

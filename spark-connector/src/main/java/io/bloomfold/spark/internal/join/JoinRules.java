@@ -57,7 +57,8 @@ public final class JoinRules {
       List<Object> all =
           new ArrayList<>(
               Seqs.list((scala.collection.Iterable<?>) FieldUtils.readField(rules, list, true)));
-      all.add(rule);
+      // The rule that plans filters must come before Comet's.
+      all.add(rule instanceof TransferFilters ? 0 : all.size(), rule);
       FieldUtils.writeField(rules, list, Seqs.of(all), true);
     } catch (IllegalAccessException e) {
       throw new IllegalStateException(e);

@@ -26,7 +26,12 @@ import org.jspecify.annotations.Nullable;
  * twice, none knows its parent, and a stage hides the operators inside it.
  */
 final class PlanNode {
+  /** The operator, or the one that it stands for if it is Comet's. */
   final SparkPlan plan;
+
+  /** The operator as it runs. */
+  final SparkPlan actual;
+
   final @Nullable PlanNode parent;
   final List<PlanNode> children = new ArrayList<>();
 
@@ -45,10 +50,11 @@ final class PlanNode {
 
   private PlanNode(
       SparkPlan plan, @Nullable PlanNode parent, @Nullable ExchangeQueryStageExec stage) {
-    this.plan = plan;
+    this.plan = CometPlans.original(plan);
+    this.actual = plan;
     this.parent = parent;
     this.stage = stage;
-    this.request = JoinRequest.of(plan);
+    this.request = JoinRequest.of(this.plan);
     if (plan instanceof ExchangeQueryStageExec started) {
       children.add(new PlanNode(exchangeOf(started).children().head(), this, started));
     } else {
@@ -66,7 +72,9 @@ final class PlanNode {
 
   /** Returns the operator, or for a stage its exchange. */
   SparkPlan operator() {
-    return plan instanceof ExchangeQueryStageExec started ? exchangeOf(started) : plan;
+    return plan instanceof ExchangeQueryStageExec started
+        ? CometPlans.original(exchangeOf(started))
+        : plan;
   }
 
   /** Returns what a leaf reads. */
@@ -110,6 +118,13 @@ final class PlanNode {
                     node.plan instanceof ProbeExec probe && probe.countsIn(request.get().metrics));
   }
 
+  /**
+   * Returns whether Comet has compiled this operator with its inputs, so that they cannot change.
+   */
+  boolean isNative() {
+    return CometPlans.isNative(actual);
+  }
+
   boolean isBroadcast() {
     return operator() instanceof BroadcastExchangeExec;
   }
@@ -151,9 +166,9 @@ final class PlanNode {
   SparkPlan rewrite(BiFunction<PlanNode, SparkPlan, SparkPlan> change) {
     return change.apply(
         this,
-        plan.children().isEmpty()
-            ? plan
-            : plan.withNewChildren(
+        actual.children().isEmpty()
+            ? actual
+            : actual.withNewChildren(
                 Seqs.of(children.stream().map(child -> child.rewrite(change)).toList())));
   }
 }

@@ -21,6 +21,11 @@ import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
  */
 final class Recomputation {
   private final Map<List<Object>, Repeatability> known = new HashMap<>();
+  private final boolean canCheck;
+
+  Recomputation(boolean canCheck) {
+    this.canCheck = canCheck;
+  }
 
   /**
    * Says why a source might not keep its keys. Those that only lack a proof are allowed where
@@ -32,7 +37,8 @@ final class Recomputation {
       return Optional.empty();
     }
     boolean checked =
-        source.stage == null
+        canCheck
+            && source.stage == null
             && requireNonNull(source.parent).stageTop() == transfer.join().stageTop();
     Repeatability keys =
         known.computeIfAbsent(

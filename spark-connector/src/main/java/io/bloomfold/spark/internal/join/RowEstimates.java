@@ -5,6 +5,7 @@ import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
@@ -72,7 +73,7 @@ public final class RowEstimates {
       return first.withRows(
           ((QueryStageExec) plan).getRuntimeStatistics().rowCount().get().doubleValue());
     } else if (plan instanceof ProbeExec filter) {
-      return first.and(node.hasRun() ? measured(filter, first) : filter.causes());
+      return first.and(node.hasRun() ? measured(node, filter, first) : filter.causes());
     } else if (plan instanceof FilterExec filter) {
       double guess = share(filter.condition());
       return guess == 1 ? first : first.and(Map.of(plan.id(), share(node, guess, first)));
@@ -186,10 +187,9 @@ public final class RowEstimates {
   }
 
   /** Shares out what a probe has really dropped among the conditions that its filter stood for. */
-  private static Map<Integer, Double> measured(ProbeExec probe, Estimate input) {
-    double in =
-        Math.max((double) probe.metrics().apply("numInputRows").value(), input.rows() / SKIPPING);
-    double kept = (probe.metrics().apply("numOutputRows").value() + 1) / (in + 1);
+  private static Map<Integer, Double> measured(PlanNode node, ProbeExec probe, Estimate input) {
+    double in = Math.max(rowsIn(node), input.rows() / SKIPPING);
+    double kept = (rowsOut(node).orElse(0L) + 1) / (in + 1);
     double each = Math.pow(kept, 1.0 / probe.causes().size());
     return probe.causes().keySet().stream().collect(Collectors.toMap(id -> id, id -> each));
   }
@@ -198,20 +198,29 @@ public final class RowEstimates {
     if (!filter.hasRun()) {
       return isHaving(filter) ? HAVING : guess;
     }
-    PlanNode counted = filter.children.get(0);
-    while (!counted.plan.metrics().contains("numOutputRows") && counted.children.size() == 1) {
-      counted = counted.children.get(0);
-    }
     boolean overScan =
         filter.all().stream()
             .allMatch(below -> below.children.size() < 2 && !Plans.groups(below.plan));
-    double in = Math.max(rowsOut(counted), overScan ? input.rows() / SKIPPING : 0);
-    return Math.min(1, (rowsOut(filter) + 1) / (in + 1));
+    double in = Math.max(rowsIn(filter), overScan ? input.rows() / SKIPPING : 0);
+    return Math.min(1, (rowsOut(filter).orElse(0L) + 1) / (in + 1));
   }
 
-  private static double rowsOut(PlanNode node) {
-    Option<SQLMetric> rows = node.plan.metrics().get("numOutputRows");
-    return rows.isDefined() ? rows.get().value() : 0;
+  private static double rowsIn(PlanNode node) {
+    PlanNode counted = node.children.get(0);
+    while (rowsOut(counted).isEmpty() && counted.children.size() == 1) {
+      counted = counted.children.get(0);
+    }
+    return metric(node, "numInputRows").orElse(rowsOut(counted).orElse(0L));
+  }
+
+  /** The second name is Comet's. */
+  private static Optional<Long> rowsOut(PlanNode node) {
+    return metric(node, "numOutputRows").or(() -> metric(node, "output_rows"));
+  }
+
+  private static Optional<Long> metric(PlanNode node, String name) {
+    Option<SQLMetric> metric = node.actual.metrics().get(name);
+    return metric.isDefined() ? Optional.of(metric.get().value()) : Optional.empty();
   }
 
   /** Guesses the share of rows that pass a condition. */

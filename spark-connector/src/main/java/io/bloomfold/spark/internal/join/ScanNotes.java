@@ -33,9 +33,9 @@ final class ScanNotes {
    * Notes the stage of an exchange. If Spark reuses a finished stage for it, it sends no event and
    * does not remember it, so that the next plan has the exchange as if it had yet to run.
    */
-  static Consumer<ExchangeQueryStageExec> recorder(PlanNode exchange) {
-    Optional<ScanNotes> notes = below(exchange).findFirst();
-    return stage -> notes.ifPresent(own -> own.stages.put(stage.canonicalized(), stage));
+  static Consumer<ExchangeQueryStageExec> recorder(PlanNode place, SparkPlan exchange) {
+    Optional<ScanNotes> notes = below(place).findFirst();
+    return stage -> notes.ifPresent(own -> own.stages.put(exchange.canonicalized(), stage));
   }
 
   /** Returns the finished stage that Spark would reuse for an exchange with its probes. */

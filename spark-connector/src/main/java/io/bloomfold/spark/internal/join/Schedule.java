@@ -58,6 +58,7 @@ final class Schedule {
 
   private final long minScanBytes;
   private final Reuse reuse;
+  private final boolean forComet;
   private final Map<PlanNode, List<Transfer>> undecided = new LinkedHashMap<>();
   private final Set<PlanNode> unordered = new LinkedHashSet<>();
   private final Map<PlanNode, List<Choice>> decided = new LinkedHashMap<>();
@@ -66,14 +67,15 @@ final class Schedule {
   private final Map<PlanNode, Estimate> sources = new HashMap<>();
   private final Map<PlanNode, Estimate> estimates = new HashMap<>();
 
-  private Schedule(long minScanBytes, Reuse reuse) {
+  private Schedule(long minScanBytes, Reuse reuse, boolean forComet) {
+    this.forComet = forComet;
     this.minScanBytes = minScanBytes;
     this.reuse = reuse;
   }
 
   static List<Choice> choose(
-      PlanNode root, List<Transfer> transfers, Reuse reuse, long minScanBytes) {
-    Schedule schedule = new Schedule(minScanBytes, reuse);
+      PlanNode root, List<Transfer> transfers, Reuse reuse, long minScanBytes, boolean forComet) {
+    Schedule schedule = new Schedule(minScanBytes, reuse, forComet);
     for (Transfer transfer : transfers) {
       schedule.undecided.computeIfAbsent(transfer.site(), site -> new ArrayList<>()).add(transfer);
       PlanNode source = transfer.source();
@@ -200,7 +202,11 @@ final class Schedule {
       if (source.rows() > site.rows() * (broadcast ? MUCH_LARGER : 1)) {
         return null;
       } else if (!savesShuffle) {
-        paysAlone = ScanBounds.scanOf(transfer.site()).isPresent() && bytes >= LARGE * minScanBytes;
+        // A native broadcast join costs no more than a probe does.
+        paysAlone =
+            !forComet
+                && ScanBounds.scanOf(transfer.site()).isPresent()
+                && bytes >= LARGE * minScanBytes;
       } else {
         paysAlone =
             first

@@ -219,6 +219,7 @@ record Transfer(
     // The branches of a union could get different filters, which would split a group.
     boolean stops =
         !place.ignoresDroppedRows()
+            || place.node().isNative()
             || plan instanceof QueryStageExec
             || plan instanceof AQEShuffleReadExec
             || (plan instanceof UnionExec && grouped);

@@ -1,7 +1,9 @@
 package io.bloomfold.spark.internal.join;
 
 import io.bloomfold.spark.internal.join.exec.Marker;
+import io.bloomfold.spark.internal.join.exec.NativeProbe;
 import io.bloomfold.spark.internal.plan.AutoSettings;
+import io.bloomfold.spark.internal.plan.ColumnarEngine;
 import io.bloomfold.spark.internal.plan.Fallback;
 import io.bloomfold.spark.internal.plan.Hint;
 import java.util.ArrayList;
@@ -10,8 +12,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -24,6 +28,9 @@ import org.apache.spark.sql.execution.joins.BaseJoinExec;
  * anew each time, with what has been measured.
  */
 public final class TransferFilters extends Rule<SparkPlan> {
+  private static final String NOT_NATIVE =
+      "under Comet, a filter takes only columns of integers, strings, dates and timestamps, and sends no rows around a join";
+
   private final SparkSession spark;
 
   public TransferFilters(SparkSession spark) {
@@ -38,7 +45,8 @@ public final class TransferFilters extends Rule<SparkPlan> {
   }
 
   private SparkPlan withFilters(SparkPlan plan) {
-    if (plan instanceof BroadcastExchangeExec || !plan.exists(KeyAt::isJoin)) {
+    if (plan instanceof BroadcastExchangeExec
+        || !plan.exists(node -> KeyAt.isJoin(CometPlans.original(node)))) {
       return plan;
     }
     boolean hinted = plan.logicalLink().exists(Hint::isHintedQuery);
@@ -46,35 +54,55 @@ public final class TransferFilters extends Rule<SparkPlan> {
     if (!everyJoin && !plan.exists(node -> JoinRequest.of(node).isPresent())) {
       return plan;
     }
+    ColumnarEngine engine = ColumnarEngine.of(spark);
+    Optional<Rule<SparkPlan>> comet =
+        engine == ColumnarEngine.COMET ? CometPlans.rule(spark) : Optional.empty();
+    if (engine == ColumnarEngine.COMET && comet.isEmpty()) {
+      ColumnarEngine.warnOnce(
+          "Joins get no filters unless Bloomfold's extension comes before Comet's");
+    }
+    if (engine != ColumnarEngine.NONE && comet.isEmpty()) {
+      return plan;
+    }
     AutoSettings settings = AutoSettings.of(spark, hinted);
-    return withFilters(
-        everyJoin ? SourceStages.add(new PlanNode(plan), settings.minScanBytes()) : plan,
-        settings,
-        everyJoin);
+    SparkPlan filtered =
+        withFilters(
+            everyJoin ? SourceStages.add(new PlanNode(plan), settings.minScanBytes()) : plan,
+            settings,
+            everyJoin,
+            comet.isPresent());
+    return comet.isPresent() && filtered.exists(Marker.class::isInstance)
+        ? CometPlans.convert(filtered, comet.get())
+        : filtered;
   }
 
-  private SparkPlan withFilters(SparkPlan plan, AutoSettings settings, boolean everyJoin) {
+  private SparkPlan withFilters(
+      SparkPlan plan, AutoSettings settings, boolean everyJoin, boolean forComet) {
     PlanNode root = new PlanNode(plan);
-    Recomputation recomputation = new Recomputation();
+    Recomputation recomputation = new Recomputation(!forComet);
     Effects effects = new Effects();
+    Function<Transfer, Optional<String>> obstacle =
+        one ->
+            forComet && !isNative(one)
+                ? Optional.of(NOT_NATIVE)
+                : obstacle(one, recomputation, effects);
     Map<PlanNode, Supplier<String>> unfiltered = new LinkedHashMap<>();
     List<Transfer> safe = new ArrayList<>();
     for (PlanNode join : root.all()) {
       if (join.stage == null
+          && !join.isNative()
           && KeyAt.isJoin(join.plan)
           && (everyJoin || join.request.isPresent())) {
         List<Transfer> all = Transfer.of(join);
-        all.stream()
-            .filter(one -> obstacle(one, recomputation, effects).isEmpty())
-            .forEach(safe::add);
-        unfiltered.put(join, () -> whyNone(join, all, recomputation, effects));
+        all.stream().filter(one -> obstacle.apply(one).isEmpty()).forEach(safe::add);
+        unfiltered.put(join, () -> whyNone(join, all, obstacle));
       }
     }
     FilterPlacement placement =
-        new FilterPlacement(spark, settings.maxFilterBytes(), root, recomputation);
+        new FilterPlacement(spark, settings.maxFilterBytes(), root, recomputation, forComet);
     String query = spark.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
     for (Schedule.Choice choice :
-        Schedule.choose(root, safe, new Reuse(root), settings.minScanBytes())) {
+        Schedule.choose(root, safe, new Reuse(root), settings.minScanBytes(), forComet)) {
       PlanNode join = choice.transfer().join();
       placement
           .add(choice)
@@ -98,8 +126,18 @@ public final class TransferFilters extends Rule<SparkPlan> {
     SparkPlan placed = placement.plan();
     return placement
         .withReusedStages()
-        .map(better -> withFilters(better, settings, everyJoin))
+        .map(better -> withFilters(better, settings, everyJoin, forComet))
         .orElse(placed);
+  }
+
+  /** Comet would compute any other key in its own way, and for rows that the join never sees. */
+  private static boolean isNative(Transfer transfer) {
+    return !transfer.keepsRows()
+        && transfer.siteKeys().stream()
+            .allMatch(
+                key ->
+                    ScanBounds.widened(key) instanceof Attribute
+                        && NativeProbe.takes(key.dataType()));
   }
 
   private static Optional<String> obstacle(
@@ -119,7 +157,7 @@ public final class TransferFilters extends Rule<SparkPlan> {
 
   /** Gives the reason for the larger side, which is the one that a user expects to be filtered. */
   private static String whyNone(
-      PlanNode join, List<Transfer> all, Recomputation recomputation, Effects effects) {
+      PlanNode join, List<Transfer> all, Function<Transfer, Optional<String>> obstacle) {
     if (JoinKeys.of((BaseJoinExec) join.plan).left().isEmpty()) {
       return JoinKeys.NONE;
     }
@@ -128,7 +166,8 @@ public final class TransferFilters extends Rule<SparkPlan> {
         .max(Comparator.comparingDouble(transfer -> transfer.site().scanBytes))
         .map(
             transfer ->
-                obstacle(transfer, recomputation, effects)
+                obstacle
+                    .apply(transfer)
                     .orElse(
                         "a filter would save less than it costs, or the rows are fewer than"
                             + " spark.bloomfold.auto.minScanBytes"))

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -122,7 +123,9 @@ public final class Hint {
         && !isOn(join.right())) {
       LogicalPlan left = new ResolvedHint(join.left(), new HintInfo(Option.apply(JoinMark.ONLY)));
       return markQuery(join.withNewChildren(Seqs.of(List.of(left, join.right()))));
-    } else if (plan.children().size() != 1) {
+    } else if (plan.children().size() != 1
+        || ColumnarEngine.of(SparkSession.active()) != ColumnarEngine.NONE) {
+      // A columnar plug-in would leave all operators above a mark to the JVM.
       return plan;
     }
     LogicalPlan input = plan.children().head();

@@ -5,6 +5,7 @@ import io.bloomfold.spark.internal.dedup.RowKey;
 import io.bloomfold.spark.internal.input.SecondRead;
 import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.plan.AutoSettings;
+import io.bloomfold.spark.internal.plan.ColumnarEngine;
 import io.bloomfold.spark.internal.plan.Fallback;
 import io.bloomfold.spark.internal.plan.Hint;
 import io.bloomfold.spark.internal.plan.KnownSparks;
@@ -97,11 +98,14 @@ public final class PlanDedup extends SparkStrategy {
 
   private Optional<SparkPlan> plan(LogicalPlan plan, DedupNode node) {
     SparkSession spark = SparkSession.active();
-    if (node.marks().contains(false)) {
-      return plan instanceof Aggregate plain
+    boolean wanted = wantsAFilter(plan, node);
+    // A columnar plug-in runs Spark's own dedup, and would fall back around any other.
+    if (node.marks().contains(false)
+        || (wanted && ColumnarEngine.of(spark) != ColumnarEngine.NONE)) {
+      return plan instanceof Aggregate plain && !node.marks().isEmpty()
           ? Optional.of(unmarked(spark, plain))
           : Optional.empty();
-    } else if (!wantsAFilter(plan, node)) {
+    } else if (!wanted) {
       return Optional.empty();
     }
     if (plan.getTagValue(REFUSAL).isEmpty()) {

@@ -25,13 +25,15 @@ import org.slf4j.LoggerFactory;
  * Keys of a finished stage, of which one filter is built, however many scans use it.
  *
  * @param budget the most bytes that all filters of the application may take together
+ * @param forComet whether it is for a {@link NativeProbe}
  */
 public record FilterSource(
     SparkContext context,
     ExchangeQueryStageExec stage,
     StageKeys keys,
     long budget,
-    JoinSettings settings) {
+    JoinSettings settings,
+    boolean forComet) {
   private static final Logger LOG = LoggerFactory.getLogger(FilterSource.class);
 
   /** Up to this many keys, the driver builds a filter faster than a shuffle of its pieces does. */
@@ -45,6 +47,11 @@ public record FilterSource(
 
   private static final long LARGEST_BITMAP_BYTES = 16 << 20;
 
+  /** These give Spark's filter a rate of 0.5%. One that stays in a core's cache gets more. */
+  private static final long NATIVE_BYTES_PER_KEY = 2;
+
+  private static final long NATIVE_CACHED_BYTES = 1 << 18;
+
   /** Returns the filter, if it has been built. */
   public Optional<StageFilter> filter() {
     return slot().filter();
@@ -57,7 +64,7 @@ public record FilterSource(
 
   /** Returns whether the build runs no job. */
   public boolean isOnDriver() {
-    return stage instanceof BroadcastQueryStageExec;
+    return stage instanceof BroadcastQueryStageExec && !stage.supportsColumnar();
   }
 
   /** Builds the filter, unless that has been tried. Only the query's cancellation is thrown. */
@@ -90,17 +97,19 @@ public record FilterSource(
   }
 
   private Optional<StageFilter> make(long room) {
-    if (stage instanceof BroadcastQueryStageExec broadcast) {
+    if (isOnDriver()) {
       // Reading the keys unpacks the whole broadcast, which the driver otherwise keeps as bytes.
       return stage.getRuntimeStatistics().sizeInBytes().longValue() > budget && !settings.forced()
           ? Optional.empty()
-          : onDriver(keys.read(StageRows.of(broadcast), true), room);
+          : onDriver(keys.read(StageRows.of((BroadcastQueryStageExec) stage), true), room);
     }
-    JavaRDD<InternalRow> rows = StageRows.of((ShuffleQueryStageExec) stage, context);
+    JavaRDD<InternalRow> rows = StageRows.of(stage, context);
     long count = stage.getRuntimeStatistics().rowCount().get().longValue();
     long bytes = Math.min(room, MemoryLimits.resultBytes(context));
     if (count <= Math.min(MOST_DRIVER_KEYS, bytes / Long.BYTES)) {
       return onDriver(keys.collect(rows, true), room);
+    } else if (forComet) {
+      return Optional.empty();
     }
     KeyRdd values = keys.values(rows);
     Optional<Filter> filter =
@@ -118,6 +127,13 @@ public record FilterSource(
       }
     }
     long count = stats.getCount();
+    if (forComet) {
+      long bytes =
+          Math.max(NATIVE_BYTES_PER_KEY * count, Math.min(NATIVE_CACHED_BYTES, 16 * count + 64));
+      return bytes > room
+          ? Optional.empty()
+          : Optional.of(StageFilter.ofSpark(context, all.values(), bytes));
+    }
     long least = count == 0 ? 0 : stats.getMin();
     long most = count == 0 ? 0 : stats.getMax();
     long worthwhile = Math.max(SMALL_BITMAP_BYTES, BITMAP_BYTES_PER_KEY * count);

@@ -95,6 +95,10 @@ public final class JoinProbe implements KeyLookup {
     return metrics;
   }
 
+  StageFilter filter() {
+    return filter;
+  }
+
   public long bytes() {
     return filter.bytes();
   }

@@ -5,6 +5,7 @@ import io.bloomfold.spark.internal.probe.MightContain;
 import io.bloomfold.spark.internal.shuffle.FilteredIterator;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.SparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -47,8 +48,10 @@ public final class KeyCheckExec extends PassingPlan {
       return plan.mapChildren(KeyCheckExec::withChecks);
     }
     List<Expression> tests = new ArrayList<>();
-    LiveFilters.of(stage)
-        .forEach((keys, filter) -> tests.addAll(tests(keys, filter, stage.sparkContext())));
+    Map<StageKeys, StageFilter> filters = LiveFilters.of(stage);
+    // This operator would end a native stage, whose sources are therefore all proved to repeat.
+    filters.values().removeIf(StageFilter::isNative);
+    filters.forEach((keys, filter) -> tests.addAll(tests(keys, filter, stage.sparkContext())));
     return tests.isEmpty() ? plan : new KeyCheckExec(tests, plan);
   }
 

@@ -56,7 +56,7 @@ public final class ProbeExec extends PassingPlan implements CodegenSupport {
     rows.resetMetrics();
   }
 
-  private JoinProbe probe() {
+  JoinProbe probe() {
     return (JoinProbe) test.lookup();
   }
 

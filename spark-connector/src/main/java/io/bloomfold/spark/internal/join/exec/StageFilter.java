@@ -5,7 +5,11 @@ import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
 import io.bloomfold.internal.Access;
 import io.bloomfold.spark.internal.probe.EqualityHash;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -19,15 +23,17 @@ public final class StageFilter implements Serializable {
   private static final long serialVersionUID = 1;
 
   private static final String BLOOM = "Bloom filter";
+  private static final String SPARKS = "Spark's Bloom filter";
   private static final String BITMAP = "bitmap";
   private static final long CACHE_BYTES = 1 << 20;
+  private static final int SPARK_HASHES = 3;
 
   private final long bytes;
   private final String kind;
   private final long least;
   private final transient List<KeyBounds> bounds;
 
-  /** A Bloom filter, or the words of a bitmap whose first bit stands for the least key. */
+  /** A filter, the bytes of Spark's, or a bitmap's words, whose first bit is the least key. */
   private final Broadcast<Object> broadcast;
 
   private StageFilter(
@@ -61,6 +67,31 @@ public final class StageFilter implements Serializable {
       }
     }
     return new StageFilter(context, words, BITMAP, (long) words.length * Long.BYTES, least, bounds);
+  }
+
+  /** Makes a filter for a {@link NativeProbe}. */
+  static StageFilter ofSpark(SparkContext context, List<long[]> values, long bytes) {
+    // Each hash is a cache miss for a key that is present. Spark takes their number from the count.
+    long bits = bytes * Byte.SIZE;
+    var filter =
+        org.apache.spark.util.sketch.BloomFilter.create(
+            (long) (bits * Math.log(2) / SPARK_HASHES), bits);
+    values.forEach(chunk -> Arrays.stream(chunk).forEach(filter::putLong));
+    ByteArrayOutputStream stored = new ByteArrayOutputStream();
+    try {
+      filter.writeTo(stored);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new StageFilter(context, stored.toByteArray(), SPARKS, bytes, 0, List.of());
+  }
+
+  boolean isNative() {
+    return kind.equals(SPARKS);
+  }
+
+  byte[] inSparksFormat() {
+    return (byte[]) broadcast.value();
   }
 
   /** Returns whether look-ups miss the core's cache. A bitmap's keys mostly come in order. */
