@@ -33,13 +33,18 @@ def require_extension(spark: SparkSession) -> None:
 def call(rows: DataFrame, name: str, **arguments: Any) -> Any:
     """Runs a call on some rows, and returns its value."""
     require_extension(rows.sparkSession)
-    request = json.dumps({"call": name, **arguments}, default=os.fspath, allow_nan=False)
+    request = json.dumps({"call": name, **arguments}, default=_plain, allow_nan=False)
     reply = json.loads(_reply(rows, request).collect()[0][0])
     if "invalid" in reply:
         raise ValueError(reply["invalid"])
     if "failed" in reply:
         raise BloomfoldError(reply["failed"])
     return reply["value"]
+
+
+def _plain(value: Any) -> Any:
+    """Returns the text of a path, or the number in a NumPy scalar."""
+    return value.item() if hasattr(value, "item") else os.fspath(value)
 
 
 def _reply(rows: DataFrame, request: str) -> DataFrame:

@@ -88,7 +88,7 @@ class Filter:
         call(self._spark.range(0), "save", filter=self._name, path=path)
 
     def close(self) -> None:
-        """Frees the filter everywhere. Queries that use it fail afterwards."""
+        """Frees the filter. Queries that are made with it afterwards fail."""
         call(self._spark.range(0), "close", filter=self._name)
 
     def __enter__(self) -> Filter:

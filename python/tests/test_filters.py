@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 from pyspark.sql import functions as F
 
@@ -142,3 +143,16 @@ def test_no_error_names_a_java_class(spark, ids, tmp_path):
         with pytest.raises((ValueError, bloomfold.BloomfoldError)) as caught:
             mistake()
         assert not re.search(r"[a-z][A-Z]\w|java\.", str(caught.value).replace(str(tmp_path), ""))
+
+
+def test_sql_adds_and_removes_with_the_jar_that_configure_adds(spark, ids):
+    build = "bloomfold_build(id, 9000, kind => 'counting')"
+    grown = f"(SELECT bloomfold_add((SELECT {build} FROM range(5)), id) FROM range(5, 20))"
+    rest = spark.sql(f"SELECT bloomfold_remove({grown}, id) FROM range(10, 20)")
+    assert rest.first()[0] == spark.sql(f"SELECT {build} FROM range(10)").first()[0]
+
+
+def test_a_planned_query_outlives_its_filter(classic, ids):
+    with bloomfold.build_filter(ids, "id", expected_keys=np.int64(5000)) as everything:
+        planned = ids.where(everything.might_contain("id"))
+    assert planned.count() == 5000

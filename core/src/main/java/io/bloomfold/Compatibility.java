@@ -7,8 +7,12 @@ record Compatibility(String action) {
 
   Compatibility shapes(Shape mine, Shape theirs) {
     return seeds(mine.seed(), theirs.seed())
-        .same("sizes in bytes", mine.sizeInBytes(), theirs.sizeInBytes(), "one Shape")
-        .same("rounds", mine.rounds(), theirs.rounds(), "one Shape");
+        .same(
+            "sizes in bytes",
+            mine.sizeInBytes(),
+            theirs.sizeInBytes(),
+            "one expected count and rate")
+        .same("rounds", mine.rounds(), theirs.rounds(), "one expected count and rate");
   }
 
   Compatibility seeds(long mine, long theirs) {

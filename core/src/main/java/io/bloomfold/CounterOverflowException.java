@@ -6,7 +6,7 @@ public final class CounterOverflowException extends IllegalStateException {
 
   CounterOverflowException(int counterBits) {
     super(
-        "a %s-bit counter would pass %s; nothing was changed. Use wider counters, or let them stick"
+        "a %s-bit counter would pass %s; nothing was changed. Build with more counter bits, or let counters stick on overflow"
             .formatted(counterBits, (1 << counterBits) - 1));
   }
 }

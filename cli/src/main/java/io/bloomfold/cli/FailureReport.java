@@ -93,6 +93,8 @@ final class FailureReport {
         if (condition.startsWith("INVALID_DRIVER_MEMORY")) {
           return "Spark needs a heap of 512 MiB or more; set JAVA_OPTS=-Xmx1g, or --driver-memory"
               + " under spark-submit";
+        } else if (condition.equals("USER_RAISED_EXCEPTION")) {
+          return String.valueOf(spark.getMessageParameters().get("errorMessage"));
         } else if (condition.startsWith("FAILED_READ_FILE")
             && !(link.getCause() instanceof UncheckedIOException)) {
           // The errors of our own reader name the file already, and the column too.

@@ -2,6 +2,8 @@ package io.bloomfold.cli;
 
 import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
+import io.bloomfold.cli.internal.tables.TableKeys;
+import io.bloomfold.internal.Access;
 import io.bloomfold.internal.lines.LineKey;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -47,7 +49,11 @@ final class FilterAndKeys {
   }
 
   /** Picks the form of line that can match a filter's keys. */
-  LineKey key(Filter filter) {
+  LineKey key(Filter filter) throws IOException {
+    int fields = Access.get().fieldsOf(filter.keyType()).size();
+    if (fields > 1) {
+      throw new IOException(TableKeys.TOO_FEW_COLUMNS.formatted(fields));
+    }
     LineKey key = integers || filter.keyType() == KeyType.INTEGER ? LineKey.INTEGER : LineKey.TEXT;
     filter.keyType().requireCompatible(key.type());
     return key;

@@ -66,7 +66,8 @@ class FilterTablesTest {
     assertThat(Run.of("query", filter, table, "--column", "host,port").succeeded().out())
         .isEqualTo("host\tport\na\t080\n");
     Run.of("query", filter, table, "--column", "host").failed(1, "never match");
-    Run.of("add", filter, table, "--column", "port,host").failed(1, "'a'");
+    Run.of("add", filter, table, "--column", "port,host").failed(1, "\"host\" has the text: a");
+    Run.withInput("a\n", "query", filter).failed(1, "2 columns", "--column");
   }
 
   @Test
@@ -82,6 +83,8 @@ class FilterTablesTest {
     }
     Run.of("query", filter, table, "--column", "s.n").failed(1, "name a directory");
     Run.of("query", filter, table, "--column", "s.n", "-o", folder + "/out").succeeded();
+    build("3\n", "");
+    Run.of("add", filter, table, "--column", "s.n").failed(1, "\"s.n\"", "--integers");
     try (SparkSession spark = TableCommandsTest.spark()) {
       assertThat(spark.read().parquet(folder + "/out").toJSON().collectAsList())
           .containsExactly("{\"half\":1.5,\"s\":{\"n\":3}}", "{\"half\":2.5,\"s\":{\"n\":5}}");

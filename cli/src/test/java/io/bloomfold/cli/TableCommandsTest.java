@@ -219,7 +219,7 @@ class TableCommandsTest {
         (table, cause) -> Run.of("join", good, table, "--on", "id", "-o", out).failed(1, cause));
     Run.of("join", good, good, "--on", "id", "--type", "sideways", "-o", out).failed(2, "sideways");
     Run.of("build", file("text.csv", "id\nx\n"), "--column", "id", "--integers", "-o", out)
-        .failed(1, "'x'");
+        .failed(1, "bloomfold: the keys are 64-bit integers", "text: x");
     assertThat(out).doesNotExist();
   }
 }

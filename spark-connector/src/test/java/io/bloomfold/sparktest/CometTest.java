@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomfold.spark.BloomJoin;
 import io.bloomfold.spark.BloomfoldExtensions;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
@@ -12,7 +13,9 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Filters beside DataFusion Comet. {@code ci/comet} runs this. */
@@ -77,6 +80,29 @@ class CometTest {
     AutoQuery query = run(Shop.open(Tables.session()), sql);
     assertThat(AutoQuery.named(query.result(), "Bloomfold")).isEmpty();
     assertThat(inTheJvm(query.result())).doesNotContain("Filter", "HashAggregate", "SortMergeJoin");
+  }
+
+  /** The JVM hashes the keys, and Comet the rows. Comet cannot read a string that is not UTF-8. */
+  @ParameterizedTest
+  @EnumSource(names = {"TINYINT", "SMALLINT", "INT", "BIGINT", "STRING", "DATE", "TIMESTAMP"})
+  void eachEdgeValueHashesAlike(KeyKind key, @TempDir Path folder) {
+    SparkSession spark = Tables.session();
+    spark.conf().set("spark.comet.enabled", false);
+    spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
+    spark.conf().set("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS");
+    key.values(spark)
+        .where("k IS NULL OR is_valid_utf8(string(k))")
+        .write()
+        .parquet(folder + "/values");
+    spark.read().parquet(folder + "/values").createOrReplaceTempView("pool");
+    spark.conf().set("spark.comet.enabled", true);
+    for (String on : List.of("f.k = d.k", "f.k = d.k AND f.i = d.i")) {
+      String sql =
+          "SELECT f.i, d.i FROM pool f JOIN (SELECT * FROM pool WHERE i %% 999 < %s) d ON %s";
+      AutoQuery query = run(spark, sql.formatted(key.edges(), on));
+      assertThat(query.probes()).as(query::toString).isNotEmpty();
+      assertThat(inTheJvm(query.result())).as(query::toString).doesNotContain("Filter");
+    }
   }
 
   @Test

@@ -129,6 +129,28 @@ class SqlKindsTest {
     assertThat(spark.sql("SELECT bloomfold_add(NULL, id) FROM ids").first().isNullAt(0)).isTrue();
   }
 
+  /** Spark rewrites these queries, and then takes each aggregate's result for no rows. */
+  @Test
+  void anEmptyGroupKeepsItsFilter() throws IOException {
+    BloomFilter some = BuildTest.sequential(Shape.of(10, 0.01), 10);
+    Map<String, Filter> calls =
+        Map.of(
+            "bloomfold_build(id)",
+            BloomFilter.create(0, 0.01),
+            "bloomfold_add(" + saved(some) + ", id)",
+            some);
+    calls.forEach(
+        (call, expected) -> {
+          assertThat(
+                  filter(
+                      call
+                          + ", count(DISTINCT id % 2), count(DISTINCT id % 3) FROM ids WHERE id < 0"))
+              .isEqualTo(expected);
+          assertThat(filter("(SELECT " + call + " FROM ids WHERE id = g) FROM VALUES (-1) AS t(g)"))
+              .isEqualTo(expected);
+        });
+  }
+
   @Test
   void aFilterDescribesItself() throws IOException {
     CountingBloomFilter filter = CountingBloomFilter.create(4000, 0.02);
@@ -161,6 +183,8 @@ class SqlKindsTest {
         Map.of(
             "build(id, kind => 'cuckoo')",
             "kind must be one of [plain, counting",
+            "build(id, counter_bits => 8)",
+            "need the kind counting",
             "build(id, bits => 8)",
             "bits is not an option",
             "build(id, 10, expected_keys => 10)",

@@ -41,6 +41,11 @@ public record FilterSpec(
     }
     Require.counterBits(counterBits);
     Require.positive("the parts", parts);
+    if (kind != Kind.COUNTING && (counterBits != 4 || policy != OverflowPolicy.STICK)) {
+      throw new IllegalArgumentException("counter_bits and on_overflow need the kind counting");
+    } else if (kind != Kind.SCALABLE && parts != 1) {
+      throw new IllegalArgumentException("parts needs the kind scalable");
+    }
     if (kind == Kind.SCALABLE && expectedKeys != null) {
       Require.positive("the initial keys", expectedKeys);
     }
@@ -100,7 +105,7 @@ public record FilterSpec(
   private static double number(Map<String, ?> options, String name, double usual) {
     Object given = options.get(name);
     if (given != null && !(given instanceof Number)) {
-      throw new IllegalArgumentException(name + " must be a number, but is " + given);
+      throw new IllegalArgumentException(name + " must be a number, but is the text " + given);
     }
     return given == null ? usual : ((Number) given).doubleValue();
   }

@@ -34,6 +34,20 @@ public record Recipe(Shape shape, int width, OverflowPolicy policy) implements S
         : Health.shape(filter).map(Recipe::plain);
   }
 
+  /** Reads {@link #toLongs}. */
+  public static Recipe ofLongs(long[] all) {
+    Shape shape = Shape.ofBlocks(0, all[0], (int) all[1]).withSeed(all[2]);
+    return new Recipe(
+        shape, (int) all[3], all[4] == 0 ? OverflowPolicy.STICK : OverflowPolicy.THROW);
+  }
+
+  /** Returns all that two filters must share to be merged. */
+  public long[] toLongs() {
+    return new long[] {
+      shape.blocks(), shape.rounds(), shape.seed(), width, policy == OverflowPolicy.STICK ? 0 : 1
+    };
+  }
+
   /** Returns the size of the bits or the counters, in blocks. */
   public long storedBlocks() {
     return shape.blocks() * width;

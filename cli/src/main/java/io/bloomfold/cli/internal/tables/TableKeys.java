@@ -1,5 +1,10 @@
 package io.bloomfold.cli.internal.tables;
 
+import static org.apache.spark.sql.functions.concat;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.raise_error;
+import static org.apache.spark.sql.functions.when;
+
 import io.bloomfold.Filter;
 import io.bloomfold.KeyType;
 import io.bloomfold.cli.internal.formats.Format;
@@ -22,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's rows on Spark, with the key that a filter takes. */
 public record TableKeys(KeyedTable table, Dataset<Row> rows, List<Column> key) {
+  public static final String TOO_FEW_COLUMNS =
+      "the filter's key has %s columns, so fewer would never match; name them all with --column";
+
   /**
    * Finds the named columns, or a table's only one.
    *
@@ -53,6 +61,7 @@ public record TableKeys(KeyedTable table, Dataset<Row> rows, List<Column> key) {
     }
     Dataset<Row> rows = FileRelation.read(spark, table);
     List<KeyType> fields = Access.get().fieldsOf(held);
+    requireLike(fields, table);
     List<Column> keys = new ArrayList<>();
     for (FieldPath key : table.key()) {
       boolean parse =
@@ -60,11 +69,35 @@ public record TableKeys(KeyedTable table, Dataset<Row> rows, List<Column> key) {
               || (keys.size() < fields.size()
                   ? fields.get(keys.size()) == KeyType.INTEGER
                   : (json && rules == null && startsWithInteger(rows, table, key)));
-      Column value =
-          parse && key.type().isText() ? key.value().cast(DataTypes.LongType) : key.toStore(files);
+      Column value = parse && key.type().isText() ? asInteger(key) : key.toStore(files);
       keys.add(rules == null ? value : rules.normalize(value));
     }
     return new TableKeys(table, rows, keys);
+  }
+
+  /** Names the usual mistakes in the command's words. The connector refuses any other. */
+  private static void requireLike(List<KeyType> fields, KeyedTable table) throws IOException {
+    List<FieldPath> key = table.key();
+    if (fields.size() > key.size() && !key.get(0).type().isStruct()) {
+      throw new IOException(TOO_FEW_COLUMNS.formatted(fields.size()));
+    }
+    for (int i = 0; i < Math.min(fields.size(), key.size()); i++) {
+      if (fields.get(i) == KeyType.BYTES && key.get(i).type().isInteger()) {
+        throw new IOException(
+            "the filter holds text, so the integers of the column \"%s\" would never match; build it with --integers"
+                .formatted(key.get(i).name()));
+      }
+    }
+  }
+
+  private static Column asInteger(FieldPath key) {
+    Column number = key.value().try_cast(DataTypes.LongType);
+    String refusal =
+        "the keys are 64-bit integers, but the column \"%s\" has the text: ".formatted(key.name());
+    return when(
+            number.isNull().and(key.value().isNotNull()),
+            raise_error(concat(lit(refusal), key.value())))
+        .otherwise(number);
   }
 
   public InputTable files() {

@@ -38,10 +38,10 @@ final class CometPlans {
   private CometPlans() {}
 
   /** Returns Comet's rule, if it runs after ours. */
-  static Optional<Rule<SparkPlan>> rule(SparkSession spark) {
+  static Optional<Rule<SparkPlan>> ruleAfter(Rule<SparkPlan> ours, SparkSession spark) {
     return Seqs.list(Shim.engine(spark).sessionState().adaptiveRulesHolder().queryStagePrepRules())
         .stream()
-        .dropWhile(rule -> !(rule instanceof TransferFilters))
+        .dropWhile(rule -> !ours.getClass().isInstance(rule))
         .filter(rule -> rule.getClass().getName().equals("org.apache.comet.rules.CometRule"))
         .findFirst();
   }

@@ -56,7 +56,7 @@ public final class TransferFilters extends Rule<SparkPlan> {
     }
     ColumnarEngine engine = ColumnarEngine.of(spark);
     Optional<Rule<SparkPlan>> comet =
-        engine == ColumnarEngine.COMET ? CometPlans.rule(spark) : Optional.empty();
+        engine == ColumnarEngine.COMET ? CometPlans.ruleAfter(this, spark) : Optional.empty();
     if (engine == ColumnarEngine.COMET && comet.isEmpty()) {
       ColumnarEngine.warnOnce(
           "Joins get no filters unless Bloomfold's extension comes before Comet's");

@@ -74,7 +74,9 @@ public final class KeyForm implements Serializable {
     throw new IllegalArgumentException(
         "a key must be an integer, a string without a collation, or binary, but is "
             + type.sql()
-            + "; cast it to one of those");
+            + (type instanceof ArrayType
+                ? "; count the contained elements of an array instead"
+                : "; cast it to one of those"));
   }
 
   public KeyType keyType() {

@@ -59,6 +59,11 @@ public final class Probe implements KeyLookup {
     return keyType;
   }
 
+  /** Frees the executors' copies. Spark frees the driver's once nothing refers to it. */
+  public void leaveExecutors() {
+    broadcast.unpersist(false);
+  }
+
   /** Frees the filter on the driver and on every executor. */
   public synchronized void destroy() {
     filter = null;

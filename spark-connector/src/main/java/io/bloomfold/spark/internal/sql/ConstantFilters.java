@@ -8,7 +8,6 @@ import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.lang.ref.WeakReference;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -64,7 +63,7 @@ final class ConstantFilters {
       }
       return probe;
     } catch (IOException e) {
-      throw new UncheckedIOException(e.getMessage(), e);
+      throw new IllegalArgumentException(e.getMessage(), e);
     }
   }
 

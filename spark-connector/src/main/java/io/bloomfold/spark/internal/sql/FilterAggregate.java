@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.aggregate.ImperativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.TypedImperativeAggregate;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -22,6 +23,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import scala.Option;
 
 /**
  * Builds a filter of a group's keys, collects them to change a filter, or merges a group's filters.
@@ -114,6 +116,13 @@ public final class FilterAggregate extends TypedImperativeAggregate<KeyBuffer>
     }
     Filter filter = buffer.toFilter();
     return filter == null ? null : checkedBytes(filter);
+  }
+
+  /** Spark asks for this where it has rewritten a query so that an empty group gives no row. */
+  @Override
+  public Option<Literal> defaultResult() {
+    return Option.apply(eval(createAggregationBuffer()))
+        .map(bytes -> new Literal(bytes, dataType()));
   }
 
   static byte[] checkedBytes(Filter filter) {

@@ -45,7 +45,8 @@ public final class HeldFilters {
     for (Map<String, Held> filters : BY_SESSION.values()) {
       Held held = filters.remove(name);
       if (held != null && held.broadcast != null) {
-        held.broadcast.destroy();
+        // A query that has been planned still has the handle, and may run later.
+        held.broadcast.leaveExecutors();
       }
     }
   }

@@ -11,9 +11,9 @@ import io.bloomfold.internal.build.FilterSpec;
 import io.bloomfold.internal.build.Recipe;
 import io.bloomfold.internal.format.Kind;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.Optional;
-import org.apache.commons.lang3.SerializationUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,10 +113,9 @@ public final class KeyBuffer {
     if (filter != null) {
       return FilterBytes.of(recipe == null || count == 0 ? filter : flush(recipe));
     }
-    byte[] head =
-        spec == null && recipe != null ? SerializationUtils.serialize(recipe) : new byte[0];
-    ByteBuffer bytes = ByteBuffer.allocate(1 + Integer.BYTES + head.length + count * Long.BYTES);
-    bytes.put((byte) 0).putInt(head.length).put(head).asLongBuffer().put(values, 0, count);
+    long[] head = spec == null && recipe != null ? recipe.toLongs() : new long[0];
+    ByteBuffer bytes = ByteBuffer.allocate(2 + (head.length + count) * Long.BYTES);
+    bytes.put((byte) 0).put((byte) head.length).asLongBuffer().put(head).put(values, 0, count);
     return bytes.array();
   }
 
@@ -125,12 +124,12 @@ public final class KeyBuffer {
       filter = FilterBytes.read(bytes);
       return like(Recipe.of(filter).orElse(null));
     }
-    ByteBuffer rest = ByteBuffer.wrap(bytes).position(1);
-    byte[] head = new byte[rest.getInt()];
-    count = rest.get(head).remaining() / Long.BYTES;
+    LongBuffer rest = ByteBuffer.wrap(bytes).position(2).asLongBuffer();
+    long[] head = new long[bytes[1]];
+    count = rest.get(head).remaining();
     values = new long[count + 1];
-    rest.asLongBuffer().get(values, 0, count);
-    return like(head.length == 0 ? null : SerializationUtils.deserialize(head));
+    rest.get(values, 0, count);
+    return like(head.length == 0 ? null : Recipe.ofLongs(head));
   }
 
   private void makeRoom() {
