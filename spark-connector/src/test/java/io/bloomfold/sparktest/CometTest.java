@@ -89,16 +89,17 @@ class CometTest {
     SparkSession spark = Tables.session();
     spark.conf().set("spark.comet.enabled", false);
     spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
+    spark.conf().set("spark.comet.scan.unsignedSmallIntSafetyCheck", false);
     spark.conf().set("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS");
     key.values(spark)
+        .selectExpr("*", "i AS place")
         .where("k IS NULL OR is_valid_utf8(string(k))")
         .write()
         .parquet(folder + "/values");
     spark.read().parquet(folder + "/values").createOrReplaceTempView("pool");
     spark.conf().set("spark.comet.enabled", true);
     for (String on : List.of("f.k = d.k", "f.k = d.k AND f.i = d.i")) {
-      String sql =
-          "SELECT f.i, d.i FROM pool f JOIN (SELECT * FROM pool WHERE i %% 999 < %s) d ON %s";
+      String sql = "SELECT f.i, d.i FROM pool f JOIN (SELECT * FROM pool WHERE place < %s) d ON %s";
       AutoQuery query = run(spark, sql.formatted(key.edges(), on));
       assertThat(query.probes()).as(query::toString).isNotEmpty();
       assertThat(inTheJvm(query.result())).as(query::toString).doesNotContain("Filter");
