@@ -3,11 +3,15 @@ package io.bloomfold.sparktest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -52,6 +56,40 @@ class DedupSqlTest {
     assertThat(List.of(hinted, automatic))
         .map(query -> Dedups.of(query).get(0).nodeName())
         .containsOnly("Bloomfold" + operator);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"id % 100", "IF(id % 10 = 0, id, NULL)"})
+  void aPartitionsOwnRepeatsAreNotShuffled(String key, @TempDir Path folder) {
+    spark
+        .range(0, 400_000, 1, 4)
+        .selectExpr(key + " AS k", "md5(string(id)) AS body")
+        .write()
+        .parquet(folder + "/rows");
+    spark.read().parquet(folder + "/rows").createOrReplaceTempView("repeats");
+    AutoQuery query =
+        AutoQuery.run(
+            spark,
+            "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY k ORDER BY body) n FROM repeats) WHERE n = 1");
+    assertThat(AutoQuery.usedAFilter(query.result())).isTrue();
+    query.shufflesLessThan(2);
+  }
+
+  /** With so many cores a task has little memory, and sorts what it compares. */
+  @ParameterizedTest
+  @ValueSource(ints = {30_000, 150_000})
+  void suspectsThatDoNotFitAreSorted(int keys) {
+    Map<String, String> settings = new HashMap<>(AutoQuery.EXTENSION);
+    settings.put("spark.master", "local[2]");
+    settings.put("spark.executor.cores", "1000");
+    SparkSession small = AutoQuery.forSmallTables(TestSpark.with(settings));
+    Shop.view(
+        small, "repeats", 200_000, "string(id % " + keys + ") AS k", "hash(id) AS rank", "id");
+    AutoQuery query =
+        AutoQuery.run(
+            small,
+            "SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY k ORDER BY rank, id) n FROM repeats) WHERE n = 1");
+    assertThat(AutoQuery.usedAFilter(query.result())).isTrue();
   }
 
   @Test

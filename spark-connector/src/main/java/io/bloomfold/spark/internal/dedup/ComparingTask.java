@@ -4,6 +4,7 @@ import io.bloomfold.spark.internal.build.MemoryLimits;
 import io.bloomfold.spark.internal.shuffle.PortionIterator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -20,7 +21,8 @@ final class ComparingTask {
   private final RowLayout layout;
   private final PackedRows packs;
   private final Survivors survivors;
-  private LongStream.Builder lost = LongStream.builder();
+  private final Consumer<UnsafeRow> stays;
+  private LongStream.Builder named = LongStream.builder();
 
   /** Null while the rows fit. */
   private @Nullable RowSorter sorter;
@@ -28,25 +30,29 @@ final class ComparingTask {
   /** The group of the last sorted row. */
   private long group;
 
-  ComparingTask(RowLayout layout) {
+  ComparingTask(RowLayout layout, boolean namesWinners) {
     this.layout = layout;
     this.packs = new PackedRows(layout);
-    this.survivors = new Survivors(layout, row -> lost.add(row.getLong(RowLayout.POSITION)));
+    this.survivors = new Survivors(layout, namesWinners ? row -> {} : this::name);
+    this.stays = namesWinners ? this::name : row -> {};
   }
 
   /**
-   * Takes the next record, and returns the positions that have lost since the last call. A record
-   * is a pack of rows, or else the positions of rows that lost before the shuffle.
+   * Takes the next record, and returns the positions that it has named since the last call. A
+   * record is a pack of rows, or else the positions of rows that lost before the shuffle.
    */
   Iterator<long[]> next(Iterator<Object> records) {
     Object record = records.next();
     if (record instanceof long[] positions) {
-      LongStream.of(positions).forEach(lost);
+      LongStream.of(positions).forEach(named);
     } else {
       take(packs.rows((byte[]) record));
     }
+    if (sorter == null && !records.hasNext()) {
+      survivors.settle(stays);
+    }
     return sorter == null || records.hasNext()
-        ? takeLost()
+        ? takeNamed()
         : new PortionIterator<>(sorter.sorted(), this::compareSorted);
   }
 
@@ -71,18 +77,27 @@ final class ComparingTask {
       UnsafeRow row = (UnsafeRow) sorted.next();
       taken += row.getSizeInBytes();
       if (!settled && RowSorter.group(row) != group) {
-        survivors.settle(winner -> {});
+        survivors.settle(stays);
         settled = true;
       }
       group = RowSorter.group(row);
       survivors.offer(row);
     }
-    return takeLost();
+    if (!sorted.hasNext()) {
+      survivors.settle(stays);
+    }
+    return takeNamed();
   }
 
-  private Iterator<long[]> takeLost() {
-    long[] positions = lost.build().toArray();
-    lost = LongStream.builder();
+  private void name(UnsafeRow row) {
+    if (!RowLayout.isOfHistory(row)) {
+      named.add(row.getLong(RowLayout.POSITION));
+    }
+  }
+
+  private Iterator<long[]> takeNamed() {
+    long[] positions = named.build().toArray();
+    named = LongStream.builder();
     return List.of(positions).iterator();
   }
 }

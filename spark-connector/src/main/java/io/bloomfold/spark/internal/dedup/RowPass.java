@@ -12,8 +12,8 @@ import org.apache.spark.sql.catalyst.InternalRow;
 
 /**
  * The second pass of every dedup, which lets rows through where they are, with no shuffle. A judge
- * has named rows by their positions: a {@link Comparison} those that lost, or a state those that
- * are new. A task fails if it does not read the keys that the first pass did.
+ * has named rows by their positions: a {@link Comparison} those that lost or those that won, and a
+ * state those that are new. A task fails if it does not read the keys that the first pass did.
  *
  * @param term gives what a row adds to its partition's {@link Checksum}
  * @param expected for each partition, the first pass's count of rows and then its checksum

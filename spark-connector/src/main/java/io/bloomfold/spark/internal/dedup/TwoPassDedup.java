@@ -71,9 +71,9 @@ public record TwoPassDedup(
   private KeptRows decide(KeyPass pass, KeySummary seen, Optional<JavaRDD<InternalRow>> history) {
     Optional<JavaRDD<byte[]>> candidates =
         history.map(known -> Candidates.of(known, KeyPage.hashes(pass.indexes()), seen.stats()));
-    JavaRDD<long[]> lost;
+    JavaRDD<long[]> named;
     try {
-      lost = compare(pass, seen, candidates);
+      named = compare(pass, seen, candidates);
     } finally {
       candidates.ifPresent(pages -> pages.unpersist(false));
     }
@@ -84,10 +84,18 @@ public record TwoPassDedup(
         whole ? KeyPage.rows(pass.pages(), layout) : inOneOrder(rows, layout);
     RowPass second = new RowPass(again, Checksum::termOfRow, seen.checksums(), progress);
     return new KeptRows(
-        second.run(lost, false, true), seen.rows(), unhashed, whole ? pass.handOver() : () -> {});
+        second.run(named, comparesAll(seen), true),
+        seen.rows(),
+        unhashed,
+        whole ? pass.handOver() : () -> {});
   }
 
-  /** Returns the positions that lose. The candidates' partitions follow the batch's. */
+  /** Where most keys repeat, every row is a suspect, and fewer rows stay than lose. */
+  private boolean comparesAll(KeySummary seen) {
+    return layout.dropsRepeats() && seen.mostlyRepeats() && seen.stats().count() == seen.rows();
+  }
+
+  /** Returns the positions that are named. The candidates' partitions follow the batch's. */
   private JavaRDD<long[]> compare(
       KeyPass pass, KeySummary seen, Optional<JavaRDD<byte[]>> candidates) {
     RowLayout keys = layout.ofKeys();
@@ -95,14 +103,13 @@ public record TwoPassDedup(
     long hashed = seen.stats().count();
     JavaRDD<byte[]> pages = candidates.map(pass.pages()::union).orElse(pass.pages());
     JavaRDD<byte[]> indexes = candidates.map(pass.indexes()::union).orElse(pass.indexes());
-    // Where most keys repeat, every row is a suspect.
     JavaRDD<InternalRow> suspects =
-        layout.dropsRepeats() && seen.mostlyRepeats() && hashed == seen.rows()
+        comparesAll(seen)
             ? KeyPage.rows(pages, keys)
             : Suspects.in(
                 pages, keys, KeyPage.hashes(indexes), hashed + known, rows.getNumPartitions());
-    return new Comparison(keys, tasks(seen, known), progress)
-        .lost(suspects, rows.getNumPartitions());
+    return new Comparison(keys, tasks(seen, known), comparesAll(seen), progress)
+        .named(suspects, rows.getNumPartitions());
   }
 
   /** Returns how many tasks compare the suspects. */
