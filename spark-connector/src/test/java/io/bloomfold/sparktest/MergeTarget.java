@@ -2,10 +2,13 @@ package io.bloomfold.sparktest;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** A mode of Iceberg or Delta, and all that a statement leaves to see in such a table. */
@@ -45,22 +48,22 @@ enum MergeTarget {
     return name;
   }
 
-  /** Returns each row's id in the table's lineage, by its column id. */
-  Map<Long, Long> rowIds(SparkSession spark, String table) {
-    Map<Long, Long> ids = new TreeMap<>();
-    spark
-        .sql("SELECT id, %s FROM %s".formatted(isDelta() ? "_metadata.row_id" : "_row_id", table))
-        .collectAsList()
-        .forEach(row -> ids.put(row.getLong(0), row.getLong(1)));
-    return ids;
+  /** Returns each row's column id, with its id in the table's lineage. */
+  Set<Row> rowIds(SparkSession spark, String table) {
+    String query =
+        "SELECT id, %s FROM %s".formatted(isDelta() ? "_metadata.row_id" : "_row_id", table);
+    return new HashSet<>(spark.sql(query).collectAsList());
   }
 
   /** Describes the rows and their lineage, the last commit's counts, and the change feed. */
-  List<String> describe(SparkSession spark, String table, Map<Long, Long> oldIds) {
+  List<String> describe(SparkSession spark, String table, Set<Row> oldIds) {
     String version = isDelta() ? "_metadata.row_commit_version" : "_last_updated_sequence_number";
     List<String> facts = new ArrayList<>(lines(spark, "SELECT *, " + version + " FROM " + table));
-    rowIds(spark, table)
-        .forEach((id, rowId) -> facts.add(id + " kept its id: " + rowId.equals(oldIds.get(id))));
+    // A row whose key is null matches nothing, so an insert can give its id a second row.
+    rowIds(spark, table).stream()
+        .map(row -> row.get(0) + " kept its id: " + oldIds.contains(row))
+        .sorted()
+        .forEach(facts::add);
     Map<String, String> counts =
         spark
             .sql(

@@ -6,11 +6,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -76,7 +77,7 @@ record Statement(List<String> outcome, TestSpark.Work work, List<SparkPlan> plan
 
   private static Statement run(
       SparkSession spark, MergeTarget mode, String table, boolean auto, Consumer<String> change) {
-    Map<Long, Long> oldIds = mode.rowIds(spark, table);
+    Set<Row> oldIds = mode.rowIds(spark, table);
     List<String> outcome = new ArrayList<>(List.of("no error"));
     Plans plans = new Plans();
     spark.conf().set(AutoQuery.AUTO, auto);
