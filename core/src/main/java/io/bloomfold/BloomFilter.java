@@ -14,6 +14,7 @@ import io.bloomfold.internal.table.BlockArray;
 import io.bloomfold.internal.table.BloomTable;
 import io.bloomfold.internal.table.Estimates;
 import io.bloomfold.internal.table.Folding;
+import io.bloomfold.internal.table.Sieve;
 import io.bloomfold.internal.table.Slice;
 import java.io.IOException;
 import java.io.InputStream;
@@ -156,7 +157,7 @@ public final class BloomFilter extends HashedFilter {
       return;
     }
     KeyBatches.requireRoom(keys.length, out);
-    for (int i = 0; i < keys.length; i++) {
+    for (int i = Sieve.answerSome(table, keys, out); i < keys.length; i++) {
       out[i] = table.contains(keys[i]);
     }
   }

@@ -10,8 +10,11 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.util.Arrays;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BloomFilterTest extends HashedFilterContract<BloomFilter> {
   @Override
@@ -117,5 +120,22 @@ class BloomFilterTest extends HashedFilterContract<BloomFilter> {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> create(100_000_000_000L, 0.01))
         .withMessageContaining("16 GiB");
+  }
+
+  /** The keys go from absent to present, and an overfilled filter passes some of each word. */
+  @ParameterizedTest
+  @ValueSource(doubles = {0.01, 1e-6})
+  void aBatchInCacheGivesTheAnswersOfSingleCalls(double fpp) {
+    BloomFilter filter = BloomFilter.create(3000, fpp);
+    filter.addAll(LongStream.range(0, 6000).toArray());
+    for (long end : new long[] {-1, 6000}) {
+      long[] keys = LongStream.range(-50_000, end).toArray();
+      boolean[] found = new boolean[keys.length];
+      Arrays.fill(found, true);
+      filter.mightContain(keys, found);
+      assertThat(
+              IntStream.range(0, keys.length).filter(i -> found[i] != filter.mightContain(keys[i])))
+          .isEmpty();
+    }
   }
 }

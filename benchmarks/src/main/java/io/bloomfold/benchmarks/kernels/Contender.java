@@ -14,6 +14,7 @@ public enum Contender {
   BLOOMFOLD("Bloomfold"),
   BATCH("Bloomfold, batches"),
   SCALAR("Bloomfold, scalar kernel"),
+  SCALAR_BATCH("Bloomfold, scalar kernel, batches"),
   PLAIN_JVM("Bloomfold, without `--add-opens`"),
   READ_FLOOR("Floor: random reads"),
   HASH_FLOOR("Floor: hashing alone"),
@@ -42,7 +43,7 @@ public enum Contender {
   Subject create(Keys.Form form, int keys, double fpp) {
     return switch (this) {
       case BLOOMFOLD, SCALAR, PLAIN_JVM -> new BloomfoldSubject(keys, fpp);
-      case BATCH -> new BatchSubject(keys, fpp);
+      case BATCH, SCALAR_BATCH -> new BatchSubject(keys, fpp);
       case READ_FLOOR -> new ReadFloor(keys, fpp);
       case HASH_FLOOR -> new HashFloor();
       case FASTFILTER -> new FastFilterSubject(keys);
@@ -112,7 +113,7 @@ public enum Contender {
     return Stream.concat(
             ManagementFactory.getRuntimeMXBean().getInputArguments().stream(), Stream.of("-Xms1g"))
         .filter(flag -> this != PLAIN_JVM || !flag.startsWith("--add-opens"))
-        .filter(flag -> this != SCALAR || !flag.contains("jdk.incubator.vector"))
+        .filter(flag -> !name().startsWith("SCALAR") || !flag.contains("jdk.incubator.vector"))
         .toArray(String[]::new);
   }
 }

@@ -19,7 +19,8 @@ public record FilterRace(String title, Workload workload, String contenders) {
     Workload longs = new Workload(Keys.Form.LONGS, MILLION, 0.01);
     return Map.of(
         "longs",
-        new FilterRace("1M longs", longs, "BLOOMFOLD BATCH READ_FLOOR FASTFILTER SCALAR" + peers),
+        new FilterRace(
+            "1M longs", longs, "BLOOMFOLD BATCH READ_FLOOR FASTFILTER SCALAR SCALAR_BATCH" + peers),
         "large",
         new FilterRace(
             "100M longs",

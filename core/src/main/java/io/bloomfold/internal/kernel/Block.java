@@ -35,6 +35,25 @@ public final class Block {
     return mask(hash, SALTS[2 * word], SALTS[2 * word + 1]);
   }
 
+  /** Returns 1 if the block at {@code words[at]} has the hash's bits in its first word, else 0. */
+  public static int hasFirstWord(long[] words, int at, int hash) {
+    return has(words[at], hash, SALT_0, SALT_1);
+  }
+
+  public static int hasSecondWord(long[] words, int at, int hash) {
+    return has(words[at + 1], hash, SALT_2, SALT_3);
+  }
+
+  public static int hasLastWords(long[] words, int at, int hash) {
+    return has(words[at + 2], hash, SALT_4, SALT_5) & has(words[at + 3], hash, SALT_6, SALT_7);
+  }
+
+  private static int has(long word, int hash, int lowSalt, int highSalt) {
+    int low = (int) word >>> ((hash * lowSalt) >>> SHIFT);
+    int high = (int) (word >>> Integer.SIZE) >>> ((hash * highSalt) >>> SHIFT);
+    return low & high & 1;
+  }
+
   static long mask(int hash, int lowSalt, int highSalt) {
     return (1L << ((hash * lowSalt) >>> SHIFT)) | (0x1_0000_0000L << ((hash * highSalt) >>> SHIFT));
   }

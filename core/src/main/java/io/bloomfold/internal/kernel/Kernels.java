@@ -11,6 +11,8 @@ public final class Kernels {
   /** The kernel of this JVM. As a constant, it is called directly and inlined. */
   public static final Kernel ACTIVE = choose(System.getProperty("bloomfold.kernel", "auto"));
 
+  public static final boolean IS_SCALAR = ACTIVE instanceof ScalarKernel;
+
   private Kernels() {}
 
   static Kernel choose(String wanted) {
