@@ -107,7 +107,8 @@ class ProbeTest {
               .selectExpr("repeat('x', id) AS text")
               .where(words.mightContain(col("text")));
       assertThat(rows.queryExecution().executedPlan().toString())
-          .containsPattern("\\*\\(1\\) Filter bloomfold_might_contain\\(.*BloomFilter\\(\\d+ bytes")
+          .containsPattern(
+              "\\*\\(1\\) Filter bloomfold_might_contain\\(.*plain filter \\(\\d+ bytes")
           .hasSizeLessThan(500);
       assertThat(package$.MODULE$.codegenString(rows.queryExecution().executedPlan()))
           .contains("Utf8Hash.of(")
