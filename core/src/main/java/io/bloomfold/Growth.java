@@ -8,13 +8,19 @@ import java.util.List;
 
 /**
  * How a scalable filter grows and merges within its rate, after Almeida, Baquero, Preguiça and
- * Hutchison, "Scalable Bloom Filters". Each stage is twice as large as the last and a little
- * stricter, so the stages' rates form a series whose sum stays under the target.
+ * Hutchison, "Scalable Bloom Filters". Each stage is at least twice as large as the last, and a
+ * little stricter for each doubling, so the stages' rates form a series whose sum stays under the
+ * target.
  *
  * <p>In a list of stages only the last takes keys, and none is larger than it.
  */
 record Growth(long initialKeys, double fpp, int parts, long maxBytes, long seed) {
   private static final double TIGHTENING = 0.85;
+
+  /** Each stage slows every look-up, so small ones grow by more, up to about a megabyte. */
+  private static final int SMALL_STEP = 8;
+
+  private static final long MOST_SMALL_KEYS = 1 << 19;
 
   /** Keeps rounding from giving filters that grew alike different shapes. */
   private static final double ROUNDING = 1 + 1e-9;
@@ -46,8 +52,12 @@ record Growth(long initialKeys, double fpp, int parts, long maxBytes, long seed)
   }
 
   Shape nextShape(List<Stage> stages, long leastKeys) {
-    long keys =
-        stages.isEmpty() ? initialKeys : 2 * stages.get(stages.size() - 1).shape.expectedKeys();
+    long last = stages.isEmpty() ? 0 : stages.get(stages.size() - 1).shape.expectedKeys();
+    long keys = Math.max(initialKeys, 2 * last);
+    // Under a cap, memory matters at any size.
+    while (maxBytes == Long.MAX_VALUE && keys < SMALL_STEP * last && 2 * keys <= MOST_SMALL_KEYS) {
+      keys *= 2;
+    }
     while (keys < leastKeys) {
       keys *= 2;
     }

@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A Bloom filter that needs no size: it grows as keys arrive, and keeps its rate at every size. A
  * key is hashed once for all of its stages, and a key that is already found causes no growth. It
- * takes about 1.5 to 5 times the memory of a plain filter sized in advance.
+ * takes about 1.5 to 5 times the memory of a plain filter sized in advance, or up to about a
+ * megabyte while it is small.
  *
  * <p>An add throws {@link IllegalStateException} when the filter must grow past its memory cap. The
  * key was not added, and the filter is still usable; of a batch, the keys before it were added.

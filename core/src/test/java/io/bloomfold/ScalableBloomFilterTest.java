@@ -31,7 +31,9 @@ class ScalableBloomFilterTest extends HashedFilterContract<ScalableBloomFilter> 
   }
 
   private static ScalableBloomFilter part(int parts, long[] keys) {
-    ScalableBloomFilter filter = ScalableBloomFilter.builder(100, 0.01).parts(parts).build();
+    // With a cap each stage doubles, so 100,000 keys fill ten of them and use up the rate.
+    ScalableBloomFilter filter =
+        ScalableBloomFilter.builder(100, 0.01).parts(parts).maxBytes(1 << 30).build();
     filter.addAll(keys);
     return filter;
   }
@@ -52,6 +54,17 @@ class ScalableBloomFilterTest extends HashedFilterContract<ScalableBloomFilter> 
       assertKeepsItsRate(filter);
       assertThat(filter.approximateCount()).isCloseTo(count, withinPercentage(2));
     }
+  }
+
+  @Test
+  void smallStagesGrowFasterUnlessMemoryIsCapped() {
+    long[] keys = randomKeys(5, 1_000_000);
+    ScalableBloomFilter free = ScalableBloomFilter.create(1000, 0.01);
+    ScalableBloomFilter capped = ScalableBloomFilter.builder(1000, 0.01).maxBytes(1 << 30).build();
+    free.addAll(keys);
+    capped.addAll(keys);
+    assertThat(free.stageCount()).isEqualTo(5);
+    assertThat(capped.stageCount()).isEqualTo(10);
   }
 
   @Test
