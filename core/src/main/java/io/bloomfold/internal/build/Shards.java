@@ -39,6 +39,15 @@ public record Shards(Recipe recipe, int slicesPerShard) implements Serializable 
     return Piece.shard(piece, slicesPerShard);
   }
 
+  /** Returns the slices that some keys give in one of several equal parts of the filter. */
+  public Iterator<long[]> build(int part, int parts, Iterator<long[]> values) {
+    int slices = Slice.count(recipe.storedBlocks());
+    int first = slices * part / parts;
+    Region region = region(first, slices * (part + 1) / parts - first);
+    values.forEachRemaining(region::addValues);
+    return pieces(region);
+  }
+
   /** Merges the pieces of one shard into its slices. */
   public Iterator<long[]> merge(int shard, Iterator<long[]> pieces) {
     return merge(shard, new ArrayDeque<>(), pieces);

@@ -33,21 +33,37 @@ public final class Region {
     this.words = new long[BlockArray.offset(end - (long) firstSlice * Slice.BLOCKS)];
   }
 
-  /** Adds keys by their values. The region must be the whole filter. */
+  /** Adds keys by their values, as far as their blocks are in here. */
   public void addValues(long[] values) {
-    for (int done = 0; done < values.length; done += batch.size) {
-      batch.size = Math.min(Batch.CAPACITY, values.length - done);
-      System.arraycopy(values, done, batch.values, 0, batch.size);
+    boolean whole = words.length == BlockArray.offset(placement.blocks() * width);
+    for (int done = 0; done < values.length; done += Batch.CAPACITY) {
+      int size = Math.min(Batch.CAPACITY, values.length - done);
+      System.arraycopy(values, done, batch.values, 0, size);
       for (int round = 0; round < placement.rounds(); round++) {
-        if (width == 1) {
+        batch.size = size;
+        if (width == 1 && whole) {
           batch.locate(placement, round, words);
-          Kernels.ACTIVE.setAll(words, batch.offsets, batch.hashes, batch.size);
+          Kernels.ACTIVE.setAll(words, batch.offsets, batch.hashes, size);
         } else {
           batch.hash(placement, round);
+          keepOwnHashes();
           addBatch();
         }
       }
     }
+  }
+
+  /** Has no branch, since whether a hash is in here cannot be predicted. */
+  private void keepOwnHashes() {
+    long first = (long) firstSlice * Slice.BLOCKS;
+    long last = (long) endSlice * Slice.BLOCKS - 1;
+    int kept = 0;
+    for (int i = 0; i < batch.size; i++) {
+      long block = placement.block(batch.hashes[i]) * width;
+      batch.hashes[kept] = batch.hashes[i];
+      kept += (int) (~((block - first) | (last - block)) >>> 63);
+    }
+    batch.size = kept;
   }
 
   /** Adds one round of some keys, by the hashes from an index on. Their blocks must be in here. */

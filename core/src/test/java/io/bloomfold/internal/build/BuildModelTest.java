@@ -33,10 +33,7 @@ class BuildModelTest {
       @ForAll boolean counting) {
     Random random = new Random(seed);
     long[] keys = random.longs(random.nextInt(200_000), 0, 1 + random.nextInt(100_000)).toArray();
-    Shape shape =
-        Shape.ofBlocks(1, 1 + random.nextInt(20_000), 1 + random.nextInt(3)).withSeed(seed);
-    Recipe recipe =
-        counting ? Recipe.counting(shape, 4, OverflowPolicy.STICK) : Recipe.plain(shape);
+    Recipe recipe = recipe(random, counting);
     Shards shards = Shards.of(recipe, 1 + random.nextInt(4));
 
     Map<Integer, List<long[]>> shuffle = new HashMap<>();
@@ -65,10 +62,36 @@ class BuildModelTest {
           shards.merge(shard, pieces.iterator()).forEachRemaining(assembly::add);
         });
 
+    assertSequential(assembly, recipe, keys);
+  }
+
+  @Property(tries = 40, seed = "6")
+  void soDoesABuildPartByPart(
+      @ForAll long seed, @ForAll @IntRange(min = 1, max = 4) int parts, @ForAll boolean counting) {
+    Random random = new Random(seed);
+    long[] keys = random.longs(random.nextInt(200_000), 0, 1 + random.nextInt(100_000)).toArray();
+    Recipe recipe = recipe(random, counting);
+    Assembly assembly = new Assembly(recipe);
+    for (int part = 0; part < parts; part++) {
+      Shards.of(recipe, 1)
+          .build(part, parts, List.of(keys).iterator())
+          .forEachRemaining(assembly::add);
+    }
+    assertSequential(assembly, recipe, keys);
+  }
+
+  private static Recipe recipe(Random random, boolean counting) {
+    Shape shape =
+        Shape.ofBlocks(1, 1 + random.nextInt(20_000), 1 + random.nextInt(3))
+            .withSeed(random.nextLong());
+    return counting ? Recipe.counting(shape, 4, OverflowPolicy.STICK) : Recipe.plain(shape);
+  }
+
+  private static void assertSequential(Assembly assembly, Recipe recipe, long[] keys) {
     Filter expected =
-        counting
-            ? CountingBloomFilter.create(shape, 4, OverflowPolicy.STICK)
-            : BloomFilter.create(shape);
+        recipe.width() > 1
+            ? CountingBloomFilter.create(recipe.shape(), 4, OverflowPolicy.STICK)
+            : BloomFilter.create(recipe.shape());
     Access.get().addAll(expected, keys, KeyType.INTEGER);
     assertThat(assembly.finish(KeyType.INTEGER)).isEqualTo(expected);
   }

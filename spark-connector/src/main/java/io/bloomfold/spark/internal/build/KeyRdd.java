@@ -42,6 +42,9 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
   /** For a smaller filter, balanced tasks are worth more than a smaller shuffle. */
   private static final long LEAST_BYTES_TO_COALESCE = 8 << 20;
 
+  /** Reading the keys more often than this costs more than shuffling them. */
+  private static final int MOST_PARTS = 4;
+
   /** Runs jobs that need the keys' statistics. The input is read once for all of them. */
   public <T> T counted(Function<KeyStats, T> jobs) {
     return cached(() -> jobs.apply(stats()));
@@ -67,9 +70,7 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
     long fetches = recipe.storedBytes() / DriverCollector.bytes(context, recipe.storedBytes()) + 1;
     Shards shards = Shards.of(recipe, Math.max(context.defaultParallelism(), fetches));
     JavaPairRDD<Integer, long[]> pieces =
-        inTasks(recipe)
-            .mapPartitions(chunks -> new PortionIterator<>(chunks, rest -> emit(rest, shards)))
-            .mapToPair(piece -> new Tuple2<>(shards.shardOf(piece), piece));
+        pieces(shards).mapToPair(piece -> new Tuple2<>(shards.shardOf(piece), piece));
     JavaRDD<long[]> slices =
         Shuffles.send(pieces, shards.count()).mapPartitionsWithIndex(shards::merge, false);
     DriverCollector.forEach(
@@ -110,18 +111,27 @@ public record KeyRdd(JavaRDD<long[]> values, KeyType keyType) {
   }
 
   /**
-   * Gives each core one task, if a filter for each is at most half of the keys' hashes. That holds
-   * for a few cores only. A cluster's may be more a moment later, so it keeps its tasks.
+   * Gives each core a filter of its own, if those are at most half of the keys' hashes. That holds
+   * for a few cores only. A cluster's may be more a moment later, so it keeps its tasks. A core
+   * with no room for the filter builds it part by part, if the keys are cached.
    */
-  private JavaRDD<long[]> inTasks(Recipe recipe) {
+  private JavaRDD<long[]> pieces(Shards shards) {
+    Recipe recipe = shards.recipe();
     int cores = values.context().defaultParallelism();
     long hashBytes = recipe.shape().expectedKeys() * recipe.shape().rounds() * Long.BYTES;
-    boolean pays =
-        values.context().isLocal()
-            && recipe.storedBytes() >= LEAST_BYTES_TO_COALESCE
-            && 2L * cores * recipe.storedBytes() <= hashBytes
-            && 2 * recipe.storedBytes() <= MemoryLimits.taskBytes();
-    return pays ? values.coalesce(cores) : values;
+    int parts = (int) (recipe.storedBytes() / MemoryLimits.taskBytes()) + 1;
+    if (!values.context().isLocal()
+        || recipe.storedBytes() < LEAST_BYTES_TO_COALESCE
+        || 2L * cores * recipe.storedBytes() > hashBytes
+        || parts > (values.getStorageLevel().isValid() ? MOST_PARTS : 1)) {
+      return values.mapPartitions(
+          chunks -> new PortionIterator<>(chunks, rest -> emit(rest, shards)));
+    }
+    JavaRDD<long[]> tasks = values.coalesce(cores);
+    return IntStream.range(0, parts)
+        .mapToObj(part -> tasks.mapPartitions(chunks -> shards.build(part, parts, chunks)))
+        .reduce(JavaRDD::union)
+        .orElseThrow();
   }
 
   private static Iterator<byte[]> statsOfPartition(Iterator<long[]> chunks) {
