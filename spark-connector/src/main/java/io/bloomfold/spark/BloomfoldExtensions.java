@@ -4,8 +4,11 @@ import io.bloomfold.spark.internal.dedup.plan.PlanDedup;
 import io.bloomfold.spark.internal.join.AdaptStreams;
 import io.bloomfold.spark.internal.join.JoinRules;
 import io.bloomfold.spark.internal.join.ScanOwners;
+import io.bloomfold.spark.internal.plan.AutoSettings;
 import io.bloomfold.spark.internal.plan.Hint;
+import io.bloomfold.spark.internal.plan.HintCtes;
 import io.bloomfold.spark.internal.plan.KnownSparks;
+import io.bloomfold.spark.internal.plan.OptOut;
 import io.bloomfold.spark.internal.plan.ResolveHint;
 import io.bloomfold.spark.internal.plan.SpreadHint;
 import io.bloomfold.spark.internal.shim.Shim;
@@ -17,9 +20,10 @@ import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import scala.Tuple3;
 
 /**
- * Adds the filters of {@code spark.bloomfold.auto}, the hint {@code BLOOMFOLD}, what Python needs,
- * and the SQL functions, whose names start with {@code bloomfold_}. Name this class in {@code
- * spark.sql.extensions}. A live session can get only the functions, by {@link #register}.
+ * Adds the filters of {@code spark.bloomfold.auto}, the hints {@code BLOOMFOLD} and {@code
+ * NO_BLOOMFOLD}, what Python needs, and the SQL functions, whose names start with {@code
+ * bloomfold_}. Name this class in {@code spark.sql.extensions}. A live session can get only the
+ * functions, by {@link #register}.
  */
 public final class BloomfoldExtensions implements SparkSessionExtensionsProvider {
   /** Spark calls this by reflection. */
@@ -45,8 +49,13 @@ public final class BloomfoldExtensions implements SparkSessionExtensionsProvider
     extensions.injectPostHocResolutionRule(
         spark -> new ResolveHint(PythonCalls.HINT, hint -> PythonCalls.resolve(spark, hint)));
     if (KnownSparks.includeThisOne()) {
+      AutoSettings.register();
+      extensions.injectPostHocResolutionRule(
+          spark -> new ResolveHint(OptOut.HINT, OptOut::resolve));
+      extensions.injectOptimizerRule(spark -> new OptOut());
       extensions.injectPostHocResolutionRule(
           spark -> new ResolveHint(Hint.NAME, hint -> Hint.resolve(hint)));
+      extensions.injectPostHocResolutionRule(spark -> new HintCtes());
       extensions.injectOptimizerRule(spark -> new SpreadHint());
       extensions.injectPlannerStrategy(spark -> new ScanOwners());
       extensions.injectPlannerStrategy(spark -> new AdaptStreams());

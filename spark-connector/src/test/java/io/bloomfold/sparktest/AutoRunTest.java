@@ -3,11 +3,7 @@ package io.bloomfold.sparktest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.bloomfold.spark.BloomJoin;
-import io.bloomfold.spark.JoinOptions;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -17,12 +13,10 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.ExplainMode;
-import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
-import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** How a query with automatic filters runs, ends and fails, and what a user sees of it. */
+/** How a query with automatic filters runs, ends and fails. */
 @Timeout(60)
 class AutoRunTest {
   private static final String JOIN =
@@ -49,71 +43,6 @@ class AutoRunTest {
                 .containsPattern("\\[s_order#\\d+L] in \\[o_id#\\d+L]");
           }
         });
-  }
-
-  @Test
-  void aWrongSettingIsNamed() {
-    spark.conf().set(AutoQuery.AUTO, "yes");
-    assertThatThrownBy(() -> spark.sql(JOIN).collect())
-        .hasMessageContaining("spark.bloomfold.auto must be true or false");
-    spark.sql("SET spark.bloomfold.auto=true");
-    spark.conf().set(AutoQuery.AUTO + ".maxFilterBytes", "much");
-    assertThatThrownBy(() -> spark.sql(JOIN).collect())
-        .hasMessageContaining("maxFilterBytes must be a size");
-  }
-
-  @Test
-  void thePlanNamesAFiltersSourceAndTheSqlTabShowsItsFigures() {
-    AutoQuery query = run(JOIN);
-    assertThat(query.toString())
-        .containsPattern(
-            "BloomfoldProbe \\[s_order#\\d+L] in \\[o_id#\\d+L] of stage \\d+, bitmap");
-    assertThat(shownMetrics())
-        .containsEntry("number of input rows", "39,992")
-        .containsEntry("number of output rows", "80");
-    assertThat(shownMetrics().get("filter size")).contains("568.0 B");
-  }
-
-  @Test
-  void aBloomJoinShowsTheSameFigures() {
-    BloomJoin join =
-        BloomJoin.plan(
-            spark.table("sales"),
-            spark.table("orders").where("o_customer = 1"),
-            functions.expr("s_order = o_id"),
-            "inner",
-            JoinOptions.defaults());
-    TestSpark.Work.of(spark, () -> join.result().collectAsList());
-    assertThat(shownMetrics())
-        .containsEntry("number of output rows", "" + join.rowsPassed())
-        .containsKey("filter size");
-    assertThat(join.rowsPassed()).isEqualTo(80);
-  }
-
-  private Map<String, String> shownMetrics() {
-    SQLAppStatusStore store = spark.sharedState().statusStore();
-    long id = store.executionsList().last().executionId();
-    Map<String, String> shown = new HashMap<>();
-    store
-        .planGraph(id)
-        .allNodes()
-        .find(node -> node.name().equals("BloomfoldProbe"))
-        .get()
-        .metrics()
-        .foreach(
-            metric ->
-                shown.put(metric.name(), store.executionMetrics(id).apply(metric.accumulatorId())));
-    return shown;
-  }
-
-  @Test
-  void theLogSaysWhyAJoinGotNoFilter() {
-    assertThat(Logged.during(() -> run("SELECT * FROM sales FULL JOIN orders ON s_order = o_id")))
-        .containsOnlyOnce("No filter for the FullOuter join")
-        .contains("of the left side would pass");
-    spark.conf().set(AutoQuery.AUTO + ".minScanBytes", "1g");
-    assertThat(Logged.during(() -> run(JOIN).spares("s_order")))
-        .contains("spark.bloomfold.auto.minScanBytes");
   }
 
   @Test

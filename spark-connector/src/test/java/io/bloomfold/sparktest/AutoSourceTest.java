@@ -73,6 +73,7 @@ class AutoSourceTest {
     AutoQuery query = run("SELECT * FROM days JOIN holidays ON day = holiday");
     assertThat(AutoQuery.sum(AutoQuery.named(query.plain(), "Scan"), "numFiles")).isEqualTo(16);
     assertThat(AutoQuery.sum(AutoQuery.named(query.result(), "Scan"), "numFiles")).isEqualTo(4);
+    assertThat(AutoQuery.sum(query.probes(), "skippedFiles")).isEqualTo(12);
   }
 
   @ParameterizedTest

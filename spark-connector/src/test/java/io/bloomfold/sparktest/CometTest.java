@@ -107,6 +107,13 @@ class CometTest {
   }
 
   @Test
+  void theSqlTabShowsWhatANativeProbeSaved() {
+    AutoQuery query = run(Shop.open(Tables.session()), JOIN);
+    assertThat(AutoQuery.sum(query.probes(), "numInputRows")).isEqualTo(39_992);
+    assertThat(AutoQuery.sum(query.probes(), "savedBytes")).isPositive();
+  }
+
+  @Test
   void aSourceThatMayChangeGivesNoFilter() {
     SparkSession spark = Shop.open(Tables.session());
     Dataset<Row> orders = spark.table("orders");

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Iceberg and Delta tables whose own pushdown would fail a join, or lose its rows. */
 @Tag("lakehouse")
@@ -121,6 +122,18 @@ class LakehouseTest {
     Shop.view(spark, "keys", 41, "CAST(IF(id < 40, id, 30000000) AS decimal(18,2)) AS w");
 
     assertProbed("SELECT k FROM " + table + " JOIN keys ON k = w", 40);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"iceberg", "delta"})
+  void theProbeCountsTheFilesThatItsScanSkips(String format) {
+    String table = format.equals("delta") ? "delta.`" + folder + "`" : "ice.db.counted";
+    spark.sql(
+        "CREATE TABLE %s USING %s PARTITIONED BY (k) AS SELECT id, id %% 8 AS k FROM range(0, 4000, 1, 1)"
+            .formatted(table, format));
+    Shop.view(spark, "keys", 3, "id AS w");
+    AutoQuery query = AutoQuery.run(spark, "SELECT * FROM " + table + " JOIN keys ON k = w");
+    assertThat(AutoQuery.sum(query.probes(), "skippedFiles")).isEqualTo(5);
   }
 
   /** Delta reads its statistics from the log, which the plain query has already done. */

@@ -5,6 +5,8 @@ import org.apache.spark.SparkEnv;
 
 /** How much memory a Spark application's settings leave for filters and keys. */
 public final class MemoryLimits {
+  public static final String MAX_BROADCAST_BYTES = "spark.bloomfold.maxBroadcastBytes";
+
   private MemoryLimits() {}
 
   /** Returns how much data one job may return, with room to spare for its framing. */
@@ -20,7 +22,7 @@ public final class MemoryLimits {
       heap = Math.min(heap, (long) context.executorMemory() << 20);
     }
     // A JVM holds a broadcast twice: as the pieces that were sent, and as the object.
-    return context.getConf().getSizeAsBytes("spark.bloomfold.maxBroadcastBytes", heap / 6);
+    return context.getConf().getSizeAsBytes(MAX_BROADCAST_BYTES, heap / 6);
   }
 
   /** Returns, on the driver, how many bytes of keys to plan for each task of a dedup state. */

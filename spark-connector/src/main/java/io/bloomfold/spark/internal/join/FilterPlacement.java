@@ -26,6 +26,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec;
 import org.apache.spark.sql.execution.adaptive.TableCacheQueryStageExec;
@@ -71,7 +72,8 @@ final class FilterPlacement {
         source.build();
       }
       if (source.isSettled() && source.filter().isEmpty()) {
-        return Optional.of("its filter would be too large to broadcast, or could not be built");
+        return Optional.of(
+            "its filter would exceed spark.bloomfold.auto.maxFilterBytes, or could not be built");
       } else if (source.isSettled() && !transfer.keepsRows()) {
         probe(choice, source.filter().orElseThrow());
         return Optional.empty();
@@ -81,6 +83,9 @@ final class FilterPlacement {
           return refusal;
         }
       }
+    }
+    if (spark.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()) != null) {
+      ScanNotes.startWaiting(transfer.site());
     }
     awaited.computeIfAbsent(transfer.site().stageTop(), top -> new ArrayList<>()).add(transfer);
     return Optional.empty();
@@ -211,7 +216,7 @@ final class FilterPlacement {
   }
 
   private JoinProbe probeOf(Transfer transfer, StageFilter filter, boolean whole) {
-    JoinProbe exact = JoinProbe.exact(filter, transfer.toString(), transfer.metrics(spark));
+    JoinProbe exact = transfer.probe(spark.sparkContext(), filter);
     return whole
             || forComet
             || transfer.settings().forced()

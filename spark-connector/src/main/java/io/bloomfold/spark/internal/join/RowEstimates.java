@@ -205,7 +205,7 @@ public final class RowEstimates {
     return Math.min(1, (rowsOut(filter).orElse(0L) + 1) / (in + 1));
   }
 
-  private static double rowsIn(PlanNode node) {
+  static double rowsIn(PlanNode node) {
     PlanNode counted = node.children.get(0);
     while (rowsOut(counted).isEmpty() && counted.children.size() == 1) {
       counted = counted.children.get(0);
@@ -214,7 +214,7 @@ public final class RowEstimates {
   }
 
   /** The second name is Comet's. */
-  private static Optional<Long> rowsOut(PlanNode node) {
+  static Optional<Long> rowsOut(PlanNode node) {
     return metric(node, "numOutputRows").or(() -> metric(node, "output_rows"));
   }
 

@@ -3,6 +3,7 @@ package io.bloomfold.spark.internal.join;
 import io.bloomfold.spark.internal.join.ProvedBounds.Source;
 import io.bloomfold.spark.internal.join.exec.BoundsExec;
 import io.bloomfold.spark.internal.join.exec.KeyBounds;
+import io.bloomfold.spark.internal.join.exec.SkippedFiles;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shim.Shim;
@@ -111,6 +112,7 @@ final class ScanBounds {
   }
 
   private SparkPlan narrow(SparkPlan plan) {
+    SkippedFiles.note(plan);
     if (plan instanceof BatchScanExec table) {
       ((SupportsRuntimeV2Filtering) table.scan()).filter(runtimeFilters.toArray(Predicate[]::new));
       // The operator has kept the partitions of the whole table, and its copy asks again.

@@ -1,9 +1,12 @@
 package io.bloomfold.spark.internal.join;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -24,6 +27,8 @@ final class ScanNotes {
 
   private final Map<SparkPlan, ExchangeQueryStageExec> stages = new ConcurrentHashMap<>();
   private final AtomicInteger signals = new AtomicInteger();
+
+  private final AtomicReference<Instant> waitingSince = new AtomicReference<>();
 
   private ScanNotes(LogicalPlan owner) {
     this.owner = owner;
@@ -52,6 +57,19 @@ final class ScanNotes {
   static boolean allowSignal(PlanNode root) {
     int most = 2 * root.all().size();
     return below(root).mapToInt(notes -> notes.signals.incrementAndGet()).max().orElse(most) < most;
+  }
+
+  /** Notes when a site was first held back. */
+  static void startWaiting(PlanNode site) {
+    below(site).limit(1).forEach(notes -> notes.waitingSince.compareAndSet(null, Instant.now()));
+  }
+
+  static long waitedMillis(PlanNode site) {
+    return below(site)
+        .findFirst()
+        .map(notes -> notes.waitingSince.get())
+        .map(since -> Duration.between(since, Instant.now()).toMillis())
+        .orElse(0L);
   }
 
   private static Stream<ScanNotes> below(PlanNode node) {

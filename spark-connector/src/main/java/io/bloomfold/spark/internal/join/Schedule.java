@@ -73,7 +73,7 @@ final class Schedule {
     this.reuse = reuse;
   }
 
-  static List<Choice> choose(
+  static Schedule of(
       PlanNode root, List<Transfer> transfers, Reuse reuse, long minScanBytes, boolean forComet) {
     Schedule schedule = new Schedule(minScanBytes, reuse, forComet);
     for (Transfer transfer : transfers) {
@@ -87,7 +87,7 @@ final class Schedule {
       }
     }
     schedule.order(root);
-    return schedule.needed();
+    return schedule;
   }
 
   /** Orders the sources below a node, and then decides on the sites that are left there. */
@@ -257,8 +257,30 @@ final class Schedule {
     return Optional.empty();
   }
 
+  /** Says why a safe transfer was not chosen, and what would change that. */
+  String whyNot(Transfer transfer) {
+    String side = transfer.filtersLeft() ? "left" : "right";
+    Estimate site = unfiltered(transfer.site());
+    Estimate source = asSource(transfer.source());
+    double kept = Estimate.product(source.beyond(site));
+    boolean selective = kept <= SELECTIVE && !transfer.keepsRows();
+    boolean mustBeLarge = transfer.keepsRows() || (!selective && transfer.source().isBroadcast());
+    double least = (mustBeLarge ? LARGE : 1) * minScanBytes;
+    if (!reuse.allows(transfer, selective ? kept : 1)) {
+      return "the %s side is used elsewhere too, and a filter would make it run twice"
+          .formatted(side);
+    } else if (transfer.site().scanBytes < least) {
+      return "the %s side reads %.0f bytes, and a filter pays from %.0f; lower spark.bloomfold.auto.minScanBytes, or add the hint BLOOMFOLD"
+          .formatted(side, transfer.site().scanBytes, least);
+    } else if (source.rows() * (selective ? 1 : MUCH_LARGER) <= site.rows()) {
+      return "the %s side has the filter of another join".formatted(side);
+    }
+    return "the %s side is expected to have %.0f rows, and the other %.0f with %s selective condition; BloomJoin would filter it anyway"
+        .formatted(side, site.rows(), source.rows(), selective ? "a" : "no");
+  }
+
   /** Leaves out the filters of small inputs, unless they lead to a filter of a large one. */
-  private List<Choice> needed() {
+  List<Choice> needed() {
     List<Choice> all = decided.values().stream().flatMap(List::stream).toList();
     Deque<Choice> needed = new ArrayDeque<>();
     for (int i = all.size() - 1; i >= 0; i--) {

@@ -3,7 +3,6 @@ package io.bloomfold.spark.internal.join;
 import io.bloomfold.spark.internal.join.exec.JoinProbe;
 import io.bloomfold.spark.internal.join.exec.LookaheadExec;
 import io.bloomfold.spark.internal.join.exec.ProbeExec;
-import io.bloomfold.spark.internal.join.exec.ProbeMetrics;
 import io.bloomfold.spark.internal.join.exec.StageFilter;
 import io.bloomfold.spark.internal.plan.Fallback;
 import io.bloomfold.spark.internal.shim.Plans;
@@ -23,7 +22,6 @@ import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
@@ -59,8 +57,8 @@ final class SplitJoins extends Rule<LogicalPlan> {
       return join;
     }
     // Both branches hold the same scan, and each row passes exactly one of their probes.
-    JoinProbe passing = JoinProbe.exact(filter, transfer.toString(), transfer.metrics(spark));
-    JoinProbe failing = passing.inverse(ProbeMetrics.of(spark.sparkContext()));
+    JoinProbe passing = transfer.probe(spark.sparkContext(), filter);
+    JoinProbe failing = passing.inverse(spark.sparkContext());
     Function<JoinProbe, LogicalPlan> probed =
         probe ->
             new LogicalQueryStage(
@@ -76,8 +74,7 @@ final class SplitJoins extends Rule<LogicalPlan> {
         Seqs.list(join.output()).stream()
             .map(column -> side.outputSet().contains(column) ? column : unmatched(join, column))
             .toList();
-    JoinLog.filtered(
-        spark.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()), transfer);
+    JoinLog.filtered(spark.sparkContext(), transfer);
     transfer.request().ifPresent(request -> request.decideFiltered(transfer.filtersLeft(), filter));
     return new Union(
         Seqs.of(List.of(joined, new Project(Seqs.of(padded), probed.apply(failing)))),

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.spark.internal.join.exec.JoinProbe;
 import io.bloomfold.spark.internal.join.exec.JoinSettings;
+import io.bloomfold.spark.internal.join.exec.ProbeFigures;
 import io.bloomfold.spark.internal.join.exec.ProbeMetrics;
 import io.bloomfold.spark.internal.join.exec.StageFilter;
 import io.bloomfold.spark.internal.probe.MightContain;
@@ -16,7 +17,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.spark.sql.SparkSession;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.JoinType;
@@ -92,11 +93,13 @@ record Transfer(
     return request().map(request -> request.settings).orElse(JoinSettings.DEFAULTS);
   }
 
-  /** Returns where a probe counts its rows. */
-  ProbeMetrics metrics(SparkSession spark) {
-    return request()
-        .map(request -> request.metrics)
-        .orElseGet(() -> ProbeMetrics.of(spark.sparkContext()));
+  /** Returns a probe that tests every row. */
+  JoinProbe probe(SparkContext context, StageFilter filter) {
+    return JoinProbe.exact(
+        filter,
+        toString(),
+        request().map(request -> request.metrics).orElseGet(() -> ProbeMetrics.of(context)),
+        new ProbeFigures(context, ScanNotes.waitedMillis(site), savesShuffle()));
   }
 
   /** Returns the column of a scan whose values are best looked up a batch at a time. */

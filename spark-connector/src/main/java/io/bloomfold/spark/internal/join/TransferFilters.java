@@ -6,6 +6,7 @@ import io.bloomfold.spark.internal.plan.AutoSettings;
 import io.bloomfold.spark.internal.plan.ColumnarEngine;
 import io.bloomfold.spark.internal.plan.Fallback;
 import io.bloomfold.spark.internal.plan.Hint;
+import io.bloomfold.spark.internal.plan.OptOut;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -14,10 +15,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
@@ -54,6 +55,12 @@ public final class TransferFilters extends Rule<SparkPlan> {
     if (!everyJoin && !plan.exists(node -> JoinRequest.of(node).isPresent())) {
       return plan;
     }
+    if (plan.logicalLink().exists(OptOut::covers)) {
+      new PlanNode(plan)
+          .all()
+          .forEach(node -> node.request.ifPresent(own -> own.decidePlain("the hint NO_BLOOMFOLD")));
+      return plan;
+    }
     ColumnarEngine engine = ColumnarEngine.of(spark);
     Optional<Rule<SparkPlan>> comet =
         engine == ColumnarEngine.COMET ? CometPlans.ruleAfter(this, spark) : Optional.empty();
@@ -79,6 +86,8 @@ public final class TransferFilters extends Rule<SparkPlan> {
   private SparkPlan withFilters(
       SparkPlan plan, AutoSettings settings, boolean everyJoin, boolean forComet) {
     PlanNode root = new PlanNode(plan);
+    SparkContext context = spark.sparkContext();
+    Savings.show(context, root);
     Recomputation recomputation = new Recomputation(!forComet);
     Effects effects = new Effects();
     Function<Transfer, Optional<String>> obstacle =
@@ -86,7 +95,7 @@ public final class TransferFilters extends Rule<SparkPlan> {
             forComet && !isNative(one)
                 ? Optional.of(NOT_NATIVE)
                 : obstacle(one, recomputation, effects);
-    Map<PlanNode, Supplier<String>> unfiltered = new LinkedHashMap<>();
+    Map<PlanNode, List<Transfer>> joins = new LinkedHashMap<>();
     List<Transfer> safe = new ArrayList<>();
     for (PlanNode join : root.all()) {
       if (join.stage == null
@@ -95,14 +104,16 @@ public final class TransferFilters extends Rule<SparkPlan> {
           && (everyJoin || join.request.isPresent())) {
         List<Transfer> all = Transfer.of(join);
         all.stream().filter(one -> obstacle.apply(one).isEmpty()).forEach(safe::add);
-        unfiltered.put(join, () -> whyNone(join, all, obstacle));
+        joins.put(join, all);
       }
     }
     FilterPlacement placement =
         new FilterPlacement(spark, settings.maxFilterBytes(), root, recomputation, forComet);
-    String query = spark.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
-    for (Schedule.Choice choice :
-        Schedule.choose(root, safe, new Reuse(root), settings.minScanBytes(), forComet)) {
+    Schedule schedule = Schedule.of(root, safe, new Reuse(root), settings.minScanBytes(), forComet);
+    Map<PlanNode, Supplier<String>> unfiltered = new LinkedHashMap<>();
+    joins.forEach(
+        (join, all) -> unfiltered.put(join, () -> whyNone(join, all, obstacle, schedule)));
+    for (Schedule.Choice choice : schedule.needed()) {
       PlanNode join = choice.transfer().join();
       placement
           .add(choice)
@@ -112,13 +123,13 @@ public final class TransferFilters extends Rule<SparkPlan> {
                 unfiltered.remove(join);
                 if (choice.transfer().source().isFinishedStage()
                     && !choice.transfer().keepsRows()) {
-                  JoinLog.filtered(query, choice.transfer());
+                  JoinLog.filtered(context, choice.transfer());
                 }
               });
     }
     unfiltered.forEach(
         (join, reason) -> {
-          JoinLog.unfiltered(query, join, reason);
+          JoinLog.unfiltered(context, join, reason);
           if (join.lacksRequestedProbe()) {
             join.request.orElseThrow().decidePlain(reason.get());
           }
@@ -157,20 +168,17 @@ public final class TransferFilters extends Rule<SparkPlan> {
 
   /** Gives the reason for the larger side, which is the one that a user expects to be filtered. */
   private static String whyNone(
-      PlanNode join, List<Transfer> all, Function<Transfer, Optional<String>> obstacle) {
+      PlanNode join,
+      List<Transfer> all,
+      Function<Transfer, Optional<String>> obstacle,
+      Schedule schedule) {
     if (JoinKeys.of((BaseJoinExec) join.plan).left().isEmpty()) {
       return JoinKeys.NONE;
     }
     return all.stream()
         .filter(Transfer::savesShuffle)
         .max(Comparator.comparingDouble(transfer -> transfer.site().scanBytes))
-        .map(
-            transfer ->
-                obstacle
-                    .apply(transfer)
-                    .orElse(
-                        "a filter would save less than it costs, or the rows are fewer than"
-                            + " spark.bloomfold.auto.minScanBytes"))
+        .map(transfer -> obstacle.apply(transfer).orElseGet(() -> schedule.whyNot(transfer)))
         .orElse("Spark broadcasts a side or finds it bucketed, so there is no shuffle to save");
   }
 }

@@ -2,8 +2,12 @@ package io.bloomfold.spark.internal.plan;
 
 import io.bloomfold.spark.internal.build.MemoryLimits;
 import org.apache.spark.SparkContext;
+import org.apache.spark.internal.config.ConfigBuilder;
+import org.apache.spark.network.util.ByteUnit;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.internal.SQLConf$;
 
 /**
  * A session's settings for automatic filters.
@@ -13,37 +17,58 @@ import org.apache.spark.sql.SparkSession;
  */
 public record AutoSettings(long minScanBytes, long maxFilterBytes) {
   private static final String AUTO = "spark.bloomfold.auto";
+  private static final String MIN_SCAN_BYTES = AUTO + ".minScanBytes";
+  private static final String MAX_FILTER_BYTES = AUTO + ".maxFilterBytes";
+  private static final String VERSION = "0.2.0";
 
   /** A scan of less than this for each core ends before waiting for a filter could pay. */
   private static final long MIN_SCAN_BYTES_PER_CORE = 512 << 10;
 
-  public static boolean isOn(SparkSession spark) {
-    String value = spark.conf().get(AUTO, "false").trim();
-    if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
-      throw new Fallback.BadSetting(AUTO + " must be true or false, but is " + value);
+  /** Makes the settings known to Spark, which then lists them and checks each new value. */
+  public static synchronized void register() {
+    if (SQLConf$.MODULE$.containsConfigKey(AUTO)) {
+      return;
     }
-    return Boolean.parseBoolean(value);
+    flag(AUTO, false, "Whether joins and dedups get Bloom filters where that pays.");
+    flag(Fallback.ALLOWED, true, "Whether a query goes on without a filter that has failed.");
+    size(
+        SQLConf.buildConf(MIN_SCAN_BYTES),
+        "A smaller input waits for a filter only if it then filters a larger one. By default, 512 KiB for each core.");
+    size(
+        SQLConf.buildConf(MAX_FILTER_BYTES),
+        "The most that the filters of all running queries take on the driver. By default, twice the limit of a broadcast.");
+    size(
+        SQLConf.buildStaticConf(MemoryLimits.MAX_BROADCAST_BYTES),
+        "The largest filter to broadcast without being asked to. By default, a sixth of the smallest heap.");
+  }
+
+  public static boolean isOn(SparkSession spark) {
+    return Boolean.parseBoolean(spark.conf().get(AUTO, "false").trim());
   }
 
   /** Reads the settings. For a hinted query, no input is too small. */
   public static AutoSettings of(SparkSession spark, boolean hinted) {
     SparkContext context = spark.sparkContext();
+    long least = MIN_SCAN_BYTES_PER_CORE * context.defaultParallelism();
     return new AutoSettings(
-        hinted
-            ? 0
-            : bytes(
-                spark,
-                AUTO + ".minScanBytes",
-                MIN_SCAN_BYTES_PER_CORE * context.defaultParallelism()),
-        bytes(spark, AUTO + ".maxFilterBytes", 2 * MemoryLimits.broadcastBytes(context)));
+        hinted ? 0 : bytes(spark, MIN_SCAN_BYTES, least),
+        bytes(spark, MAX_FILTER_BYTES, 2 * MemoryLimits.broadcastBytes(context)));
   }
 
   private static long bytes(SparkSession spark, String name, long otherwise) {
-    String value = spark.conf().get(name, Long.toString(otherwise));
-    try {
-      return JavaUtils.byteStringAsBytes(value);
-    } catch (NumberFormatException e) {
-      throw new Fallback.BadSetting(name + " must be a size such as 64m, but is " + value);
-    }
+    return JavaUtils.byteStringAsBytes(spark.conf().get(name, Long.toString(otherwise)));
+  }
+
+  private static void flag(String name, boolean usual, String meaning) {
+    SQLConf.buildConf(name).doc(meaning).version(VERSION).booleanConf().createWithDefault(usual);
+  }
+
+  private static void size(ConfigBuilder setting, String meaning) {
+    setting
+        .doc(meaning)
+        .version(VERSION)
+        .bytesConf(ByteUnit.BYTE)
+        .checkValue(bytes -> (Long) bytes >= 0, "The size must not be negative.")
+        .createOptional();
   }
 }

@@ -10,16 +10,7 @@ public final class Fallback {
   private static final Logger LOG = LoggerFactory.getLogger(Fallback.class);
 
   /** The tests set this to false, so that a fallback cannot hide a fault. */
-  private static final String ALLOWED = "spark.bloomfold.fallback";
-
-  /** A mistake of the user's, which is reported and not worked around. */
-  public static final class BadSetting extends IllegalArgumentException {
-    private static final long serialVersionUID = 1;
-
-    public BadSetting(String message) {
-      super(message);
-    }
-  }
+  static final String ALLOWED = "spark.bloomfold.fallback";
 
   private Fallback() {}
 
@@ -32,9 +23,8 @@ public final class Fallback {
     try {
       return optimized.get();
     } catch (Exception | LinkageError | AssertionError | VirtualMachineError failure) {
-      if (failure instanceof BadSetting
-          || isCancellation(failure)
-          || SQLConf.get().getConfString(ALLOWED, "true").equals("false")) {
+      if (isCancellation(failure)
+          || SQLConf.get().getConfString(ALLOWED, "true").trim().equalsIgnoreCase("false")) {
         throw failure;
       }
       LOG.warn("Bloomfold failed at {}, and the query goes on without that", step, failure);

@@ -65,7 +65,7 @@ public final class Hint {
   public static LogicalPlan resolve(UnresolvedHint hint) {
     if (hint.parameters().nonEmpty()) {
       throw new IllegalArgumentException(
-          "the hint BLOOMFOLD takes no argument, but got %s; for no filter, leave the hint out"
+          "the hint BLOOMFOLD takes no argument, but got %s; for no filter, use NO_BLOOMFOLD"
               .formatted(hint.parameters().mkString(", ")));
     }
     return Fallback.attempt("marking the query", () -> mark(hint.child()), hint.child());
@@ -93,15 +93,19 @@ public final class Hint {
     return ((Attribute) mark).metadata().getBoolean(WANTS_FILTER);
   }
 
+  static LogicalPlan markQuery(LogicalPlan plan) {
+    return tagged(plan, HINTED);
+  }
+
   /**
    * Returns a copy in which each node has a tag. The optimizer ignores tags, and hands them on from
    * a node to the one that replaces it, so some reach the planner.
    */
-  static LogicalPlan markQuery(LogicalPlan plan) {
+  static LogicalPlan tagged(LogicalPlan plan, TreeNodeTag<Boolean> tag) {
     LogicalPlan copy = plan.clone();
     copy.foreach(
         node -> {
-          node.setTagValue(HINTED, true);
+          node.setTagValue(tag, true);
           return BoxedUnit.UNIT;
         });
     return copy;

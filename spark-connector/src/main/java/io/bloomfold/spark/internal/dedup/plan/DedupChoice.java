@@ -104,7 +104,8 @@ record DedupChoice(SparkSession spark, DedupNode node, LogicalPlan input, Second
     double bytes =
         tables.stream().mapToDouble(table -> table.stats().sizeInBytes().doubleValue()).sum();
     if (bytes < AutoSettings.of(spark, false).minScanBytes()) {
-      return Optional.of("the input is smaller than spark.bloomfold.auto.minScanBytes");
+      return Optional.of(
+          "the input is smaller than spark.bloomfold.auto.minScanBytes; lower that, or add the hint BLOOMFOLD");
     } else if (reads.isSlow()
         || passingShare(input, partitionColumns(tables)) < LEAST_PASSING_SHARE) {
       return Optional.of("a second scan would cost more than the shuffle");

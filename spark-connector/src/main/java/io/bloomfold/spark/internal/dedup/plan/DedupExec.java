@@ -3,6 +3,7 @@ package io.bloomfold.spark.internal.dedup.plan;
 import io.bloomfold.spark.internal.dedup.RowLayout;
 import io.bloomfold.spark.internal.dedup.TwoPassDedup;
 import io.bloomfold.spark.internal.plan.Fallback;
+import io.bloomfold.spark.internal.plan.LogNames;
 import io.bloomfold.spark.internal.plan.QueryEnd;
 import io.bloomfold.spark.internal.shim.JavaPlan;
 import io.bloomfold.spark.internal.shim.Plans;
@@ -11,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
@@ -36,6 +38,7 @@ public final class DedupExec extends JavaPlan {
   private static final Notes CANONICAL =
       new Notes(
           "",
+          "",
           false,
           false,
           false,
@@ -58,6 +61,7 @@ public final class DedupExec extends JavaPlan {
    */
   public record Notes(
       String title,
+      String tables,
       boolean ordered,
       boolean cheapKeys,
       boolean followsADedup,
@@ -88,6 +92,7 @@ public final class DedupExec extends JavaPlan {
         notes.ordered() || rows.outputDeterministicLevel().equals(DeterministicLevel.DETERMINATE());
     TwoPassDedup dedup =
         new TwoPassDedup(rows.toJavaRDD(), layout, ordered, notes.cheapKeys(), counts());
+    long start = System.nanoTime();
     boolean mayGiveUp = !hasHistory && layout.suitsAHashAggregate();
     Optional<TwoPassDedup.KeptRows> result =
         notes.followsADedup() && !repeats(inputs.head())
@@ -98,13 +103,21 @@ public final class DedupExec extends JavaPlan {
                 Optional.empty());
     gaveUp = result.isEmpty();
     if (result.isEmpty()) {
-      LOG.info("No filter for {}: a trial showed that it would not pay, or failed", notes.title());
+      LOG.info(
+          "No filter for {}: a trial showed that it would not pay, or failed",
+          name(notes.title(), notes.tables(), sparkContext()));
       // A query of its own would run the dedup below once more.
       return notes.plain().apply(Optional.of(rows).filter(own -> notes.followsADedup()));
     }
     QueryEnd.then(sparkContext(), result.get().release());
     Plans.report(sparkContext(), counts().rowsIn(), result.get().rowsIn());
+    Plans.report(sparkContext(), counts().buildTime(), (System.nanoTime() - start) / 1_000_000);
     return result.get().rows().rdd();
+  }
+
+  /** Names a dedup in the log. */
+  static String name(String title, String tables, SparkContext context) {
+    return "%s of %s, in %s".formatted(title, tables, LogNames.query(context));
   }
 
   /** Returns whether each dedup in a plan that has run was one of ours, and kept its filter. */

@@ -10,6 +10,8 @@ import io.bloomfold.spark.internal.plan.Fallback;
 import io.bloomfold.spark.internal.plan.Hint;
 import io.bloomfold.spark.internal.plan.KnownSparks;
 import io.bloomfold.spark.internal.plan.Label;
+import io.bloomfold.spark.internal.plan.LogNames;
+import io.bloomfold.spark.internal.plan.OptOut;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shim.Shim;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -101,6 +104,7 @@ public final class PlanDedup extends SparkStrategy {
     boolean wanted = wantsAFilter(plan, node);
     // A columnar plug-in runs Spark's own dedup, and would fall back around any other.
     if (node.marks().contains(false)
+        || OptOut.covers(plan)
         || (wanted && ColumnarEngine.of(spark) != ColumnarEngine.NONE)) {
       return plan instanceof Aggregate plain && !node.marks().isEmpty()
           ? Optional.of(unmarked(spark, plain))
@@ -117,7 +121,7 @@ public final class PlanDedup extends SparkStrategy {
       plan.setTagValue(REFUSAL, obstacle.get());
       boolean warns = node.isAskedFor() && !(plan instanceof Join);
       LOG.atLevel(warns ? Level.WARN : Level.INFO)
-          .log("No filter for {}: {}", title(node), obstacle.get());
+          .log("No filter for {}: {}", name(spark, plan, node), obstacle.get());
     }
     if (!node.isAskedFor() || plan instanceof Join) {
       return Optional.empty();
@@ -179,6 +183,7 @@ public final class PlanDedup extends SparkStrategy {
             node.history().isPresent(),
             new DedupExec.Notes(
                 title(node),
+                LogNames.tables(Stream.of(plan)),
                 reads.isOrdered(),
                 readsOnlyKeys && !reads.isSlow(),
                 choice.followsADedup(),
@@ -187,6 +192,10 @@ public final class PlanDedup extends SparkStrategy {
     SparkPlan results = new ProjectExec(Seqs.of(node.results()), dedup);
     // A window's filter may have further conditions.
     return plan instanceof Filter filter ? new FilterExec(filter.condition(), results) : results;
+  }
+
+  private static String name(SparkSession spark, LogicalPlan plan, DedupNode node) {
+    return DedupExec.name(title(node), LogNames.tables(Stream.of(plan)), spark.sparkContext());
   }
 
   private static String title(DedupNode node) {

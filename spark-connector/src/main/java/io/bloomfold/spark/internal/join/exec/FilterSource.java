@@ -84,13 +84,10 @@ public record FilterSource(
     return Fallback.attempt(
         "building a filter of stage " + stage.id(),
         () -> {
+          long start = System.nanoTime();
           Optional<StageFilter> filter =
               make(settings.forced() ? Long.MAX_VALUE : LiveFilters.room(budget));
-          if (filter.isEmpty()) {
-            LOG.info(
-                "No filter of stage {}: it exceeds spark.bloomfold.auto.maxFilterBytes",
-                stage.id());
-          }
+          filter.ifPresent(built -> built.buildMillis = (System.nanoTime() - start) / 1_000_000);
           return filter;
         },
         Optional.empty());

@@ -2,6 +2,11 @@ package io.bloomfold.spark.internal.join.exec;
 
 import io.bloomfold.KeyType;
 import io.bloomfold.spark.internal.probe.KeyLookup;
+import io.bloomfold.spark.internal.shim.Seqs;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +25,7 @@ public final class JoinProbe implements KeyLookup {
   private final int mostPasses;
   private final boolean inverse;
   private final ProbeMetrics metrics;
+  private final transient ProbeFigures figures;
 
   private transient @Nullable KeySet keys;
   private transient boolean testing;
@@ -28,7 +34,13 @@ public final class JoinProbe implements KeyLookup {
   private transient int pause;
 
   private JoinProbe(
-      StageFilter filter, String title, int mostPasses, boolean inverse, ProbeMetrics metrics) {
+      StageFilter filter,
+      String title,
+      int mostPasses,
+      boolean inverse,
+      ProbeMetrics metrics,
+      ProbeFigures figures) {
+    this.figures = figures;
     this.filter = filter;
     this.title = title;
     this.mostPasses = mostPasses;
@@ -37,18 +49,25 @@ public final class JoinProbe implements KeyLookup {
   }
 
   /** Returns a probe that tests every row, so that all rows of a key get the same answer. */
-  public static JoinProbe exact(StageFilter filter, String title, ProbeMetrics metrics) {
-    return new JoinProbe(filter, title, WINDOW, false, metrics);
+  public static JoinProbe exact(
+      StageFilter filter, String title, ProbeMetrics metrics, ProbeFigures figures) {
+    return new JoinProbe(filter, title, WINDOW, false, metrics, figures);
   }
 
   /** Returns a probe that lets rows through untested while more than a share of them pass. */
   public JoinProbe pausingAbove(double passRate) {
-    return new JoinProbe(filter, title, (int) (passRate * WINDOW), inverse, metrics);
+    return new JoinProbe(filter, title, (int) (passRate * WINDOW), inverse, metrics, figures);
   }
 
   /** Returns the probe that passes just the rows that an exact one drops. */
-  public JoinProbe inverse(ProbeMetrics own) {
-    return new JoinProbe(filter, "not " + title, WINDOW, true, own);
+  public JoinProbe inverse(SparkContext context) {
+    return new JoinProbe(
+        filter,
+        "not " + title,
+        WINDOW,
+        true,
+        ProbeMetrics.of(context),
+        new ProbeFigures(context, 0, false));
   }
 
   @Override
@@ -99,8 +118,16 @@ public final class JoinProbe implements KeyLookup {
     return filter;
   }
 
-  public long bytes() {
-    return filter.bytes();
+  public ProbeFigures figures() {
+    return figures;
+  }
+
+  /** Returns all that the SQL tab shows. */
+  scala.collection.immutable.Map<String, SQLMetric> shown() {
+    Map<String, SQLMetric> all = new HashMap<>(figures.metrics());
+    all.put("numInputRows", metrics.rowsIn());
+    all.put("numOutputRows", metrics.rowsOut());
+    return Seqs.map(all);
   }
 
   /** Equal probes let Spark run two equal exchanges once. */

@@ -57,7 +57,8 @@ public final class KeyCheckExec extends PassingPlan {
 
   /** A new key may pass a Bloom filter by chance, but a scan has then still skipped its rows. */
   private static List<Expression> tests(StageKeys keys, StageFilter filter, SparkContext context) {
-    JoinProbe probe = JoinProbe.exact(filter, "", ProbeMetrics.of(context));
+    JoinProbe probe =
+        JoinProbe.exact(filter, "", ProbeMetrics.of(context), new ProbeFigures(context, 0, false));
     List<Expression> tests = new ArrayList<>();
     tests.add(new Or(new IsNull(keys.hash()), new MightContain(keys.hash(), probe)));
     for (int i = 0; i < keys.columns().size(); i++) {

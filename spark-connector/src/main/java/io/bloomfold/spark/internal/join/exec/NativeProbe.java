@@ -22,6 +22,7 @@ import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ScalarSubquery;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SubqueryExec;
+import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.IntegralType;
@@ -82,6 +83,7 @@ public final class NativeProbe extends JavaPlan {
 
   @Override
   public InternalRow[] executeCollect() {
+    probe.figures().start(probe.filter(), 0);
     InternalRow row = new GenericInternalRow(new Object[] {probe.filter().inSparksFormat()});
     return new InternalRow[] {UnsafeProjection.create(schema()).apply(row)};
   }
@@ -89,6 +91,11 @@ public final class NativeProbe extends JavaPlan {
   @Override
   public scala.collection.immutable.List<Attribute> output() {
     return Seqs.of(List.of(BYTES));
+  }
+
+  @Override
+  public scala.collection.immutable.Map<String, SQLMetric> metrics() {
+    return probe.shown();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.join.exec;
 
+import io.bloomfold.spark.internal.plan.Fallback;
 import io.bloomfold.spark.internal.probe.MightContain;
 import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
@@ -56,36 +57,30 @@ public final class ProbeExec extends PassingPlan implements CodegenSupport {
     rows.resetMetrics();
   }
 
-  JoinProbe probe() {
+  public JoinProbe probe() {
     return (JoinProbe) test.lookup();
   }
 
   @Override
   public scala.collection.immutable.Map<String, SQLMetric> metrics() {
-    ProbeMetrics own = probe().metrics();
-    return Seqs.map(
-        Map.of(
-            "numInputRows",
-            own.rowsIn(),
-            "numOutputRows",
-            own.rowsOut(),
-            "filterSize",
-            own.size()));
-  }
-
-  @Override
-  public void doPrepare() {
-    Plans.report(sparkContext(), probe().metrics().size(), probe().bytes());
+    return probe().shown();
   }
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return new FilterExec(test, rows).execute();
+    return started(new FilterExec(test, rows).execute());
   }
 
   @Override
   public scala.collection.immutable.List<RDD<InternalRow>> inputRDDs() {
-    return Seqs.of(Seqs.list(((CodegenSupport) rows).inputRDDs()));
+    return started(Seqs.of(Seqs.list(((CodegenSupport) rows).inputRDDs())));
+  }
+
+  /** A scan knows its files once it has its RDD. */
+  private <T> T started(T input) {
+    long skipped = Fallback.attempt("counting files", () -> SkippedFiles.take(rows), 0L);
+    probe().figures().start(probe().filter(), skipped);
+    return input;
   }
 
   @Override

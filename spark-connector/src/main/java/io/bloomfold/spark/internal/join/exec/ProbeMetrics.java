@@ -5,13 +5,11 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 
-/** What the SQL tab shows of a probe. */
-public record ProbeMetrics(SQLMetric rowsIn, SQLMetric rowsOut, SQLMetric size)
-    implements Serializable {
+/** What the tasks of a probe count. */
+public record ProbeMetrics(SQLMetric rowsIn, SQLMetric rowsOut) implements Serializable {
   public static ProbeMetrics of(SparkContext context) {
     return new ProbeMetrics(
         SQLMetrics.createMetric(context, "number of input rows"),
-        SQLMetrics.createMetric(context, "number of output rows"),
-        SQLMetrics.createSizeMetric(context, "filter size", -1));
+        SQLMetrics.createMetric(context, "number of output rows"));
   }
 }

@@ -28,6 +28,9 @@ public final class StageFilter implements Serializable {
   private static final long CACHE_BYTES = 1 << 20;
   private static final int SPARK_HASHES = 3;
 
+  /** Set once, by the build, before any plan has the filter. */
+  transient long buildMillis;
+
   private final long bytes;
   private final String kind;
   private final long least;
