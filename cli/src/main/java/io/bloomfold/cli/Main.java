@@ -26,6 +26,7 @@ public final class Main {
           DedupCommand.class,
           StateCommand.class,
           JoinCommand.class,
+          ReportCommand.class,
           BuildCommand.class,
           QueryCommand.class,
           AddCommand.class,

@@ -25,6 +25,7 @@ class ReleasedCommandsTest {
     "merge, -o --output --accept-higher-rate",
     "uniq, --fpp",
     "inspect, --json",
+    "report, --json --top --conf",
     "size, --expected --fpp --json",
     "export, --help",
     "import, -o --output",
