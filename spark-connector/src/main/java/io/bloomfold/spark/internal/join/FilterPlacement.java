@@ -230,6 +230,7 @@ final class FilterPlacement {
     boolean whole = transfer.keepsGroupsWhole();
     JoinProbe probe = probeOf(transfer, filter, whole);
     MightContain test = transfer.test(probe);
+    JoinLog.filtered(spark.sparkContext(), transfer);
     transfer.request().ifPresent(request -> request.decideFiltered(transfer.filtersLeft(), filter));
     List<UnaryOperator<SparkPlan>> steps =
         probes.computeIfAbsent(transfer.site(), site -> new ArrayList<>());

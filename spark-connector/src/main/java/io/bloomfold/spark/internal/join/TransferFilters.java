@@ -118,14 +118,7 @@ public final class TransferFilters extends Rule<SparkPlan> {
       placement
           .add(choice)
           .ifPresentOrElse(
-              reason -> unfiltered.replace(join, () -> reason),
-              () -> {
-                unfiltered.remove(join);
-                if (choice.transfer().source().isFinishedStage()
-                    && !choice.transfer().keepsRows()) {
-                  JoinLog.filtered(context, choice.transfer());
-                }
-              });
+              reason -> unfiltered.replace(join, () -> reason), () -> unfiltered.remove(join));
     }
     unfiltered.forEach(
         (join, reason) -> {
