@@ -14,6 +14,8 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -159,40 +161,28 @@ class FilterCommandsTest {
 
   @Test
   void scalableFiltersMergeWithinABudgetOrByConsent() {
-    for (int parts : new int[] {2, 1}) {
-      Run.withInput(
-              lines(0, 127_000),
-              "build",
-              "--kind",
-              "scalable",
-              "--max-bytes",
-              "1g",
-              "--expected",
-              1000,
-              "--parts",
-              parts,
-              "-o",
-              filter)
-          .succeeded();
-      Run.withInput(
-              lines(-127_000, 0),
-              "build",
-              "--kind",
-              "scalable",
-              "--max-bytes",
-              "1g",
-              "--expected",
-              1000,
-              "--parts",
-              parts,
-              "-o",
-              other)
-          .succeeded();
-      assertThat(Run.of("merge", filter, other, "-o", "-").exit()).isEqualTo(parts == 2 ? 0 : 1);
+    List<Object> merge = new ArrayList<>(List.of("merge", "-o", filter));
+    for (int parts : new int[] {5, 1}) {
+      merge.subList(3, merge.size()).clear();
+      for (int part = 0; part < 5; part++) {
+        merge.add(filter + "." + part);
+        Run.withInput(
+                lines(73_000 * part, 73_000 * (part + 1)),
+                "build",
+                "--kind",
+                "scalable",
+                "--expected",
+                1000,
+                "--parts",
+                parts,
+                "-o",
+                filter + "." + part)
+            .succeeded();
+      }
+      assertThat(Run.of(merge.toArray()).exit()).isEqualTo(parts == 5 ? 0 : 1);
     }
-    assertThat(
-            Run.of("merge", filter, other, "-o", filter, "--accept-higher-rate").succeeded().err())
-        .contains("overfilled");
+    merge.add("--accept-higher-rate");
+    assertThat(Run.of(merge.toArray()).succeeded().err()).contains("overfilled");
   }
 
   @Test
