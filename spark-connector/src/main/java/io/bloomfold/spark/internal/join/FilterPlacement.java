@@ -44,6 +44,7 @@ final class FilterPlacement {
 
   private final Map<PlanNode, ScanBounds> scans = new HashMap<>();
   private final Map<PlanNode, List<UnaryOperator<SparkPlan>>> probes = new HashMap<>();
+  private final Map<PlanNode, List<Expression>> probedKeys = new HashMap<>();
   private final Map<PlanNode, List<Transfer>> awaited = new LinkedHashMap<>();
   private final Map<PlanNode, SparkPlan> builds = new LinkedHashMap<>();
   private final Map<PlanNode, SparkPlan> reused = new HashMap<>();
@@ -113,9 +114,9 @@ final class FilterPlacement {
 
   private SparkPlan change(PlanNode node, SparkPlan given) {
     SparkPlan plan = scans.containsKey(node) ? scans.get(node).plan() : given;
-    for (UnaryOperator<SparkPlan> step : probes.getOrDefault(node, List.of())) {
-      plan = step.apply(plan);
-    }
+    plan =
+        LateNullTests.around(
+            plan, probedKeys.getOrDefault(node, List.of()), rows -> probed(node, rows));
     List<Transfer> transfers = awaited.get(node);
     plan = node.plan instanceof Exchange ? marked(node, plan) : plan;
     if (transfers == null) {
@@ -135,6 +136,14 @@ final class FilterPlacement {
       wait.copyTagsFrom(node.plan);
     }
     return wait;
+  }
+
+  private SparkPlan probed(PlanNode site, SparkPlan rows) {
+    SparkPlan plan = rows;
+    for (UnaryOperator<SparkPlan> step : probes.getOrDefault(site, List.of())) {
+      plan = step.apply(plan);
+    }
+    return plan;
   }
 
   private SparkPlan marked(PlanNode node, SparkPlan exchange) {
@@ -242,6 +251,9 @@ final class FilterPlacement {
       return;
     }
     steps.add(rows -> new ProbeExec(test, choice.causes(), rows));
+    probedKeys
+        .computeIfAbsent(transfer.site(), site -> new ArrayList<>())
+        .addAll(transfer.siteKeys());
     PlanNode scan = ScanBounds.scanOf(transfer.site()).orElse(null);
     if (scan != null) {
       if (steps.size() == 1) {

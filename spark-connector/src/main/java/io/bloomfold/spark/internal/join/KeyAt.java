@@ -1,6 +1,7 @@
 package io.bloomfold.spark.internal.join;
 
 import io.bloomfold.spark.internal.input.StableExpressions;
+import io.bloomfold.spark.internal.join.exec.CodeBreakExec;
 import io.bloomfold.spark.internal.join.exec.KeyCheckExec;
 import io.bloomfold.spark.internal.join.exec.LookaheadExec;
 import io.bloomfold.spark.internal.shim.Plans;
@@ -55,6 +56,7 @@ record KeyAt(PlanNode node, Expression key) {
           FilterExec.class,
           GenerateExec.class,
           InputAdapter.class,
+          CodeBreakExec.class,
           KeyCheckExec.class,
           LookaheadExec.class,
           SortExec.class,

@@ -70,6 +70,18 @@ final class PlanNode {
     return stage.plan() instanceof ReusedExchangeExec reused ? reused.child() : stage.plan();
   }
 
+  /** Returns the stored size of the tables below, or of a finished stage's rows if that is less. */
+  double bytesToRead() {
+    if (isFinishedStage()) {
+      return Math.min(
+          scanBytes,
+          ((ExchangeQueryStageExec) plan).getRuntimeStatistics().sizeInBytes().doubleValue());
+    }
+    return children.isEmpty()
+        ? scanBytes
+        : children.stream().mapToDouble(PlanNode::bytesToRead).sum();
+  }
+
   /** Returns the operator, or for a stage its exchange. */
   SparkPlan operator() {
     return plan instanceof ExchangeQueryStageExec started

@@ -109,6 +109,16 @@ public final class RowEstimates {
         leaves.stream().anyMatch(RowEstimates::isRemote) ? REMOTE_ROWS : RDD_ROWS);
   }
 
+  /** Returns the rows that the scans below an operator have yet to read. */
+  static double toRead(PlanNode node) {
+    if (node.children.isEmpty()) {
+      return node.scanBytes < UNKNOWN_BYTES ? scan(node).rows() : 0;
+    }
+    return node.isFinishedStage()
+        ? 0
+        : node.children.stream().mapToDouble(RowEstimates::toRead).sum();
+  }
+
   /** Delta stores the source of a MERGE with a guess for its size, which after a join is vast. */
   private static boolean isMergeSource(PlanNode leaf) {
     return leaf.plan instanceof RDDScanExec stored

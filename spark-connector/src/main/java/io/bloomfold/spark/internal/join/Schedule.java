@@ -36,6 +36,9 @@ final class Schedule {
   /** What a key costs to read from a shuffle, in rows shuffled. A broadcast's cost half. */
   private static final double BUILD_COST = 0.25;
 
+  /** What it costs to wait while a source reads a row, as a share of shuffling one. */
+  private static final double WAIT_COST = 0.125;
+
   private static final int MOST_FILTERS = 3;
 
   /**
@@ -66,6 +69,7 @@ final class Schedule {
   private final List<Choice> bypasses = new ArrayList<>();
   private final Map<PlanNode, Estimate> sources = new HashMap<>();
   private final Map<PlanNode, Estimate> estimates = new HashMap<>();
+  private final Map<PlanNode, Double> toRead = new HashMap<>();
 
   private Schedule(long minScanBytes, Reuse reuse, boolean forComet) {
     this.forComet = forComet;
@@ -170,7 +174,8 @@ final class Schedule {
         if (source != null && choice != null) {
           double cost =
               left.rows() * Estimate.product(choice.causes)
-                  + source.rows() * BUILD_COST / (transfer.source().isBroadcast() ? 2 : 1);
+                  + source.rows() * BUILD_COST / (transfer.source().isBroadcast() ? 2 : 1)
+                  + WAIT_COST * toRead.computeIfAbsent(transfer.source(), RowEstimates::toRead);
           if (cost < least) {
             least = cost;
             best = choice;
@@ -191,7 +196,7 @@ final class Schedule {
     double kept = Estimate.product(causes);
     boolean broadcast = transfer.source().isBroadcast();
     boolean savesShuffle = transfer.savesShuffle();
-    double bytes = transfer.site().scanBytes;
+    double bytes = transfer.site().bytesToRead();
     boolean paysAlone;
     if (first && isWanted(transfer, source, site)) {
       causes.put(transfer.source().plan.id(), 1.0);
@@ -210,7 +215,7 @@ final class Schedule {
       } else {
         paysAlone =
             first
-                ? bytes >= minScanBytes
+                ? bytes >= leastBytes(transfer)
                 : bytes * site.kept() >= (broadcast ? 1 : LARGE) * minScanBytes;
       }
     } else if (first
@@ -228,6 +233,12 @@ final class Schedule {
       return null;
     }
     return reuse.allows(transfer, kept) ? new Choice(transfer, causes, paysAlone) : null;
+  }
+
+  /** A small site does not wait for a source that reads far more than it does. */
+  private double leastBytes(Transfer transfer) {
+    double wait = WAIT_COST * transfer.source().bytesToRead();
+    return Math.max(minScanBytes, Math.min(LARGE * minScanBytes, wait));
   }
 
   /** {@code BloomJoin} filters the larger side, however small it is and however much may pass. */
@@ -265,13 +276,14 @@ final class Schedule {
     double kept = Estimate.product(source.beyond(site));
     boolean selective = kept <= SELECTIVE && !transfer.keepsRows();
     boolean mustBeLarge = transfer.keepsRows() || (!selective && transfer.source().isBroadcast());
-    double least = (mustBeLarge ? LARGE : 1) * minScanBytes;
+    double least =
+        mustBeLarge ? LARGE * minScanBytes : selective ? leastBytes(transfer) : minScanBytes;
     if (!reuse.allows(transfer, selective ? kept : 1)) {
       return "the %s side is used elsewhere too, and a filter would make it run twice"
           .formatted(side);
-    } else if (transfer.site().scanBytes < least) {
+    } else if (transfer.site().bytesToRead() < least) {
       return "the %s side reads %.0f bytes, and a filter pays from %.0f; lower spark.bloomfold.auto.minScanBytes, or add the hint BLOOMFOLD"
-          .formatted(side, transfer.site().scanBytes, least);
+          .formatted(side, transfer.site().bytesToRead(), least);
     } else if (source.rows() * (selective ? 1 : MUCH_LARGER) <= site.rows()) {
       return "the %s side has the filter of another join".formatted(side);
     }
@@ -279,14 +291,19 @@ final class Schedule {
         .formatted(side, site.rows(), source.rows(), selective ? "a" : "no");
   }
 
-  /** Leaves out the filters of small inputs, unless they lead to a filter of a large one. */
+  /** Leaves out the filters of small inputs, unless they lead to one that saves a large shuffle. */
   List<Choice> needed() {
     List<Choice> all = decided.values().stream().flatMap(List::stream).toList();
     Deque<Choice> needed = new ArrayDeque<>();
+    List<Choice> worthAWait = new ArrayList<>();
     for (int i = all.size() - 1; i >= 0; i--) {
       Choice choice = all.get(i);
-      if (choice.paysAlone || needed.stream().anyMatch(choice::feeds)) {
+      boolean feeds = worthAWait.stream().anyMatch(choice::feeds);
+      if (choice.paysAlone || feeds) {
         needed.addFirst(choice);
+      }
+      if (feeds || (choice.paysAlone && choice.transfer.savesShuffle())) {
+        worthAWait.add(choice);
       }
     }
     // Rows that a later join would drop are better dropped than read twice.

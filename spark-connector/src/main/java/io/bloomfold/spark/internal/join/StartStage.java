@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.join;
 
+import io.bloomfold.spark.internal.join.exec.CodeBreakExec;
 import io.bloomfold.spark.internal.join.exec.KeyCheckExec;
 import io.bloomfold.spark.internal.join.exec.Marker;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -10,6 +11,6 @@ public final class StartStage extends Rule<SparkPlan> {
   @Override
   public SparkPlan apply(SparkPlan plan) {
     // The checks have no fallback. They are added only where a filter has already dropped rows.
-    return KeyCheckExec.addAll(Marker.start(plan));
+    return KeyCheckExec.addAll(CodeBreakExec.addAll(Marker.start(plan)));
   }
 }

@@ -6,8 +6,10 @@ import io.bloomfold.spark.internal.shim.Seqs;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /** One use of a join's filter. It counts rows, and may pause while most of them pass. */
@@ -29,6 +31,7 @@ public final class JoinProbe implements KeyLookup {
 
   private transient @Nullable KeySet keys;
   private transient boolean testing;
+  private transient int window;
   private transient int rowsLeft;
   private transient int passes;
   private transient int pause;
@@ -73,7 +76,7 @@ public final class JoinProbe implements KeyLookup {
   @Override
   @SuppressWarnings("NullAway") // The keys are loaded whenever it is testing.
   public boolean test(long value) {
-    metrics.rowsIn().add(1);
+
     if (--rowsLeft < 0) {
       nextWindow();
     }
@@ -81,7 +84,7 @@ public final class JoinProbe implements KeyLookup {
       return false;
     }
     passes++;
-    metrics.rowsOut().add(1);
+
     return true;
   }
 
@@ -95,14 +98,23 @@ public final class JoinProbe implements KeyLookup {
   private void nextWindow() {
     if (keys == null) {
       keys = filter.load();
+      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> count());
     }
+    count();
     boolean useless = testing && passes > mostPasses;
     if (testing) {
       pause = useless ? Math.min(LONGEST_PAUSE, 2 * pause + WINDOW) : 0;
     }
     testing = !useless;
-    rowsLeft = (useless ? pause : WINDOW) - 1;
+    window = useless ? pause : WINDOW;
+    rowsLeft = window - 1;
     passes = 0;
+  }
+
+  /** Metrics get a window's rows at once, which is quicker than each row's. */
+  private void count() {
+    metrics.rowsIn().add(window - Math.max(0, rowsLeft));
+    metrics.rowsOut().add(passes);
   }
 
   @Override
