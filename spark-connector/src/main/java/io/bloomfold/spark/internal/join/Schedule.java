@@ -238,7 +238,7 @@ final class Schedule {
   /** A small site does not wait for a source that reads far more than it does. */
   private double leastBytes(Transfer transfer) {
     double wait = WAIT_COST * transfer.source().bytesToRead();
-    return Math.max(minScanBytes, Math.min(LARGE * minScanBytes, wait));
+    return Math.max((double) minScanBytes, Math.min(LARGE * minScanBytes, wait));
   }
 
   /** {@code BloomJoin} filters the larger side, however small it is and however much may pass. */
