@@ -40,11 +40,17 @@ public final class Charts {
 
   private Charts() {}
 
-  /** Draws the images of each page in the directory. */
+  /** Draws the images of each page in the directory, and one for each data file in its charts. */
   public static void draw(Path directory) throws IOException {
     try (DirectoryStream<Path> pages = Files.newDirectoryStream(directory, "*.md")) {
       for (Path page : pages) {
         drawPage(page);
+      }
+    }
+    try (DirectoryStream<Path> suites =
+        Files.newDirectoryStream(directory.resolve("charts"), "*.csv")) {
+      for (Path suite : suites) {
+        QueryChart.draw(suite);
       }
     }
   }
@@ -62,12 +68,8 @@ public final class Charts {
               .toList();
       Path image = page.resolveSibling(found.group(2));
       Files.createDirectories(image.resolveSibling(""));
-      if (table.get(0)[0].equals("Query")) {
-        QueryChart.draw(image, found.group(1), table);
-      } else {
-        ChartUtils.saveChartAsPNG(
-            image.toFile(), chart(found.group(1), table), 760, 70 + 30 * table.size());
-      }
+      ChartUtils.saveChartAsPNG(
+          image.toFile(), chart(found.group(1), table), 760, 70 + 30 * table.size());
     }
   }
 

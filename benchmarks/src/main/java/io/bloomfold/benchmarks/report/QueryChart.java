@@ -4,6 +4,7 @@ import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Paint;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.DecimalFormat;
 import java.util.Comparator;
@@ -41,12 +42,19 @@ final class QueryChart {
 
   private QueryChart() {}
 
-  static void draw(Path image, String axis, List<String[]> table) throws IOException {
+  /** Writes the image beside the data file. The column after the ratio is that of the peer. */
+  static void draw(Path csv) throws IOException {
+    List<String[]> table =
+        Files.readAllLines(csv).stream().map(line -> line.split(",", -1)).toList();
     int column = List.of(table.get(0)).indexOf("Ratio");
+    String axis =
+        "times as fast as "
+            + (table.get(0)[column + 1].startsWith("Comet") ? "Comet alone" : "stock Spark");
+    Path image = Path.of(csv.toString().replaceFirst("csv$", "png"));
     List<Bar> bars =
         table.stream()
             .skip(1)
-            .map(row -> new Bar(row[0], Double.parseDouble(row[column].replace("x", ""))))
+            .map(row -> new Bar(row[0], Double.parseDouble(row[column])))
             .sorted(Comparator.comparingDouble(Bar::ratio).reversed())
             .toList();
     DefaultCategoryDataset data = new DefaultCategoryDataset();

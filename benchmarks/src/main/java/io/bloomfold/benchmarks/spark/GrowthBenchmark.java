@@ -35,6 +35,9 @@ public final class GrowthBenchmark {
       row("join, 30M rows to 5M", rounds, times -> join(spark, times * 5_000_000));
       row("distinct, 20M URLs", rounds, times -> distinct(spark, times * 20_000_000));
     }
+    try (SparkSession spark = JobRace.onExecutors()) {
+      row("the build, on two executors", rounds, times -> build(spark, times * 50_000_000));
+    }
   }
 
   private static void row(String title, int rounds, LongFunction<JobRace> sized)

@@ -19,13 +19,25 @@ public final class JobRace {
   }
 
   public static SparkSession session() {
+    return builder().master("local[2]").getOrCreate();
+  }
+
+  /** Starts two executor JVMs of one core each, whose heaps together are as large as this one. */
+  static SparkSession onExecutors() {
+    long megabytes = Runtime.getRuntime().maxMemory() >> 21;
+    return builder()
+        .master("local-cluster[2,1," + megabytes + "]")
+        .config("spark.executor.memory", megabytes + "m")
+        .config("spark.executor.extraClassPath", System.getProperty("java.class.path"))
+        .getOrCreate();
+  }
+
+  private static SparkSession.Builder builder() {
     return SparkSession.builder()
-        .master("local[2]")
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.ui.enabled", false)
         .config("spark.sql.shuffle.partitions", 16)
-        .config("spark.sql.extensions", BloomfoldExtensions.class.getName())
-        .getOrCreate();
+        .config("spark.sql.extensions", BloomfoldExtensions.class.getName());
   }
 
   /** Without this, {@code stat.bloomFilter} stops growing at 4M keys and 8 MiB. */

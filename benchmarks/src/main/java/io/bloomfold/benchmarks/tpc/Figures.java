@@ -13,19 +13,19 @@ final class Figures {
   private final Map<Mode, Double> shuffled = new EnumMap<>(Mode.class);
   private long filters;
 
-  static void startTable(String title, TpcOptions options) {
+  static String[] header(TpcOptions options) {
     List<String> names =
         options.columns().stream().map(mode -> StringUtils.capitalize(mode.toString())).toList();
-    Table.start(
-        title,
-        "Query",
-        names.get(0) + ", s",
-        names.get(1) + ", s",
-        names.get(2) + ", s",
-        "Ratio",
-        names.get(options.columns().indexOf(options.peer())) + ", MB",
-        names.get(2) + ", MB",
-        "Filters");
+    return new String[] {
+      "Query",
+      names.get(0) + " s",
+      names.get(1) + " s",
+      names.get(2) + " s",
+      "Ratio",
+      names.get(options.columns().indexOf(options.peer())) + " MB",
+      names.get(2) + " MB",
+      "Filters"
+    };
   }
 
   void add(Mode mode, Job job) {
@@ -37,18 +37,19 @@ final class Figures {
     filters += answer.filters();
   }
 
-  void print(String title, TpcOptions options) {
+  String[] cells(String title, TpcOptions options) {
     Double peer = seconds.get(options.peer());
     Double ours = seconds.get(options.ours());
-    Table.row(
-        title,
-        cell(seconds, options.columns().get(0), 2),
-        cell(seconds, options.columns().get(1), 2),
-        cell(seconds, options.ours(), 2),
-        peer == null || ours == null ? "-" : Table.number(peer / ours, 2) + "x",
-        cell(shuffled, options.peer(), 0),
-        cell(shuffled, options.ours(), 0),
-        "" + filters);
+    return new String[] {
+      title,
+      cell(seconds, options.columns().get(0), 2),
+      cell(seconds, options.columns().get(1), 2),
+      cell(seconds, options.ours(), 2),
+      peer == null || ours == null ? "-" : Table.number(peer / ours, 2),
+      cell(shuffled, options.peer(), 0),
+      cell(shuffled, options.ours(), 0),
+      "" + filters
+    };
   }
 
   private static String cell(Map<Mode, Double> figures, Mode mode, int decimals) {

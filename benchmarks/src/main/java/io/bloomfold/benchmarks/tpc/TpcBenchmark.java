@@ -1,7 +1,9 @@
 package io.bloomfold.benchmarks.tpc;
 
+import io.bloomfold.benchmarks.report.Table;
 import io.bloomfold.benchmarks.spark.Job;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -18,11 +20,13 @@ public final class TpcBenchmark {
   private final TpcOptions options;
   private final Map<Mode, SparkSession> sessions = new EnumMap<>(Mode.class);
   private final Figures total = new Figures();
+  private final List<String> csv = new ArrayList<>();
 
   private TpcBenchmark(SparkSession spark, Tpc suite, TpcOptions options) {
     this.spark = spark;
     this.suite = suite;
     this.options = options;
+    csv.add(String.join(",", Figures.header(options)));
     for (Mode mode : options.modes()) {
       sessions.put(
           mode, suite.open(spark, options.data, options.scale, mode.settings(options.scale)));
@@ -38,12 +42,15 @@ public final class TpcBenchmark {
       if (!options.noWarmUp) {
         benchmark.warmUp(failures);
       }
-      Figures.startTable(suite + " at scale " + Tpc.plain(options.scale), options);
+      Table.start(suite + " at scale " + Tpc.plain(options.scale), Figures.header(options));
       List<String> queries = options.queries(suite);
       for (String query : queries) {
         failures.attempt(query, () -> benchmark.race(query, queries.indexOf(query), rounds));
       }
-      benchmark.total.print("Total", options);
+      benchmark.print(benchmark.total, "Total");
+      if (options.csv != null) {
+        Files.write(options.csv, benchmark.csv);
+      }
     }
     failures.requireNone();
   }
@@ -90,6 +97,12 @@ public final class TpcBenchmark {
       jobs.forEach(sum::add);
       answers.values().forEach(sum::countFilters);
     }
-    figures.print(query, options);
+    print(figures, query);
+  }
+
+  private void print(Figures figures, String title) {
+    String[] cells = figures.cells(title, options);
+    Table.row(cells);
+    csv.add(String.join(",", cells));
   }
 }

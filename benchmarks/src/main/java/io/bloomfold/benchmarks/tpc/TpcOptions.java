@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags of {@code tpch}, {@code tpcds} and {@code tpc-rows}. */
@@ -30,6 +31,9 @@ public final class TpcOptions {
 
   @Option(names = "--explain", description = "Print each TPC query's final plan in the mode auto.")
   boolean explain;
+
+  @Option(names = "--csv", paramLabel = "FILE", description = "Also write the TPC table there.")
+  @Nullable Path csv;
 
   @Option(
       names = "--queries",
