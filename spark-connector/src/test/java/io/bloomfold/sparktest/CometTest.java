@@ -4,9 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bloomfold.spark.BloomJoin;
 import io.bloomfold.spark.BloomfoldExtensions;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -82,20 +87,34 @@ class CometTest {
     assertThat(inTheJvm(query.result())).doesNotContain("Filter", "HashAggregate", "SortMergeJoin");
   }
 
-  /** The JVM hashes the keys, and Comet the rows. Comet cannot read a string that is not UTF-8. */
+  /** Comet's shuffle replaces the byte that is not UTF-8, after a probe has seen it. */
+  @Test
+  void aStringThatCometChangesStillMatches(@TempDir Path folder) throws IOException {
+    SparkSession spark = Tables.session();
+    for (int lines : List.of(3, 20_000)) {
+      Path file = folder.resolve("lines" + lines);
+      Files.write(
+          file,
+          Stream.concat(Stream.of("caf\u00e9"), IntStream.range(1, lines).mapToObj(i -> "k" + i))
+              .toList(),
+          StandardCharsets.ISO_8859_1);
+      spark.read().text(file.toString()).createOrReplaceTempView("lines" + lines);
+    }
+    String sql = "SELECT hex(value) FROM lines20000 JOIN lines3 USING (value)";
+    assertThat(AutoQuery.run(spark, sql).result().collectAsList()).hasSize(3);
+  }
+
+  /** The JVM hashes the keys, and Comet the rows. */
   @ParameterizedTest
-  @EnumSource(names = {"TINYINT", "SMALLINT", "INT", "BIGINT", "STRING", "DATE", "TIMESTAMP"})
+  @EnumSource(names = {"TINYINT", "SMALLINT", "INT", "BIGINT", "DATE", "TIMESTAMP"})
   void eachEdgeValueHashesAlike(KeyKind key, @TempDir Path folder) {
     SparkSession spark = Tables.session();
     spark.conf().set("spark.comet.enabled", false);
     spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED");
     spark.conf().set("spark.comet.scan.unsignedSmallIntSafetyCheck", false);
     spark.conf().set("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS");
-    key.values(spark)
-        .selectExpr("*", "i AS place")
-        .where("k IS NULL OR is_valid_utf8(string(k))")
-        .write()
-        .parquet(folder + "/values");
+    key.values(spark).selectExpr("*", "i AS place").write().parquet(folder + "/values");
+
     spark.read().parquet(folder + "/values").createOrReplaceTempView("pool");
     spark.conf().set("spark.comet.enabled", true);
     for (String on : List.of("f.k = d.k", "f.k = d.k AND f.i = d.i")) {
@@ -111,6 +130,14 @@ class CometTest {
     AutoQuery query = run(Shop.open(Tables.session()), JOIN);
     assertThat(AutoQuery.sum(query.probes(), "numInputRows")).isEqualTo(39_992);
     assertThat(AutoQuery.sum(query.probes(), "savedBytes")).isPositive();
+  }
+
+  @Test
+  void soItDoesWhereCometCannotReadTheTable(@TempDir Path folder) {
+    SparkSession spark = Shop.open(Tables.session());
+    spark.table("sales").write().orc(folder + "/sales");
+    spark.read().orc(folder + "/sales").createOrReplaceTempView("sales");
+    assertThat(AutoQuery.sum(run(spark, JOIN).probes(), "numInputRows")).isEqualTo(39_992);
   }
 
   @Test

@@ -30,7 +30,7 @@ import org.apache.spark.sql.execution.joins.BaseJoinExec;
  */
 public final class TransferFilters extends Rule<SparkPlan> {
   private static final String NOT_NATIVE =
-      "under Comet, a filter takes only columns of integers, strings, dates and timestamps, and sends no rows around a join";
+      "under Comet, a filter takes only columns of integers, dates and timestamps, and sends no rows around a join";
 
   private final SparkSession spark;
 

@@ -39,9 +39,12 @@ public final class NativeProbe extends JavaPlan {
   private static final Attribute BYTES =
       Plans.alias(new Literal(null, DataTypes.BinaryType), "filter").toAttribute();
 
-  /** Besides integers, the types that Comet is tested to hash as Spark does. */
-  private static final List<DataType> HASHED =
-      List.of(DataTypes.StringType, DataTypes.DateType, DataTypes.TimestampType);
+  /**
+   * Besides integers, the types that Comet is tested to hash as Spark does. Strings are not among
+   * them: its shuffle replaces bytes that are not UTF-8, so a probe and its join would see two
+   * keys.
+   */
+  private static final List<DataType> HASHED = List.of(DataTypes.DateType, DataTypes.TimestampType);
 
   private final JoinProbe probe;
 
