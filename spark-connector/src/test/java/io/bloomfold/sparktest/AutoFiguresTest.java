@@ -71,6 +71,15 @@ class AutoFiguresTest {
   }
 
   @Test
+  void soAreTheyWhereTooFewRowsPassToBeCompressed() {
+    spark.conf().set("spark.sql.shuffle.partitions", 20);
+    AutoQuery query = run(JOIN.replace("*", "s_order, s_amount"));
+    assertThat(AutoQuery.sum(query.probes(), "savedBytes"))
+        .isPositive()
+        .isLessThan(2 * query.plainWork().shuffledBytes.get());
+  }
+
+  @Test
   void aBloomJoinShowsTheSameFigures() {
     BloomJoin join =
         BloomJoin.plan(

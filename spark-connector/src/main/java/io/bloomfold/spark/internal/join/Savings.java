@@ -12,23 +12,33 @@ import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
  * probe dropped to be like those that passed: if a tenth passed and became 2 MB, it saved 18 MB.
  */
 final class Savings {
+  private static final int TINY_BLOCK_BYTES = 4096;
+
   private Savings() {}
 
   static void show(SparkContext context, PlanNode node) {
     show(context, node, 0);
   }
 
+  /**
+   * The rows of a tiny block are outweighed by its framing, and hardly compressed. They are taken
+   * at a third of their size in memory, which is about what a full block makes of them.
+   */
+  private static double written(ShuffleQueryStageExec stage) {
+    double rows = stage.getRuntimeStatistics().sizeInBytes().doubleValue();
+    double files =
+        stage.mapStats().isEmpty()
+            ? 0.0
+            : (double) LongStream.of(stage.mapStats().get().bytesByPartitionId()).sum();
+    double blocks = (double) stage.shuffle().numMappers() * stage.shuffle().numPartitions();
+    return Math.min(files, rows < TINY_BLOCK_BYTES * blocks ? rows / 3 : rows);
+  }
+
   /** Takes the bytes that a stage would have written without the probes above a node. */
   private static void show(SparkContext context, PlanNode node, double written) {
     double bytes = written;
     if (node.plan instanceof ShuffleQueryStageExec stage && stage.isMaterialized()) {
-      // In a tiny shuffle, the framing of the blocks outweighs the rows.
-      bytes =
-          Math.min(
-              stage.getRuntimeStatistics().sizeInBytes().doubleValue(),
-              stage.mapStats().isEmpty()
-                  ? 0.0
-                  : (double) LongStream.of(stage.mapStats().get().bytesByPartitionId()).sum());
+      bytes = written(stage);
     } else if (node.isBroadcast()) {
       bytes = 0;
     } else if (node.plan instanceof ProbeExec operator && node.hasRun()) {
@@ -37,7 +47,7 @@ final class Savings {
       long out = RowEstimates.rowsOut(node).orElse(0L);
       double saved = written * Math.max(0, in - out) / Math.max(1, out);
       bytes += probe.figures().savesShuffle() ? saved : 0;
-      if (probe.figures().finish((long) saved) && node.isNative()) {
+      if (probe.figures().finish((long) saved) && !(node.actual instanceof ProbeExec)) {
         Plans.report(context, probe.metrics().rowsIn(), in);
         Plans.report(context, probe.metrics().rowsOut(), out);
       }
