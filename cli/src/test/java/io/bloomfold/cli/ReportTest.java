@@ -59,6 +59,7 @@ class ReportTest {
           spark,
           "distinct",
           "SELECT max(note) FROM (SELECT DISTINCT note, k FROM sales) WHERE k > rand() - 1");
+      query(spark, "limit", "SELECT note FROM sales JOIN orders USING (k) LIMIT 3");
       query(spark, "full", "SELECT max(note) FROM sales FULL JOIN orders USING (k)");
       String id = spark.sparkContext().applicationId();
       return logs.resolve(filters ? "eventlog_v2_" + id : id);
@@ -101,6 +102,7 @@ class ReportTest {
         .isCloseTo(
             before.get("shuffledBytes").asLong() - json(filtered).get("shuffledBytes").asLong(),
             withinPercentage(25));
+    assertThat(before.get("queries")).map(JsonNode::asText).doesNotContain("limit");
     assertThat(before.get("complete").asBoolean()).isTrue();
     assertThat(before.get("filters")).isEmpty();
   }
@@ -144,7 +146,17 @@ class ReportTest {
   }
 
   @Test
-  void soIsACompressedOne() throws IOException {
+  void cometsNameForAJoinsRowsAndItsScansWithoutALocationGiveTheSame() throws IOException {
+    String log =
+        Files.readString(stock)
+            .replace("number of output rows", "Number of rows produced")
+            .replace("\"Location\":", "\"Other\":");
+    assertThat(json(Files.writeString(folder.resolve("comet"), log)).get("wouldSave"))
+        .isEqualTo(json(stock).get("wouldSave"));
+  }
+
+  @Test
+  void aCompressedLogThatIsCutShortIsReadToo() throws IOException {
     Path cut = folder.resolve("cut.zstd");
     try (Stream<Path> parts = Files.list(filtered)) {
       byte[] whole =

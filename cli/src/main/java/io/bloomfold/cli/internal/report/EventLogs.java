@@ -70,7 +70,7 @@ public final class EventLogs {
     }
     if (!listener.hasStarted()) {
       throw new IOException(
-          "%s is not an event log as Spark writes and names it, or ends before its application starts%s"
+          "%s is not an event log as Spark writes and names it, lacks a part, or ends before its application starts%s"
               .formatted(application.log, cause));
     }
     application.wouldSave.sort(Comparator.comparingLong(shuffle -> -shuffle.savedBytes()));

@@ -89,10 +89,12 @@ final class LoggedQuery {
         : plan.all()
             .filter(
                 node ->
-                    node.children().stream()
-                        .filter(Operator::isSubquery)
-                        .flatMap(Operator::all)
-                        .anyMatch(inner -> inner.idOf(BUILD_TIME).equals(probe.idOf(BUILD_TIME))))
+                    !node.isSubquery()
+                        && node.children().stream()
+                            .filter(Operator::isSubquery)
+                            .flatMap(Operator::all)
+                            .anyMatch(
+                                inner -> inner.idOf(BUILD_TIME).equals(probe.idOf(BUILD_TIME))))
             .reduce((outer, inner) -> inner)
             .orElse(probe);
   }
@@ -113,10 +115,6 @@ final class LoggedQuery {
   private static Stream<Operator> shuffles(Operator node) {
     return node.inputs().stream()
         .filter(input -> input.join().isEmpty())
-        .flatMap(
-            input ->
-                input.idOf(Operator.SHUFFLED_BYTES).isPresent()
-                    ? Stream.of(input)
-                    : shuffles(input));
+        .flatMap(input -> input.isShuffle() ? Stream.of(input) : shuffles(input));
   }
 }

@@ -9,6 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.execution.SparkPlanInfo;
 import org.apache.spark.sql.execution.metric.SQLMetricInfo;
 
@@ -22,6 +23,7 @@ record Operator(SparkPlanInfo info, Map<Long, Long> values) {
   static final String INPUT_ROWS = "number of input rows";
   static final String OUTPUT_ROWS = "number of output rows";
 
+  private static final String COMET_JOIN_ROWS = "Number of rows produced";
   private static final Pattern JOIN =
       Pattern.compile("(?s)\\w*(?:Hash|SortMerge)Join\\S* (\\[.+?], \\[.+?]), ([A-Z]\\w+).*");
   private static final Pattern FIRST_PATH = Pattern.compile("\\[[^,\\]]*/([^/,\\]]+)");
@@ -58,6 +60,11 @@ record Operator(SparkPlanInfo info, Map<Long, Long> values) {
     return children().stream().filter(child -> !child.isSubquery()).toList();
   }
 
+  /** A limit has a shuffle's metrics too. */
+  boolean isShuffle() {
+    return info.nodeName().endsWith("Exchange") && idOf(SHUFFLED_BYTES).isPresent();
+  }
+
   boolean isSubquery() {
     return info.nodeName().contains("Subquery");
   }
@@ -80,10 +87,13 @@ record Operator(SparkPlanInfo info, Map<Long, Long> values) {
 
   /** An operator that counts no rows passes on those of its inputs. */
   long rows() {
-    String own = idOf(SHUFFLED_BYTES).isPresent() ? "shuffle records written" : OUTPUT_ROWS;
-    return idOf(own).isPresent()
-        ? metric(own).orElse(0L)
-        : inputs().stream().mapToLong(Operator::rows).sum();
+    return (isShuffle()
+            ? Stream.of("shuffle records written")
+            : Stream.of(OUTPUT_ROWS, COMET_JOIN_ROWS))
+        .filter(own -> idOf(own).isPresent())
+        .findFirst()
+        .map(own -> metric(own).orElse(0L))
+        .orElseGet(() -> inputs().stream().mapToLong(Operator::rows).sum());
   }
 
   /** Names the tables that it reads. */
@@ -95,10 +105,14 @@ record Operator(SparkPlanInfo info, Map<Long, Long> values) {
     return inputs().isEmpty() ? Stream.of(this) : inputs().stream().flatMap(Operator::scans);
   }
 
-  /** A scan is named like "Scan parquet db.table", or has only a path. */
+  /**
+   * A scan is named like "Scan parquet db.table", or has only a path, which Comet gives in its
+   * text.
+   */
   private String table() {
     String name = info.nodeName().trim();
-    Matcher path = FIRST_PATH.matcher(asJava(info.metadata()).getOrDefault("Location", ""));
+    String inText = StringUtils.substringAfter(text(), "Location:");
+    Matcher path = FIRST_PATH.matcher(asJava(info.metadata()).getOrDefault("Location", inText));
     return !name.contains(".") && path.find()
         ? path.group(1)
         : name.substring(name.lastIndexOf(' ') + 1);

@@ -66,7 +66,7 @@ final class WastedShuffles {
       }
       return;
     }
-    boolean shuffles = node.idOf(Operator.SHUFFLED_BYTES).isPresent();
+    boolean shuffles = node.isShuffle();
     if (shuffles && !need.keys.isEmpty()) {
       add(node, "join", 1 - need.share, 0);
     } else if (need.whole && need.keys.isEmpty() && isDedup(node)) {
@@ -91,7 +91,7 @@ final class WastedShuffles {
           case "LeftAnti" -> (double) (join.inputs().get(0).rows() - join.rows());
           default -> rows;
         };
-    return Math.min(1, matches / rows);
+    return Math.max(0, Math.min(1, matches / rows));
   }
 
   /** Looks for a join's key among the columns that come before an aggregate's functions. */
@@ -116,8 +116,7 @@ final class WastedShuffles {
     while (shuffle.info().nodeName().startsWith("Window")) {
       shuffle = below(shuffle);
     }
-    if (shuffle.all().filter(own -> own.idOf(Operator.SHUFFLED_BYTES).isPresent()).count() == 1
-        && shuffle.idOf(Operator.SHUFFLED_BYTES).isPresent()) {
+    if (shuffle.all().filter(Operator::isShuffle).count() == 1 && shuffle.isShuffle()) {
       double repeats = 1 - (double) node.rows() / Math.max(1, shuffle.rows());
       add(shuffle, "dedup", Math.max(0, 1 - 2 * repeats), FINGERPRINT_BYTES);
     }
@@ -126,9 +125,7 @@ final class WastedShuffles {
   /** Returns the next operator below that groups, shuffles or has not just one input. */
   private static Operator below(Operator node) {
     Operator input = node.inputs().size() == 1 ? node.inputs().get(0) : node;
-    return input.inputs().size() == 1
-            && !input.is(GROUPING)
-            && input.idOf(Operator.SHUFFLED_BYTES).isEmpty()
+    return input.inputs().size() == 1 && !input.is(GROUPING) && !input.isShuffle()
         ? below(input)
         : input;
   }
