@@ -5,6 +5,7 @@ import io.bloomfold.spark.internal.join.AdaptStreams;
 import io.bloomfold.spark.internal.join.JoinRules;
 import io.bloomfold.spark.internal.join.ScanOwners;
 import io.bloomfold.spark.internal.plan.AutoSettings;
+import io.bloomfold.spark.internal.plan.Fallback;
 import io.bloomfold.spark.internal.plan.Hint;
 import io.bloomfold.spark.internal.plan.HintCtes;
 import io.bloomfold.spark.internal.plan.KnownSparks;
@@ -49,7 +50,7 @@ public final class BloomfoldExtensions implements SparkSessionExtensionsProvider
     extensions.injectPostHocResolutionRule(
         spark -> new ResolveHint(PythonCalls.HINT, hint -> PythonCalls.resolve(spark, hint)));
     if (KnownSparks.includeThisOne()) {
-      AutoSettings.register();
+      Fallback.attempt("registering its settings", () -> AutoSettings.register(), false);
       extensions.injectPostHocResolutionRule(
           spark -> new ResolveHint(OptOut.HINT, OptOut::resolve));
       extensions.injectOptimizerRule(spark -> new OptOut());
