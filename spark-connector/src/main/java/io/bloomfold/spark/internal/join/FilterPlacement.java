@@ -25,6 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -170,8 +171,7 @@ final class FilterPlacement {
               .flatMap(
                   node ->
                       node.plan instanceof ExchangeQueryStageExec running
-                          ? Stream.<SparkPlan>of(
-                              running.newReuseInstance(running.id(), running.output()))
+                          ? Stream.of(signalOf(running))
                           : Stream.empty())
               .findFirst()
               .or(() -> builds.values().stream().findFirst())
@@ -179,6 +179,16 @@ final class FilterPlacement {
               .orElseGet(this::idleSignal);
     }
     return nextEvent;
+  }
+
+  /**
+   * A signal needs a logical link of its own. Comet's rule would hand it that of an operator above,
+   * and Spark, which finds an operator by its link, could then take the signal for it.
+   */
+  private static SparkPlan signalOf(ExchangeQueryStageExec running) {
+    SparkPlan signal = running.newReuseInstance(running.id(), running.output());
+    signal.setLogicalLink(new OneRowRelation());
+    return signal;
   }
 
   /** The stage of a cache has no copy that finishes with it, so a signal must wait for it. */
