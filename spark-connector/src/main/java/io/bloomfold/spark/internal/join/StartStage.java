@@ -3,6 +3,7 @@ package io.bloomfold.spark.internal.join;
 import io.bloomfold.spark.internal.join.exec.CodeBreakExec;
 import io.bloomfold.spark.internal.join.exec.KeyCheckExec;
 import io.bloomfold.spark.internal.join.exec.Marker;
+import io.bloomfold.spark.internal.plan.Fallback;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
 
@@ -10,7 +11,10 @@ import org.apache.spark.sql.execution.SparkPlan;
 public final class StartStage extends Rule<SparkPlan> {
   @Override
   public SparkPlan apply(SparkPlan plan) {
+    SparkPlan started = Marker.start(plan);
+    SparkPlan split =
+        Fallback.attempt("splitting generated code", () -> CodeBreakExec.addAll(started), started);
     // The checks have no fallback. They are added only where a filter has already dropped rows.
-    return KeyCheckExec.addAll(CodeBreakExec.addAll(Marker.start(plan)));
+    return KeyCheckExec.addAll(split);
   }
 }
