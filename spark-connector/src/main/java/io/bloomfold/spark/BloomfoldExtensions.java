@@ -50,7 +50,7 @@ public final class BloomfoldExtensions implements SparkSessionExtensionsProvider
     extensions.injectPostHocResolutionRule(
         spark -> new ResolveHint(PythonCalls.HINT, hint -> PythonCalls.resolve(spark, hint)));
     if (KnownSparks.includeThisOne()) {
-      Fallback.attempt("registering its settings", () -> AutoSettings.register(), false);
+      Fallback.attempt("registering its settings", () -> AutoSettings.register());
       extensions.injectPostHocResolutionRule(
           spark -> new ResolveHint(OptOut.HINT, OptOut::resolve));
       extensions.injectOptimizerRule(spark -> new OptOut());

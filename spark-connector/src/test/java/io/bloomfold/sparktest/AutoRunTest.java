@@ -1,5 +1,8 @@
 package io.bloomfold.sparktest;
 
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -88,8 +91,19 @@ class AutoRunTest {
     assertThat(AutoQuery.named(joined, "BloomfoldProbe")).isNotEmpty();
   }
 
-  @Test
-  void aQueryThatIsCancelledWhileAStageWaitsStops() throws InterruptedException {
+  
+  private CompletableFuture<List<Row>> startSlowJoin(Dataset<Row> joined) {
+    assertThat(joined.queryExecution().executedPlan().toString()).contains("BloomfoldWait");
+    return CompletableFuture.supplyAsync(
+            () -> {
+              spark.sparkContext().setJobGroup("slow", "", true);
+              return joined.collectAsList();
+            },
+            job -> new Thread(job).start());
+  }
+
+  /** Returns a join whose small side runs until the job group "slow" is cancelled. */
+private Dataset<Row> slowJoin() {
     latch = new CountDownLatch(1);
     MapPartitionsFunction<Long, Long> slow =
         ids -> {
@@ -99,15 +113,30 @@ class AutoRunTest {
         };
     spark.range(0, 10, 1, 1).mapPartitions(slow, Encoders.LONG()).createOrReplaceTempView("slow");
     spark.conf().set(AutoQuery.AUTO, true);
-    Dataset<Row> joined = spark.sql("SELECT * FROM sales JOIN slow ON s_order = value");
-    assertThat(joined.queryExecution().executedPlan().toString()).contains("BloomfoldWait");
-    CompletableFuture<List<Row>> rows =
-        CompletableFuture.supplyAsync(
-            () -> {
-              spark.sparkContext().setJobGroup("slow", "", true);
-              return joined.collectAsList();
-            },
-            job -> new Thread(job).start());
+    return spark.sql("SELECT * FROM sales JOIN slow ON s_order = value");
+  }
+
+  /** Comet gives an operator with no link that of one above, and Spark then confuses the two. */
+  @Test
+  void aWaitsCopyOfARunningStageIsLinkedToNoPartOfTheQuery() throws InterruptedException {
+    Dataset<Row> joined = slowJoin();
+    CompletableFuture<List<Row>> rows = startSlowJoin(joined);
+    List<SparkPlan> copies = List.of();
+    while (copies.isEmpty()) {
+      Thread.sleep(10);
+      copies = AutoQuery.named(joined, "BloomfoldWait").stream()
+          .map(wait -> wait.children().last())
+          .filter(ShuffleQueryStageExec.class::isInstance).toList();
+    }
+    latch.await();
+    spark.sparkContext().cancelJobGroup("slow");
+    assertThatThrownBy(rows::join).hasMessageContaining("cancelled");
+    assertThat(copies).allMatch(copy -> copy.logicalLink().exists(OneRowRelation.class::isInstance));
+  }
+
+  @Test
+  void aQueryThatIsCancelledWhileAStageWaitsStops() throws InterruptedException {
+    CompletableFuture<List<Row>> rows = startSlowJoin(slowJoin());
     latch.await();
     spark.sparkContext().cancelJobGroup("slow");
     assertThatThrownBy(rows::join).hasMessageContaining("cancelled");

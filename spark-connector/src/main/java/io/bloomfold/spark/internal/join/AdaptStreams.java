@@ -40,12 +40,12 @@ public final class AdaptStreams extends SparkStrategy {
   public scala.collection.immutable.List<SparkPlan> apply(LogicalPlan plan) {
     if (plan instanceof ReturnAnswer) {
       Fallback.attempt(
-          "adapting a stream's batch", () -> adapt(SparkSession.active(), plan), false);
+          "adapting a stream's batch", () -> adapt(SparkSession.active(), plan));
     }
     return Seqs.of(List.of());
   }
 
-  private static boolean adapt(SparkSession spark, LogicalPlan plan) {
+  private static void adapt(SparkSession spark, LogicalPlan plan) {
     if (plan.isStreaming()) {
       boolean running = spark.sparkContext().getLocalProperty("sql.streaming.queryId") != null;
       if (running && STREAMS.contains(spark)) {
@@ -63,7 +63,7 @@ public final class AdaptStreams extends SparkStrategy {
         LOG.warn("Joins get no filters while {} is false", ADAPTIVE);
       }
     }
-    return true;
+    
   }
 
   private static boolean isAdaptive(SparkSession spark) {

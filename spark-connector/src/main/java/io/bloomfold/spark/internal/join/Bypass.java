@@ -87,7 +87,7 @@ final class Bypass {
     if (!(Plans.logical(transfer.join().plan).orElse(null) instanceof Join join)) {
       return Optional.of("Spark has rewritten it");
     }
-    String name = transfer.filtersLeft() ? "the left side " : "the right side ";
+    String name = "the " + transfer.side() + " side ";
     LogicalPlan side = transfer.filtersLeft() ? join.left() : join.right();
     SecondRead numbered = new SecondRead(withoutRowIds(side));
     SecondRead reads = numbered.isOrdered() ? numbered : new SecondRead(side);
@@ -186,8 +186,7 @@ final class Bypass {
   private boolean hasSource(SparkPlan plan) {
     Object result = source.stage().resultOption();
     return new PlanNode(plan)
-        .all().stream()
-            .anyMatch(
+        .exists(
                 node ->
                     node.plan instanceof QueryStageExec stage && stage.resultOption() == result);
   }
@@ -228,7 +227,7 @@ final class Bypass {
     } else if (rate != null && rate > transfer.settings().maxPassRate()) {
       return Optional.of(
           "about %s%% of the %s side would pass a filter"
-              .formatted(Math.round(100 * rate), transfer.filtersLeft() ? "left" : "right"));
+              .formatted(Math.round(100 * rate), transfer.side()));
     }
     return rate != null && missed.getAndSet(true)
         ? Optional.of("Spark has rewritten it")

@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.join;
 
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import io.bloomfold.spark.internal.join.exec.BuildFiltersExec;
 import io.bloomfold.spark.internal.join.exec.FilterSource;
 import io.bloomfold.spark.internal.join.exec.JoinProbe;
@@ -165,43 +166,20 @@ final class FilterPlacement {
   /** Returns something that is sure to finish: a running stage, a build, or else an empty build. */
   private SparkPlan nextEvent() {
     if (nextEvent == null) {
-      nextEvent =
-          root.all().stream()
-              .filter(node -> node.stage == null && !node.isFinishedStage())
-              .flatMap(
-                  node ->
-                      node.plan instanceof ExchangeQueryStageExec running
-                          ? Stream.of(signalOf(running))
-                          : Stream.empty())
-              .findFirst()
+      nextEvent = running(ExchangeQueryStageExec.class).map(BuildFiltersExec::signalOf)
               .or(() -> builds.values().stream().findFirst())
-              .or(this::cacheSignal)
+              .or(() -> running(TableCacheQueryStageExec.class).map(BuildFiltersExec::signalAfter))
               .orElseGet(this::idleSignal);
     }
     return nextEvent;
   }
 
-  /**
-   * A signal needs a logical link of its own. Comet's rule would hand it that of an operator above,
-   * and Spark, which finds an operator by its link, could then take the signal for it.
-   */
-  private static SparkPlan signalOf(ExchangeQueryStageExec running) {
-    SparkPlan signal = running.newReuseInstance(running.id(), running.output());
-    signal.setLogicalLink(new OneRowRelation());
-    return signal;
-  }
-
-  /** The stage of a cache has no copy that finishes with it, so a signal must wait for it. */
-  private Optional<SparkPlan> cacheSignal() {
+  private <S extends QueryStageExec> Optional<S> running(Class<S> kind) {
     return root.all().stream()
-        .filter(node -> node.stage == null)
-        .flatMap(
-            node ->
-                node.plan instanceof TableCacheQueryStageExec cache && !cache.isMaterialized()
-                    ? Stream.of(cache)
-                    : Stream.empty())
-        .findFirst()
-        .map(BuildFiltersExec::signalAfter);
+        .filter(node -> node.stage == null && kind.isInstance(node.plan))
+        .map(node -> kind.cast(node.plan))
+        .filter(stage -> !stage.isMaterialized())
+        .findFirst();
   }
 
   private SparkPlan idleSignal() {
@@ -209,7 +187,7 @@ final class FilterPlacement {
     return BuildFiltersExec.signal(List.of());
   }
 
-  private Runnable build(Transfer transfer) {
+private Runnable build(Transfer transfer) {
     FilterSource source = source(transfer);
     if (!transfer.keepsRows()) {
       return source::build;
@@ -234,23 +212,16 @@ final class FilterPlacement {
         forComet);
   }
 
-  private JoinProbe probeOf(Transfer transfer, StageFilter filter, boolean whole) {
-    JoinProbe exact = transfer.probe(spark.sparkContext(), filter);
-    return whole
-            || forComet
-            || transfer.settings().forced()
-            || !recomputation.keepsOrder(transfer.site())
-        ? exact
-        : exact.pausingAbove(transfer.settings().maxPassRate());
-  }
+  
 
   private void probe(Schedule.Choice choice, StageFilter filter) {
     Transfer transfer = choice.transfer();
     boolean whole = transfer.keepsGroupsWhole();
-    JoinProbe probe = probeOf(transfer, filter, whole);
+    boolean mayPause = !whole && !forComet && !transfer.settings().forced() && recomputation.keepsOrder(transfer.site());
+ JoinProbe exact = transfer.probe(spark.sparkContext(), filter);
+ JoinProbe probe = mayPause ? exact.pausingAbove(transfer.settings().maxPassRate()) : exact;
     MightContain test = transfer.test(probe);
-    JoinLog.filtered(spark.sparkContext(), transfer);
-    transfer.request().ifPresent(request -> request.decideFiltered(transfer.filtersLeft(), filter));
+    JoinLog.filtered(spark.sparkContext(), transfer, filter);
     List<UnaryOperator<SparkPlan>> steps =
         probes.computeIfAbsent(transfer.site(), site -> new ArrayList<>());
     if (forComet) {

@@ -1,5 +1,8 @@
 package io.bloomfold.spark.internal.join;
 
+import io.bloomfold.spark.internal.join.exec.StageFilter;
+import java.util.Collections;
+import org.apache.commons.collections4.map.LRUMap;
 import io.bloomfold.spark.events.JoinDecision;
 import io.bloomfold.spark.internal.plan.LogNames;
 import io.bloomfold.spark.internal.shim.Seqs;
@@ -13,37 +16,26 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells the log and Spark's listeners which filters a join got, or why none. It says each once,
- * though a query is planned often.
+ * Tells the log, Spark's listeners and {@code BloomJoin} which filters a join got, or why none. The first two hear each once, though a query is planned often.
  */
 final class JoinLog {
   private static final Logger LOG = LoggerFactory.getLogger(JoinLog.class);
-  private static final int REMEMBERED = 1000;
-  private static final Set<String> SAID = new LinkedHashSet<>();
+  private static final Set<String> SAID = Collections.synchronizedSet(Collections.newSetFromMap(new LRUMap<>(1000)));
 
-  private JoinLog() {}
+private JoinLog() {}
 
-  static void filtered(SparkContext context, Transfer transfer) {
+  static void filtered(SparkContext context, Transfer transfer, StageFilter filter) {
     String join = id(context, transfer.join());
-    if (isNew(join + transfer)) {
-      isNew(join);
-      LOG.info("Filter for {}: {}", tell(context, transfer.join(), ""), transfer);
-    }
-  }
+    if (SAID.add(join + transfer)) {
+      SAID.add(join);
+      LOG.info("Filter for {}: {}", tell(context, transfer.join(), ""), transfer); }
+ transfer.request().ifPresent(request -> request.decideFiltered(transfer.filtersLeft(), filter)); }
 
   static void unfiltered(SparkContext context, PlanNode join, Supplier<String> cause) {
-    if (isNew(id(context, join))) {
+    if (SAID.add(id(context, join))) {
       String reason = cause.get();
-      LOG.info("No filter for {}: {}", tell(context, join, reason), reason);
-    }
-  }
-
-  private static synchronized boolean isNew(String line) {
-    if (SAID.size() > REMEMBERED) {
-      SAID.remove(SAID.iterator().next());
-    }
-    return SAID.add(line);
-  }
+      LOG.info("No filter for {}: {}", tell(context, join, reason), reason); }
+ if (join.lacksRequestedProbe()) { join.request.orElseThrow().decidePlain(cause.get()); } }
 
   /** Posts the event, and returns the join's name. */
   private static String tell(SparkContext context, PlanNode join, String reason) {
@@ -70,8 +62,7 @@ final class JoinLog {
 
   private static String tables(PlanNode side) {
     return LogNames.tables(
-        side.all().stream()
-            .filter(node -> node.children.isEmpty())
+        side.leaves()
             .flatMap(leaf -> leaf.table().stream()));
   }
 }

@@ -30,15 +30,15 @@ public final class JoinRules {
    */
   static synchronized void addTo(SparkSession spark) {
     if (KnownSparks.includeThisOne()) {
-      Fallback.attempt("adding its rules to the session", () -> install(spark), false);
+      Fallback.attempt("adding its rules to the session", () -> install(spark));
     }
   }
 
-  private static boolean install(SparkSession spark) {
+  private static void install(SparkSession spark) {
     SparkSessionExtensions extensions = Shim.engine(spark).extensions();
     AdaptiveRulesHolder rules = Shim.engine(spark).sessionState().adaptiveRulesHolder();
     if (rules.queryStagePrepRules().exists(TransferFilters.class::isInstance)) {
-      return false;
+      return;
     }
     if (!extensions
         .buildQueryStagePrepRules(Shim.engine(spark))
@@ -49,7 +49,7 @@ public final class JoinRules {
     append(rules, "queryStageOptimizerRules", new StartStage());
     append(rules, "runtimeOptimizerRules", new SplitJoins());
     append(rules, "queryStagePrepRules", new TransferFilters(spark));
-    return true;
+    
   }
 
   private static void append(AdaptiveRulesHolder rules, String list, Rule<?> rule) {

@@ -1,5 +1,7 @@
 package io.bloomfold.spark.internal.join;
 
+import java.util.function.Predicate;
+import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.join.exec.Marker;
 import io.bloomfold.spark.internal.join.exec.ProbeExec;
@@ -124,10 +126,7 @@ final class PlanNode {
   /** Returns whether this is a join of {@code BloomJoin} that has yet to get its probe. */
   boolean lacksRequestedProbe() {
     return request.isPresent()
-        && all().stream()
-            .noneMatch(
-                node ->
-                    node.plan instanceof ProbeExec probe && probe.countsIn(request.get().metrics));
+        && !exists(node -> node.plan instanceof ProbeExec probe && probe.countsIn(request.get().metrics));
   }
 
   /**
@@ -173,6 +172,15 @@ final class PlanNode {
     }
     return all;
   }
+
+  /** Returns the scans below this node, those inside stages too. */
+  Stream<PlanNode> leaves() { return all().stream().filter(node -> node.children.isEmpty()); }
+
+  /** Returns whether this node or one below it passes a test. */
+  boolean exists(Predicate<PlanNode> test) { return all().stream().anyMatch(test); }
+
+  /** Returns whether no operator below this one joins, unites or groups rows. */
+  boolean isPlainScan() { return !exists(node -> node.children.size() > 1 || Plans.groups(node.plan)); }
 
   /** Returns the plan with a change made at each place outside the stages, from the leaves up. */
   SparkPlan rewrite(BiFunction<PlanNode, SparkPlan, SparkPlan> change) {

@@ -55,8 +55,7 @@ final class Recomputation {
   }
 
   private static boolean isShuffled(PlanNode top) {
-    return top.all().stream()
-        .anyMatch(
+    return top.exists(
             node ->
                 node.operator() instanceof ShuffleExchangeExec
                     || node.cachedPlan()

@@ -48,10 +48,7 @@ final class Reuse {
       if (node.plan instanceof Exchange
           && copies(node) > 1
           && copies(node) > copies(transfer.join())) {
-        boolean plainScan =
-            node.all().stream()
-                .noneMatch(below -> below.children.size() > 1 || Plans.groups(below.plan));
-        most = Math.min(most, plainScan ? STRONG : -1);
+        most = Math.min(most, node.isPlainScan() ? STRONG : -1);
       }
     }
     return most;

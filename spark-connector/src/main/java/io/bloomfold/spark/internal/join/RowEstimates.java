@@ -96,8 +96,8 @@ public final class RowEstimates {
    */
   static OptionalDouble untilMeasured(PlanNode exchange) {
     List<PlanNode> leaves =
-        exchange.all().stream().filter(node -> node.children.isEmpty()).toList();
-    if (exchange.all().stream().anyMatch(PlanNode::isFinishedStage)) {
+        exchange.leaves().toList();
+    if (exchange.exists(PlanNode::isFinishedStage)) {
       return OptionalDouble.empty();
     } else if (leaves.stream().allMatch(RowEstimates::isMergeSource)) {
       return OptionalDouble.of(1);
@@ -208,10 +208,7 @@ public final class RowEstimates {
     if (!filter.hasRun()) {
       return isHaving(filter) ? HAVING : guess;
     }
-    boolean overScan =
-        filter.all().stream()
-            .allMatch(below -> below.children.size() < 2 && !Plans.groups(below.plan));
-    double in = Math.max(rowsIn(filter), overScan ? input.rows() / SKIPPING : 0);
+    double in = Math.max(rowsIn(filter), filter.isPlainScan() ? input.rows() / SKIPPING : 0);
     return Math.min(1, (rowsOut(filter).orElse(0L) + 1) / (in + 1));
   }
 

@@ -73,8 +73,7 @@ final class ScanNotes {
   }
 
   private static Stream<ScanNotes> below(PlanNode node) {
-    return node.all().stream()
-        .filter(leaf -> leaf.children.isEmpty())
+    return node.leaves()
         .flatMap(leaf -> leaf.table().stream())
         .map(ScanNotes::of);
   }

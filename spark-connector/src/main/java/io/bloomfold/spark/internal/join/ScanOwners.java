@@ -34,7 +34,7 @@ public final class ScanOwners extends SparkStrategy {
   /** Plans nothing. It watches with the setting off too, which may be on by the next level. */
   @Override
   public scala.collection.immutable.List<SparkPlan> apply(LogicalPlan plan) {
-    Fallback.attempt("listing its scans", () -> plan instanceof ReturnAnswer && claim(plan), false);
+    if (plan instanceof ReturnAnswer) { Fallback.attempt("listing its scans", () -> claim(plan)); }
     return Seqs.of(List.of());
   }
 
@@ -43,13 +43,13 @@ public final class ScanOwners extends SparkStrategy {
         && OWNERS.getOrDefault(table.scan(), SHARED).refersTo(leaf);
   }
 
-  private static boolean claim(LogicalPlan plan) {
+  private static void claim(LogicalPlan plan) {
     if (plan instanceof DataSourceV2ScanRelation table) {
       OWNERS.merge(
           table.scan(),
           new WeakReference<>(plan),
           (first, next) -> first.refersTo(plan) ? first : SHARED);
     }
-    return plan.children().forall(ScanOwners::claim) && plan.subqueries().forall(ScanOwners::claim);
+    Seqs.list(plan.children()).forEach(ScanOwners::claim); Seqs.list(plan.subqueries()).forEach(ScanOwners::claim);
   }
 }

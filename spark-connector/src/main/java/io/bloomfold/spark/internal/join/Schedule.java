@@ -221,7 +221,7 @@ final class Schedule {
     } else if (first
         && savesShuffle
         && source.rows() * MUCH_LARGER <= site.rows()
-        && transfer.site().all().stream().noneMatch(node -> node.plan instanceof ProbeExec)) {
+        && !transfer.site().exists(node -> node.plan instanceof ProbeExec)) {
       // Nothing says that it will drop rows, but a small table often lacks most keys of a large
       // one.
       causes.put(transfer.source().plan.id(), 1.0);
@@ -270,7 +270,7 @@ final class Schedule {
 
   /** Says why a safe transfer was not chosen, and what would change that. */
   String whyNot(Transfer transfer) {
-    String side = transfer.filtersLeft() ? "left" : "right";
+    String side = transfer.side();
     Estimate site = unfiltered(transfer.site());
     Estimate source = asSource(transfer.source());
     double kept = Estimate.product(source.beyond(site));

@@ -78,7 +78,7 @@ final class SourceStages {
     if (RowEstimates.isHaving(belowProjections(rows))) {
       return drops && other.scanBytes >= OTHER_SIDE_OF_HAVING * rows.scanBytes;
     }
-    return rows.all().stream().noneMatch(node -> node.operator() instanceof Exchange)
+    return !rows.exists(node -> node.operator() instanceof Exchange)
         && other.scanBytes >= OTHER_SIDE_OF_TABLE * rows.scanBytes;
   }
 

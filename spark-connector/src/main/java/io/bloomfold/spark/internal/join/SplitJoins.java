@@ -74,8 +74,7 @@ final class SplitJoins extends Rule<LogicalPlan> {
         Seqs.list(join.output()).stream()
             .map(column -> side.outputSet().contains(column) ? column : unmatched(join, column))
             .toList();
-    JoinLog.filtered(spark.sparkContext(), transfer);
-    transfer.request().ifPresent(request -> request.decideFiltered(transfer.filtersLeft(), filter));
+    JoinLog.filtered(spark.sparkContext(), transfer, filter);
     return new Union(
         Seqs.of(List.of(joined, new Project(Seqs.of(padded), probed.apply(failing)))),
         false,

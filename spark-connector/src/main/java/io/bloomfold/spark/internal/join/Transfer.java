@@ -85,6 +85,9 @@ record Transfer(
     return site.isWithin(join.children.get(0));
   }
 
+  /** Names the filtered side. */
+  String side() { return filtersLeft() ? "left" : "right"; }
+
   Optional<JoinRequest> request() {
     return join.request;
   }

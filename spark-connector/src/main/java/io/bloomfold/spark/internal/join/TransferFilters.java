@@ -120,14 +120,8 @@ public final class TransferFilters extends Rule<SparkPlan> {
           .ifPresentOrElse(
               reason -> unfiltered.replace(join, () -> reason), () -> unfiltered.remove(join));
     }
-    unfiltered.forEach(
-        (join, reason) -> {
-          JoinLog.unfiltered(context, join, reason);
-          if (join.lacksRequestedProbe()) {
-            join.request.orElseThrow().decidePlain(reason.get());
-          }
-        });
-    SparkPlan placed = placement.plan();
+    unfiltered.forEach((join, reason) -> JoinLog.unfiltered(context, join, reason));
+SparkPlan placed = placement.plan();
     return placement
         .withReusedStages()
         .map(better -> withFilters(better, settings, everyJoin, forComet))

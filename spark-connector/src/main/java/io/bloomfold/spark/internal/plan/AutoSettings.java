@@ -24,13 +24,10 @@ public record AutoSettings(long minScanBytes, long maxFilterBytes) {
   /** A scan of less than this for each core ends before waiting for a filter could pay. */
   private static final long MIN_SCAN_BYTES_PER_CORE = 512 << 10;
 
-  /**
-   * Makes the settings known to Spark, which then lists them and checks each new value. Returns
-   * false if it knew them.
-   */
-  public static synchronized boolean register() {
-    if (SQLConf$.MODULE$.containsConfigKey(AUTO)) {
-      return false;
+  /** Makes the settings known to Spark, which then lists them and checks each new value. */
+  public static synchronized void register() {
+if (SQLConf$.MODULE$.containsConfigKey(AUTO)) {
+      return;
     }
     flag(AUTO, false, "Whether joins and dedups get Bloom filters where that pays.");
     flag(Fallback.ALLOWED, true, "Whether a query goes on without a filter that has failed.");
@@ -43,7 +40,7 @@ public record AutoSettings(long minScanBytes, long maxFilterBytes) {
     size(
         SQLConf.buildStaticConf(MemoryLimits.MAX_BROADCAST_BYTES),
         "The largest filter to broadcast without being asked to. By default, a sixth of the smallest heap.");
-    return true;
+    
   }
 
   public static boolean isOn(SparkSession spark) {

@@ -32,6 +32,11 @@ public final class Fallback {
     }
   }
 
+  /** Tries a step that has no result. */
+  public static void attempt(String step, Runnable optimized) {
+    attempt(step, () -> { optimized.run(); return true; }, false);
+  }
+
   /** Spark 3.5 gives a cancelled job no error class. */
   private static boolean isCancellation(Throwable failure) {
     return failure instanceof InterruptedException

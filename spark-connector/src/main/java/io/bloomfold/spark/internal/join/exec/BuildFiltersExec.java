@@ -1,5 +1,6 @@
 package io.bloomfold.spark.internal.join.exec;
 
+import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec;
 import io.bloomfold.spark.internal.shim.JavaPlan;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.util.List;
@@ -36,14 +37,24 @@ public final class BuildFiltersExec extends JavaPlan {
   }
 
   private static SparkPlan signal(Runnable work) {
-    SparkPlan exchange =
-        new BroadcastExchangeExec(IdentityBroadcastMode$.MODULE$, new BuildFiltersExec(work));
-    // Each stage needs a link to a logical plan. This one is in no query, so it replaces nothing.
-    exchange.setLogicalLink(new OneRowRelation());
-    return exchange;
+    return linked(new BroadcastExchangeExec(IdentityBroadcastMode$.MODULE$, new BuildFiltersExec(work)));
   }
 
-  /** Returns an exchange that finishes once a running stage has, with or without success. */
+  /** Returns a copy of a running stage, which finishes with it. */
+  public static SparkPlan signalOf(ExchangeQueryStageExec running) {
+    return linked(running.newReuseInstance(running.id(), running.output()));
+  }
+
+  /**
+   * Links a signal to a logical plan that is in no query. Without one, Comet's rule would hand it
+   * that of an operator above, and Spark, which finds an operator by its link, could take the signal for it.
+   */
+  private static SparkPlan linked(SparkPlan signal) {
+    signal.setLogicalLink(new OneRowRelation());
+    return signal;
+  }
+
+  /** Returns an exchange that finishes once a cache's stage has, which has no such copy. */
   public static SparkPlan signalAfter(QueryStageExec stage) {
     CompletableFuture<Boolean> ended = new CompletableFuture<>();
     stage.materialize().onComplete(result -> ended.complete(true), ExecutionContext.global());

@@ -38,10 +38,7 @@ public final class CodeBreakExec extends PassingPlan {
     return rows.execute();
   }
 
-  @Override
-  public SparkPlan doCanonicalize() {
-    return rows.canonicalized();
-  }
+  
 
   @Override
   protected SparkPlan withChildren(List<SparkPlan> children) {
@@ -53,8 +50,5 @@ public final class CodeBreakExec extends PassingPlan {
     return List.of(rows);
   }
 
-  @Override
-  public String argString(int maxFields) {
-    return "";
-  }
+  
 }

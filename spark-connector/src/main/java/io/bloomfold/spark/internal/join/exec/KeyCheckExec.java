@@ -91,10 +91,7 @@ public final class KeyCheckExec extends PassingPlan {
     return true;
   }
 
-  @Override
-  public SparkPlan doCanonicalize() {
-    return rows.canonicalized();
-  }
+  
 
   @Override
   protected SparkPlan withChildren(List<SparkPlan> children) {
@@ -111,8 +108,5 @@ public final class KeyCheckExec extends PassingPlan {
     return "BloomfoldCheck";
   }
 
-  @Override
-  public String argString(int maxFields) {
-    return "";
-  }
+  
 }

@@ -49,10 +49,7 @@ public final class LookaheadExec extends PassingPlan {
     return rows.vectorTypes();
   }
 
-  @Override
-  public SparkPlan doCanonicalize() {
-    return rows.canonicalized();
-  }
+  
 
   @Override
   protected SparkPlan withChildren(List<SparkPlan> children) {

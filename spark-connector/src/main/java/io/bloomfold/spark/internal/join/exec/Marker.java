@@ -31,11 +31,7 @@ public abstract class Marker extends PassingPlan {
     return input;
   }
 
-  /** Leaves the marker out of comparisons, so that equal exchanges are still run once. */
-  @Override
-  public SparkPlan doCanonicalize() {
-    return rows.canonicalized();
-  }
+  
 
   @Override
   public String argString(int maxFields) {
