@@ -1,7 +1,5 @@
 package io.bloomfold.hadoop.internal.jobs;
 
-import io.bloomfold.OverflowPolicy;
-import io.bloomfold.Shape;
 import io.bloomfold.hadoop.FilterJob;
 import io.bloomfold.internal.build.Assembly;
 import io.bloomfold.internal.build.Emitter;
@@ -12,6 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Iterator;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.hadoop.conf.Configuration;
@@ -27,24 +26,16 @@ import org.apache.hadoop.mapreduce.TaskInputOutputContext;
  * The tasks of a build. Mappers emit pieces keyed by shard, and reducers merge them into slices.
  */
 final class BuildTasks {
-  private static final String SHARDS = "bloomfold.build.shards";
+  private static final String RECIPE = "bloomfold.build.recipe";
+  private static final String SLICES_PER_SHARD = "bloomfold.build.shard.slices";
 
   private BuildTasks() {}
 
   static void configure(Job job, Recipe recipe) {
-    Shards shards = Shards.of(recipe, job.getNumReduceTasks());
-    Shape shape = recipe.shape();
-    job.getConfiguration()
-        .set(
-            SHARDS,
-            "%s,%s,%s,%s,%s"
-                .formatted(
-                    shape.blocks(),
-                    shape.rounds(),
-                    shape.seed(),
-                    recipe.width(),
-                    shards.slicesPerShard()));
-    job.getConfiguration().setEnum(SHARDS + ".policy", recipe.policy());
+    Configuration conf = job.getConfiguration();
+    conf.setStrings(
+        RECIPE, LongStream.of(recipe.toLongs()).mapToObj(Long::toString).toArray(String[]::new));
+    conf.setInt(SLICES_PER_SHARD, Shards.of(recipe, job.getNumReduceTasks()).slicesPerShard());
     job.setMapperClass(Emit.class);
     job.setCombinerClass(Combine.class);
     job.setReducerClass(MergeSlices.class);
@@ -64,10 +55,8 @@ final class BuildTasks {
   }
 
   private static Shards shards(Configuration conf) {
-    long[] fields = Stream.of(conf.getStrings(SHARDS)).mapToLong(Long::parseLong).toArray();
-    Shape shape = Shape.ofBlocks(0, fields[0], (int) fields[1]).withSeed(fields[2]);
-    OverflowPolicy policy = conf.getEnum(SHARDS + ".policy", OverflowPolicy.STICK);
-    return new Shards(new Recipe(shape, (int) fields[3], policy), (int) fields[4]);
+    long[] recipe = Stream.of(conf.getStrings(RECIPE)).mapToLong(Long::parseLong).toArray();
+    return new Shards(Recipe.ofLongs(recipe), Integer.parseInt(conf.get(SLICES_PER_SHARD)));
   }
 
   private static void write(
