@@ -24,14 +24,6 @@ public record Dialect(char delimiter, Escape escape, int skippedLines) implement
         : new Dialect(',', Escape.QUOTE, 0);
   }
 
-  Dialect withDelimiter(char other) {
-    return new Dialect(other, escape, skippedLines);
-  }
-
-  Dialect withSkippedLines(int lines) {
-    return new Dialect(delimiter, escape, lines);
-  }
-
   /** Returns the option that chooses this delimiter, as a shell takes it. */
   String delimiterOption() {
     return delimiter == '\t' ? "--delimiter tab" : "--delimiter '" + delimiter + "'";

@@ -7,13 +7,14 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -62,19 +63,12 @@ public record DialectChoice(
   private Dialect choose(byte[] head, String name, Dialect given) throws IOException {
     Optional<Character> fixed =
         Optional.ofNullable(delimiter).or(() -> CsvInput.declaredDelimiter(head));
-    Dialect first = fixed.map(given::withDelimiter).orElse(given);
+    Dialect first = new Dialect(fixed.orElse(given.delimiter()), given.escape(), skippedLines);
     List<String> header = header(head, name, first);
     if (!hasWanted(header)) {
-      // A quoted header is what tells that a file named .tsv has quotes.
-      Escape quotes = Objects.requireNonNullElse(escape, Escape.QUOTE);
-      List<Dialect> candidates =
-          Stream.concat(
-                  Stream.of(first.delimiter()),
-                  fixed.isPresent() ? Stream.empty() : USUAL_DELIMITERS.stream())
-              .distinct()
-              .map(other -> new Dialect(other, quotes, skippedLines))
-              .toList();
-      List<Dialect> readings = readings(head, name, candidates);
+      Set<Character> delimiters = new LinkedHashSet<>(List.of(first.delimiter()));
+      delimiters.addAll(fixed.isPresent() ? List.of() : USUAL_DELIMITERS);
+      List<Dialect> readings = readings(head, name, delimiters, skippedLines);
       if (readings.size() == 1) {
         return readings.get(0);
       } else if (!readings.isEmpty()) {
@@ -87,7 +81,7 @@ public record DialectChoice(
                         .map(Dialect::delimiterOption)
                         .collect(Collectors.joining(" or "))));
       }
-      refuseLaterHeader(head, name, candidates, header);
+      refuseLaterHeader(head, name, delimiters, header);
     }
     String hint = CsvRows.delimiterHint(header, first.delimiter());
     if (header.size() == 1 && fixed.isEmpty() && !hint.isEmpty()) {
@@ -98,11 +92,9 @@ public record DialectChoice(
 
   /** The lines above such a header could be data, so only the user may have them skipped. */
   private void refuseLaterHeader(
-      byte[] head, String name, List<Dialect> candidates, List<String> found) throws IOException {
-    for (int line = 0; line < HEAD_LINES; line++) {
-      int skipped = line;
-      List<Dialect> later = candidates.stream().map(one -> one.withSkippedLines(skipped)).toList();
-      if (!readings(head, name, later).isEmpty()) {
+      byte[] head, String name, Set<Character> delimiters, List<String> found) throws IOException {
+    for (int skipped = 0; skipped < HEAD_LINES; skipped++) {
+      if (!readings(head, name, delimiters, skipped).isEmpty()) {
         // Blank lines need no skipping, so the header may be further down than the first line read.
         int above = CsvInput.linesBeforeText(head, skipped);
         throw new IOException(
@@ -112,10 +104,13 @@ public record DialectChoice(
     }
   }
 
-  /** Returns the candidates that give the wanted columns; of those that read alike, the first. */
-  private List<Dialect> readings(byte[] head, String name, List<Dialect> candidates) {
+  /** Returns the dialects that give the wanted columns; of those that read alike, the first. */
+  private List<Dialect> readings(byte[] head, String name, Set<Character> delimiters, int skipped) {
+    // A quoted header is what tells that a file named .tsv has quotes.
+    Escape quotes = Objects.requireNonNullElse(escape, Escape.QUOTE);
     Map<List<String>, Dialect> byHeader = new LinkedHashMap<>();
-    for (Dialect candidate : candidates) {
+    for (char other : delimiters) {
+      Dialect candidate = new Dialect(other, quotes, skipped);
       byHeader.putIfAbsent(header(head, name, candidate), candidate);
     }
     byHeader.keySet().removeIf(header -> !hasWanted(header));
