@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.when;
 
 import io.bloomfold.cli.internal.formats.parquet.Scalar.Kind;
-import java.io.Serializable;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -47,11 +46,6 @@ public final class LogicalValues {
           .toFormatter(Locale.ROOT);
 
   private LogicalValues() {}
-
-  /** A function of one value that is not null. */
-  interface Conversion extends Serializable {
-    @Nullable Object apply(Object value);
-  }
 
   /** Returns a value as a field of CSV. What is nested becomes JSON. */
   public static Column text(Column value, TableColumn column, ZoneId zone) {
@@ -126,9 +120,10 @@ public final class LogicalValues {
         functions.lower(functions.hex(bytes)), "(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-");
   }
 
-  static Column convert(Column value, DataType result, Conversion conversion) {
+  /** Applies a function to each value that is not null. */
+  static Column convert(Column value, DataType result, UDF1<Object, @Nullable Object> conversion) {
     UDF1<@Nullable Object, @Nullable Object> function =
-        given -> given == null ? null : conversion.apply(given);
+        given -> given == null ? null : conversion.call(given);
     return functions.udf(function, result).apply(value);
   }
 
