@@ -16,7 +16,6 @@ import org.apache.hadoop.util.functional.InvocationRaisingIOE;
 public final class DirectoryOutput extends Output {
   private static final String OLD_SUCCESS = "old-success";
 
-  private final Path target;
   private final boolean overwrite;
   private final boolean atomic;
   private final Claim claim;
@@ -24,7 +23,6 @@ public final class DirectoryOutput extends Output {
 
   public DirectoryOutput(Path target, boolean overwrite, Configuration conf) throws IOException {
     super(target, conf);
-    this.target = target;
     this.overwrite = overwrite;
     this.atomic = Disk.renamesAtomically(target);
     this.claim = new Claim(system, target, id);

@@ -20,7 +20,7 @@ public abstract class Output implements Closeable {
   final FileSystem system;
   final String id = UUID.randomUUID().toString();
   final StagingDirectory staging;
-  private final Path place;
+  final Path target;
   Phase phase = Phase.WRITING;
   private boolean hooked = true;
   private final Runnable onShutdown = this::discardOnShutdown;
@@ -32,10 +32,10 @@ public abstract class Output implements Closeable {
     ENDED
   }
 
-  Output(Path place, Configuration conf) throws IOException {
-    this.system = Locations.fileSystem(place, conf);
-    this.staging = StagingDirectory.in(place.getParent(), id, system);
-    this.place = place;
+  Output(Path target, Configuration conf) throws IOException {
+    this.system = Locations.fileSystem(target, conf);
+    this.staging = StagingDirectory.in(target.getParent(), id, system);
+    this.target = target;
   }
 
   /** Returns the output's path as a user would write it, or "-" if it is printed. */
@@ -53,7 +53,7 @@ public abstract class Output implements Closeable {
         throw new IOException("its directory cannot be created or written");
       }
     } catch (IOException e) {
-      throw new IOException("cannot write " + Locations.display(place) + ": " + e.getMessage(), e);
+      throw new IOException("cannot write " + Locations.display(target) + ": " + e.getMessage(), e);
     }
     if (hooked) {
       ShutdownHookManager.get().addShutdownHook(onShutdown, SHUTDOWN_PRIORITY);
