@@ -10,7 +10,6 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -89,11 +88,9 @@ public record LineSplit(URI file, long from, long to, long size, long modified)
   /** Checks, after a read, that it saw what every other read of this split sees. */
   public void requireUnchanged(Configuration conf) throws IOException {
     Path path = new Path(file);
-    FileSystem system = Locations.fileSystem(path, conf);
-    FileStatus now = system.getFileStatus(path);
+    FileStatus now = Locations.fileSystem(path, conf).getFileStatus(path);
     if (now.getLen() != size || now.getModificationTime() != modified) {
-      throw new IOException(
-          Locations.display(path) + " changed during the run; run again when it is complete");
+      throw new IOException(name() + " changed during the run; run again when it is complete");
     }
   }
 }
