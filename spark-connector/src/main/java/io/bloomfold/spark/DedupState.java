@@ -108,10 +108,6 @@ public final class DedupState {
     }
   }
 
-  private interface Call<T> {
-    T apply(StateRun run, SparkBatch batch) throws IOException;
-  }
-
   private DedupState(
       SparkSession spark, String directory, KeyRules rules, boolean replace, RunOptions options) {
     this.spark = spark;
@@ -254,33 +250,26 @@ public final class DedupState {
    */
   public Dataset<Row> recordNewRows(Dataset<Row> batch, String batchId, String... columns)
       throws IOException {
-    return withBatchId(batchId)
-        .call(
-            batch,
-            columns,
-            SparkBatch.Use.RETURNED,
-            (run, rows) -> {
-              run.record("");
-              return rows.chosen();
-            });
+    DedupState named = withBatchId(batchId);
+    try (SparkBatch rows = batchOf(batch, columns, SparkBatch.Use.RETURNED)) {
+      named.runOf(rows).record("");
+      return rows.chosen();
+    }
   }
 
   /** Returns the rows that are new now, and records nothing. */
   public Dataset<Row> newRows(Dataset<Row> batch, String... columns) throws IOException {
-    return call(
-        batch,
-        columns,
-        SparkBatch.Use.RETURNED,
-        (run, rows) -> {
-          run.ask();
-          return rows.chosen();
-        });
+    try (SparkBatch rows = batchOf(batch, columns, SparkBatch.Use.RETURNED)) {
+      runOf(rows).ask();
+      return rows.chosen();
+    }
   }
 
   /** Records the keys of a history as one run, which reads them once and outputs nothing. */
   public DedupRun seed(Dataset<Row> history, String... columns) throws IOException {
-    return call(
-        history, columns, SparkBatch.Use.KEYS_ONLY, (run, rows) -> describe(run.record("")));
+    try (SparkBatch rows = batchOf(history, columns, SparkBatch.Use.KEYS_ONLY)) {
+      return describe(runOf(rows).record(""));
+    }
   }
 
   /**
@@ -290,7 +279,9 @@ public final class DedupState {
    * @throws IOException if the state is approximate
    */
   public long forgetKeys(Dataset<Row> keys, String... columns) throws IOException {
-    return call(keys, columns, SparkBatch.Use.KEYS_ONLY, (run, rows) -> run.forgetKeys());
+    try (SparkBatch rows = batchOf(keys, columns, SparkBatch.Use.KEYS_ONLY)) {
+      return runOf(rows).forgetKeys();
+    }
   }
 
   /** Returns the runs that have neither expired nor been forgotten, oldest first. */
@@ -361,34 +352,27 @@ public final class DedupState {
 
   private DedupRun publish(Dataset<Row> batch, Output output, Writer writer, String[] columns)
       throws IOException {
-    return call(
-        batch,
-        columns,
-        SparkBatch.Use.WRITTEN,
-        (run, rows) ->
-            describe(run.publish(output, decided -> write(rows, decided, writer, output.draft()))));
+    try (SparkBatch rows = batchOf(batch, columns, SparkBatch.Use.WRITTEN)) {
+      return describe(runOf(rows).publish(output, run -> write(rows, run, writer, output.draft())));
+    }
   }
 
   private DedupRun append(
       Dataset<Row> batch, Target target, Function<String, @Nullable String> idOf, String[] columns)
       throws IOException {
     Writer writer = target.writer;
-    return call(
-        batch,
-        columns,
-        SparkBatch.Use.WRITTEN,
-        (run, rows) -> {
-          Configuration conf = run.store().files().conf();
-          AppendTarget table =
-              writer == null
-                  ? CatalogTable.of(
-                      batch.sparkSession(), target.name, run.store().name(), rows::chosen)
-                  : new DirectoryTable(
-                      Locations.real(Locations.parse(target.name, conf)),
-                      conf,
-                      (decided, draft) -> write(rows, decided, writer, draft));
-          return describe(run.append(table, idOf));
-        });
+    try (SparkBatch rows = batchOf(batch, columns, SparkBatch.Use.WRITTEN)) {
+      StateRun run = runOf(rows);
+      Configuration conf = run.store().files().conf();
+      AppendTarget table =
+          writer == null
+              ? CatalogTable.of(batch.sparkSession(), target.name, run.store().name(), rows::chosen)
+              : new DirectoryTable(
+                  Locations.real(Locations.parse(target.name, conf)),
+                  conf,
+                  (decided, draft) -> write(rows, decided, writer, draft));
+      return describe(run.append(table, idOf));
+    }
   }
 
   private void write(SparkBatch rows, Run run, Writer writer, Path draft) throws IOException {
@@ -404,13 +388,12 @@ public final class DedupState {
     writer.check(new DedupRun(run, false));
   }
 
-  private <T> T call(Dataset<Row> rows, String[] columns, SparkBatch.Use use, Call<T> call)
-      throws IOException {
-    DirectoryStore store = open();
-    SparkEngine engine = new SparkEngine(spark.sparkContext());
-    try (SparkBatch batch = new SparkBatch(rows, columns, rules, use, engine)) {
-      return call.apply(new StateRun(store, engine, batch, options), batch);
-    }
+  private SparkBatch batchOf(Dataset<Row> rows, String[] columns, SparkBatch.Use use) {
+    return new SparkBatch(rows, columns, rules, use, new SparkEngine(spark.sparkContext()));
+  }
+
+  private StateRun runOf(SparkBatch batch) throws IOException {
+    return new StateRun(open(), batch.engine(), batch, options);
   }
 
   private static DedupRun describe(StateRun.Result result) {

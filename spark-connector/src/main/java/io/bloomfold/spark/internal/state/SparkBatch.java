@@ -88,6 +88,10 @@ public final class SparkBatch implements StateBatch {
     }
   }
 
+  public SparkEngine engine() {
+    return engine;
+  }
+
   @Override
   public KeyRules rules() {
     return rules;
