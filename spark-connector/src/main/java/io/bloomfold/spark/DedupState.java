@@ -57,7 +57,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class DedupState {
   private static final RunOptions USUAL =
-      new RunOptions(null, null, null, LoggerFactory.getLogger(DedupState.class)::warn);
+      new RunOptions(null, null, false, null, LoggerFactory.getLogger(DedupState.class)::warn);
 
   private final SparkSession spark;
   private final String directory;

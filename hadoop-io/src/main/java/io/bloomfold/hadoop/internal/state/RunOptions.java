@@ -32,15 +32,6 @@ public record RunOptions(
   /** Allows for any time zone, and for a batch that is dated by the end of its day. */
   private static final Duration MOST_AHEAD = Duration.ofDays(1);
 
-  /** Takes a clock that must not be far ahead. */
-  public RunOptions(
-      @Nullable Retention retention,
-      @Nullable Clock clock,
-      @Nullable String batchId,
-      Consumer<String> warnings) {
-    this(retention, clock, false, batchId, warnings);
-  }
-
   public RunOptions with(Retention other) {
     return new RunOptions(other, clock, allowsFuture, batchId, warnings);
   }

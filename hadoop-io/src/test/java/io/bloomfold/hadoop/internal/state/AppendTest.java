@@ -66,6 +66,7 @@ class AppendTest {
     return new RunOptions(
         new Retention(100, false),
         Clock.fixed(Instant.ofEpochMilli(time), ZoneOffset.UTC),
+        false,
         null,
         warning -> {});
   }

@@ -24,7 +24,7 @@ import org.apache.hadoop.conf.Configuration;
  */
 record Crawl(String scheme, Path home) {
   static final List<String> PARTS = List.of("part-0", "part-1", "part-2");
-  static final RunOptions OPTIONS = new RunOptions(null, null, null, warning -> {});
+  static final RunOptions OPTIONS = new RunOptions(null, null, false, null, warning -> {});
 
   private static final Configuration CONF = CopyingFileSystem.conf();
 

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Changes to one state that overlap, in each order of their steps. */
 class OverlapTest {
-  private static final RunOptions OPTIONS = new RunOptions(null, null, null, warning -> {});
+  private static final RunOptions OPTIONS = new RunOptions(null, null, false, null, warning -> {});
 
   private final Configuration conf = CopyingFileSystem.conf();
   private final List<String> committed = new ArrayList<>();

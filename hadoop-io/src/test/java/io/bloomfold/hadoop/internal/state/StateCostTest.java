@@ -40,6 +40,7 @@ class StateCostTest {
         new RunOptions(
             retention,
             Clock.fixed(Instant.ofEpochMilli(time), ZoneOffset.UTC),
+            false,
             null,
             warning -> {});
     return new StateRun(store(), new SmallEngine(taskBytes), new KeyBatch(keys, true), options)
@@ -84,7 +85,8 @@ class StateCostTest {
     assertThat(written.getMax()).isLessThan(state().bytes() / 4);
     assertThat(state().keys().segments()).hasSizeLessThan(14);
     KeyBatch all = new KeyBatch(KeyBatch.urls(0, 45_010), true);
-    new StateRun(store(), Engine.local(), all, new RunOptions(null, null, null, warning -> {}))
+    new StateRun(
+            store(), Engine.local(), all, new RunOptions(null, null, false, null, warning -> {}))
         .ask();
     assertThat(all.chosen()).containsExactlyElementsOf(KeyBatch.urls(45_000, 45_010));
   }

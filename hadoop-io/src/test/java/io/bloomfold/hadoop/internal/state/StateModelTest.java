@@ -90,7 +90,11 @@ class StateModelTest {
 
   private RunOptions options() {
     return new RunOptions(
-        retention, Clock.fixed(Instant.ofEpochMilli(time), ZoneOffset.UTC), null, warning -> {});
+        retention,
+        Clock.fixed(Instant.ofEpochMilli(time), ZoneOffset.UTC),
+        false,
+        null,
+        warning -> {});
   }
 
   private void expire() {
