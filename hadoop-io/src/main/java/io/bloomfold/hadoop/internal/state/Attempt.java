@@ -116,6 +116,22 @@ final class Attempt {
     return decided;
   }
 
+  /** An empty output in the place of one that was moved away would pass for the real one. */
+  void requireNotWrittenBefore(Decided decided) throws IOException {
+    Run now = decided.run;
+    if (now.counts().newRows() > 0) {
+      return;
+    }
+    String name = Run.nameOf(now.batchId(), now.output(), now.batch());
+    for (Run run : log.named(decided.decision.state(), name)) {
+      if (run.counts().newRows() > 0) {
+        throw new IOException(
+            "run %s already wrote this input's new rows to %s, which is gone; forget that run to get them again"
+                .formatted(run.id(), run.output()));
+      }
+    }
+  }
+
   private void tellOfRepeat(Run earlier) {
     options
         .warnings()

@@ -8,7 +8,6 @@ import io.bloomfold.hadoop.internal.state.model.Settings;
 import io.bloomfold.hadoop.internal.state.model.State;
 import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
 import io.bloomfold.hadoop.internal.state.store.DirectoryStore.Version;
-import io.bloomfold.hadoop.internal.state.store.RunArchives;
 import io.bloomfold.hadoop.internal.state.store.Transaction;
 import java.io.IOException;
 import java.util.Optional;
@@ -71,19 +70,12 @@ public record StateRun(DirectoryStore store, Engine engine, StateBatch batch, Ru
   /** Has the batch choose its new rows, and changes nothing. */
   public Run.Counts ask() throws IOException {
     Optional<Version> version = store.current();
-    State state = checked(version.map(Version::state));
+    State state = checked(version.map(Version::state).orElseGet(this::start));
     StateBatch.Totals totals = batch.read(state.settings());
     while (true) {
       try {
-        return Decision.of(
-                options.current(state, store.files()),
-                batch,
-                totals,
-                ShardTask.Action.ASK,
-                0,
-                "",
-                engine,
-                store.files())
+        State live = options.current(state, store.files());
+        return Decision.of(live, batch, totals, ShardTask.Action.ASK, 0, "", engine, store.files())
             .counts(true);
       } catch (Exception e) {
         // A run that commits meanwhile deletes the files that it has merged.
@@ -92,7 +84,7 @@ public record StateRun(DirectoryStore store, Engine engine, StateBatch batch, Ru
           throw e;
         }
         version = now;
-        state = checked(now.map(Version::state));
+        state = checked(now.map(Version::state).orElseGet(this::start));
       }
     }
   }
@@ -122,7 +114,7 @@ public record StateRun(DirectoryStore store, Engine engine, StateBatch batch, Ru
         return new Result(earlier.get(), true);
       } else if (opened instanceof DirectoryOutput directory) {
         Attempt.Decided decided = attempt.decideNew(output.name(), options.batchId());
-        requireNotFinished(decided);
+        attempt.requireNotWrittenBefore(decided);
         sink.accept(decided.run());
         return new Result(commit().toDirectory(attempt, decided, directory), false);
       }
@@ -162,15 +154,15 @@ public record StateRun(DirectoryStore store, Engine engine, StateBatch batch, Ru
       throws IOException {
     Version base = store.base(start());
     if (base.format() == 1 || base.pending() != null) {
-      State state = checked(Optional.of(base.state()));
+      State state = checked(base.state());
       Maintenance maintenance = new Maintenance(store, engine, options);
       Transaction.on(store, base, transaction -> maintenance.commit(transaction, state));
       base = store.base(null);
     }
-    Run unfinished = checked(Optional.of(base.state())).runs().unfinished();
+    Run unfinished = checked(base.state()).runs().unfinished();
     Run resumed = unfinished == null ? null : commit().resume(unfinished, table).orElse(null);
     base = resumed == null ? base : store.base(null);
-    State state = checked(Optional.of(base.state()));
+    State state = checked(base.state());
     return Transaction.on(
         store,
         base,
@@ -191,9 +183,8 @@ public record StateRun(DirectoryStore store, Engine engine, StateBatch batch, Ru
   }
 
   /** Returns a state if it has the batch's settings, or an empty one where no run has fixed any. */
-  private State checked(Optional<State> stored) throws IOException {
-    State state = stored.filter(State::hasSettings).orElse(null);
-    if (state == null) {
+  private State checked(State state) throws IOException {
+    if (!state.hasSettings()) {
       return start();
     }
     state.settings().requireSame(asked(Optional.of(state.settings())), store.name());
@@ -220,23 +211,5 @@ public record StateRun(DirectoryStore store, Engine engine, StateBatch batch, Ru
       commit().cleanUp(earlier);
     }
     return new Result(earlier, attempt.resumed == null || attempt.resumed.id() != earlier.id());
-  }
-
-  /** An empty output in the place of one that was moved away would pass for the real one. */
-  private void requireNotFinished(Attempt.Decided decided) throws IOException {
-    Run now = decided.run();
-    if (now.counts().newRows() > 0) {
-      return;
-    }
-    for (Run run :
-        new RunArchives(store.files())
-            .named(
-                decided.decision().state(), Run.nameOf(now.batchId(), now.output(), now.batch()))) {
-      if (run.counts().newRows() > 0) {
-        throw new IOException(
-            "run %s already wrote this input's new rows to %s, which is gone; forget that run to get them again"
-                .formatted(run.id(), run.output()));
-      }
-    }
   }
 }
