@@ -16,9 +16,9 @@ final class BlockReader implements EntryReader {
   private int at;
   private int index;
 
-  BlockReader(RangeReader reader, StoredFile file, long firstHash, long lastHash, int bufferBytes)
+  BlockReader(RangeReader reader, long firstHash, long lastHash, int bufferBytes)
       throws IOException {
-    PageIndex pages = PageIndex.read(reader, file);
+    PageIndex pages = PageIndex.read(reader);
     this.reader = reader;
     this.firstHash = firstHash;
     this.bufferBytes = bufferBytes;

@@ -23,11 +23,12 @@ final class Format1Reader implements EntryReader {
   private int count;
   private int at;
 
-  Format1Reader(RangeReader reader, StoredFile file, long firstHash, long lastHash, int bufferBytes)
+  Format1Reader(RangeReader reader, long firstHash, long lastHash, int bufferBytes)
       throws IOException {
     this.reader = reader;
     this.lastHash = lastHash;
     this.bufferBytes = bufferBytes;
+    StoredFile file = reader.file;
     long blocks = reader.read(file.bytes() - Integer.BYTES, file.bytes()).getInt(0);
     this.blocksEnd = file.bytes() - Integer.BYTES - blocks * ENTRY_BYTES;
     ByteBuffer tail = reader.read(blocksEnd, file.bytes());

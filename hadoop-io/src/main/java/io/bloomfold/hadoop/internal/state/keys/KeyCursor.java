@@ -13,9 +13,8 @@ public final class KeyCursor implements Closeable {
   private final long firstHash;
   private final long lastHash;
   private final int bufferBytes;
-  private @Nullable Open open;
-
-  private record Open(StoredFile file, RangeReader reader, EntryReader entries) {}
+  private @Nullable RangeReader reader;
+  private EntryReader entries = into -> false;
 
   public KeyCursor(
       StateFiles files, List<StoredFile> inOrder, long firstHash, long lastHash, int bufferBytes) {
@@ -28,9 +27,9 @@ public final class KeyCursor implements Closeable {
 
   /** Points an entry at the next, and returns whether there is one. */
   public boolean next(Entry into) throws IOException {
-    while (open != null || rest.hasNext()) {
-      Open now = open != null ? open : open(rest.next());
-      if (!files.decode(now.file, () -> now.entries.next(into)) || into.hash > lastHash) {
+    while (reader != null || rest.hasNext()) {
+      RangeReader now = reader != null ? reader : open(rest.next());
+      if (!files.decode(now.file, () -> entries.next(into)) || into.hash > lastHash) {
         close();
       } else if (into.hash >= firstHash) {
         return true;
@@ -41,27 +40,24 @@ public final class KeyCursor implements Closeable {
 
   @Override
   public void close() throws IOException {
-    if (open != null) {
-      RangeReader reader = open.reader;
-      open = null;
-      reader.close();
+    if (reader != null) {
+      RangeReader opened = reader;
+      reader = null;
+      opened.close();
     }
   }
 
-  private Open open(StoredFile file) throws IOException {
-    RangeReader reader = new RangeReader(files, file);
+  private RangeReader open(StoredFile file) throws IOException {
+    RangeReader opened = new RangeReader(files, file);
     // This lets close() find the reader, should the file's index be damaged.
-    open = new Open(file, reader, into -> false);
-    open =
-        new Open(
+    reader = opened;
+    entries =
+        files.decode(
             file,
-            reader,
-            files.decode(
-                file,
-                () ->
-                    file.tail() == 0
-                        ? new Format1Reader(reader, file, firstHash, lastHash, bufferBytes)
-                        : new BlockReader(reader, file, firstHash, lastHash, bufferBytes)));
-    return open;
+            () ->
+                file.tail() == 0
+                    ? new Format1Reader(opened, firstHash, lastHash, bufferBytes)
+                    : new BlockReader(opened, firstHash, lastHash, bufferBytes));
+    return opened;
   }
 }

@@ -50,11 +50,7 @@ public final class KeyFile {
     try (RangeReader reader = new RangeReader(files, file)) {
       PageIndex index =
           FileCache.get(
-              files,
-              file,
-              PageIndex.class,
-              () -> PageIndex.read(reader, file),
-              PageIndex::heapBytes);
+              files, file, PageIndex.class, () -> PageIndex.read(reader), PageIndex::heapBytes);
       if (files.decode(file, () -> new KeyFile(reader, table, finding).search(index, keys))) {
         FileCache.put(files, file, index, index.heapBytes());
       }

@@ -22,9 +22,9 @@ record PageIndex(
     @Nullable Page[] pages) {
   static final int ENTRY_BYTES = 3 * Long.BYTES + Integer.BYTES;
 
-  static PageIndex read(RangeReader reader, StoredFile file) throws IOException {
+  static PageIndex read(RangeReader reader) throws IOException {
     ByteBuffer tail = reader.tail();
-    int count = file.tail() / ENTRY_BYTES;
+    int count = reader.file.tail() / ENTRY_BYTES;
     PageIndex index =
         new PageIndex(
             new long[count],
@@ -38,7 +38,7 @@ record PageIndex(
       index.pageOffsets[page] = tail.getLong();
       index.checksums[page] = tail.getInt();
     }
-    index.pageOffsets[count] = file.bytes() - file.tail();
+    index.pageOffsets[count] = reader.file.bytes() - reader.file.tail();
     index.blockOffsets[count] = index.pageOffsets[0];
     return index;
   }

@@ -25,8 +25,8 @@ public final class RangeReader implements Closeable {
 
   private static final int REMOTE_GAP = 1 << 20;
 
+  final StoredFile file;
   private final StateFiles files;
-  private final StoredFile file;
   private final boolean local;
   private @Nullable FileChannel channel;
   private @Nullable FSDataInputStream stream;
