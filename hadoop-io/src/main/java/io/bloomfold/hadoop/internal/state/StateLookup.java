@@ -69,7 +69,7 @@ public record StateLookup(
                   file,
                   table,
                   keys,
-                  (key, entry) -> runs[key] = liveness.counts(entry) ? entry.run : NEW));
+                  (entry, key) -> runs[key] = liveness.counts(entry) ? entry.run : NEW));
     }
     for (OldShards old : oldFilters) {
       // Each of these may take 32 MiB, so a task holds one at a time.

@@ -224,7 +224,7 @@ public final class SparkBatch implements StateBatch {
             answers.withRoom((int) (origin >>> Integer.SIZE), Integer.BYTES).putInt((int) origin);
     byte[] report =
         Serialized.write(
-            task.run(keys, partitions == 0 ? origin -> {} : chosen, place.path(), place.conf()));
+            task.run(keys, partitions == 0 ? origin -> {} : chosen, place.root(), place.conf()));
     answers.withRoom(partitions, report.length).put(report);
     return answers.records();
   }

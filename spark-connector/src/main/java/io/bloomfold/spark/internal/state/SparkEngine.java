@@ -9,7 +9,6 @@ import io.bloomfold.spark.internal.build.MemoryLimits;
 import io.bloomfold.spark.internal.shim.Seqs;
 import io.bloomfold.spark.internal.shuffle.Serialized;
 import java.io.Serializable;
-import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -31,12 +30,8 @@ public final class SparkEngine implements Engine {
   private @Nullable StateLocation place;
 
   /** Where tasks find the state. */
-  record StateLocation(URI root, Broadcast<SerializableConfiguration> settings)
+  record StateLocation(Path root, Broadcast<SerializableConfiguration> settings)
       implements Serializable {
-    Path path() {
-      return new Path(root);
-    }
-
     Configuration conf() {
       return settings.value().value();
     }
@@ -62,7 +57,7 @@ public final class SparkEngine implements Engine {
     JavaRDD<ShardReport> reports =
         context
             .parallelize(tasks.stream().map(Serialized::write).toList(), tasks.size())
-            .map(task -> Serialized.read(task, MergeTask.class).run(at.path(), at.conf()));
+            .map(task -> Serialized.read(task, MergeTask.class).run(at.root(), at.conf()));
     return ShardReport.sum(Serialized.collect(reports, ShardReport.class));
   }
 
@@ -70,7 +65,7 @@ public final class SparkEngine implements Engine {
     if (place == null) {
       place =
           new StateLocation(
-              files.root().toUri(), context.broadcast(new SerializableConfiguration(files.conf())));
+              files.root(), context.broadcast(new SerializableConfiguration(files.conf())));
     }
     return place;
   }

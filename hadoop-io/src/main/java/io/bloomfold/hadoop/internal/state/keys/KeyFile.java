@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -16,7 +17,7 @@ import java.util.stream.IntStream;
 public final class KeyFile {
   private final RangeReader reader;
   private final KeyTable table;
-  private final Finding finding;
+  private final ObjIntConsumer<Entry> finding;
   private final KeyBlock block = new KeyBlock();
   private final Entry entry = new Entry();
   private int[] hits = new int[64];
@@ -24,12 +25,7 @@ public final class KeyFile {
   private long[] ends = new long[hits.length];
   private int hitCount;
 
-  /** Takes the stored entry of a table's key. */
-  public interface Finding {
-    void found(int key, Entry entry);
-  }
-
-  private KeyFile(RangeReader reader, KeyTable table, Finding finding) {
+  private KeyFile(RangeReader reader, KeyTable table, ObjIntConsumer<Entry> finding) {
     this.reader = reader;
     this.table = table;
     this.finding = finding;
@@ -39,9 +35,10 @@ public final class KeyFile {
    * Reports the keys that a file holds.
    *
    * @param keys indices into the sorted table, in order; at least one
+   * @param finding takes the stored entry of a table's key, and that key's index
    */
   public static void lookUp(
-      StateFiles files, StoredFile file, KeyTable table, int[] keys, Finding finding)
+      StateFiles files, StoredFile file, KeyTable table, int[] keys, ObjIntConsumer<Entry> finding)
       throws IOException {
     if (file.tail() == 0) {
       scan(files, file, table, keys, finding);
@@ -59,7 +56,7 @@ public final class KeyFile {
 
   /** A key file of format 1 has no filter of its own, so it is read in order. */
   private static void scan(
-      StateFiles files, StoredFile file, KeyTable table, int[] keys, Finding finding)
+      StateFiles files, StoredFile file, KeyTable table, int[] keys, ObjIntConsumer<Entry> finding)
       throws IOException {
     Entry entry = new Entry();
     try (KeyCursor cursor =
@@ -75,7 +72,7 @@ public final class KeyFile {
         }
         for (int same = next; same < keys.length && table.hash(keys[same]) == entry.hash; same++) {
           if (table.matches(keys[same], entry)) {
-            finding.found(keys[same], entry);
+            finding.accept(entry, keys[same]);
           }
         }
       }
@@ -133,7 +130,7 @@ public final class KeyFile {
     for (int same = block.find(hash); same < block.count() && block.hash(same) == hash; same++) {
       block.read(same, entry);
       if (table.matches(hits[hit], entry)) {
-        finding.found(hits[hit], entry);
+        finding.accept(entry, hits[hit]);
       }
     }
   }

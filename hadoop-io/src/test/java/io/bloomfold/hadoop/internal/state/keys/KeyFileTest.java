@@ -64,7 +64,7 @@ class KeyFileTest {
         file,
         table,
         IntStream.range(0, table.size()).toArray(),
-        (key, entry) -> found.add(new String(entry.copyOfKey(), UTF_8)));
+        (entry, key) -> found.add(new String(entry.copyOfKey(), UTF_8)));
     return found;
   }
 

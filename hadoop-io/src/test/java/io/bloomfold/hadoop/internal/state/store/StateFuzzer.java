@@ -142,7 +142,7 @@ public final class StateFuzzer {
     }
     table.sort(new HashRange(0, 0));
     KeyFile.lookUp(
-        files, file, table, IntStream.range(0, table.size()).toArray(), (key, entry) -> {});
+        files, file, table, IntStream.range(0, table.size()).toArray(), (entry, key) -> {});
   }
 
   /** Repairs the checksums, or the fuzzer would never get past them. */
