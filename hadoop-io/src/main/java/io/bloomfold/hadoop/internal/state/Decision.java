@@ -6,6 +6,7 @@ import io.bloomfold.hadoop.internal.state.model.Run;
 import io.bloomfold.hadoop.internal.state.model.Segment;
 import io.bloomfold.hadoop.internal.state.model.State;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -46,19 +47,11 @@ record Decision(State state, StateBatch.Totals totals, ShardReport report, Segme
     Segment.Span span =
         new Segment.Span(state.expiry().time(), run, action == ShardTask.Action.RECORD ? run : 0);
     Segment empty = Segment.empty(name, bits, span, keys, state.keys().entries() + keys);
-    List<ShardTask> tasks =
-        new HashRange(0, 0)
-            .at(bits).stream()
-                .map(
-                    range ->
-                        new ShardTask(
-                            range,
-                            action,
-                            run,
-                            StateLookup.of(state, range),
-                            name,
-                            empty.filterBits()))
-                .toList();
+    List<ShardTask> tasks = new ArrayList<>();
+    for (HashRange range : new HashRange(0, 0).at(bits)) {
+      StateLookup lookup = StateLookup.of(state, range);
+      tasks.add(new ShardTask(range, action, run, lookup, name, empty.filterBits()));
+    }
     ShardReport report = batch.decide(tasks, files);
     return new Decision(state, totals, report, report.addTo(empty, files));
   }

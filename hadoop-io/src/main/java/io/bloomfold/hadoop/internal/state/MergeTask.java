@@ -6,6 +6,7 @@ import io.bloomfold.hadoop.internal.state.keys.HashRange;
 import io.bloomfold.hadoop.internal.state.keys.KeyCursor;
 import io.bloomfold.hadoop.internal.state.keys.KeyFileWriter;
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
+import io.bloomfold.hadoop.internal.state.keys.StoredFile;
 import io.bloomfold.hadoop.internal.state.model.Liveness;
 import io.bloomfold.hadoop.internal.state.model.Segment;
 import io.bloomfold.hadoop.internal.state.model.ShardFiles;
@@ -50,17 +51,11 @@ public record MergeTask(
         Math.min(
             Locations.isLocal(root) ? 1 << 18 : BUFFER_BYTES,
             BUFFER_BYTES / Math.max(1, inputs.size()));
-    List<KeyCursor> cursors =
-        inputs.stream()
-            .map(
-                shards ->
-                    new KeyCursor(
-                        files,
-                        List.copyOf(shards.files().values()),
-                        range.first(),
-                        range.last(),
-                        buffer))
-            .toList();
+    List<KeyCursor> cursors = new ArrayList<>();
+    for (ShardFiles shards : inputs) {
+      List<StoredFile> inOrder = List.copyOf(shards.files().values());
+      cursors.add(new KeyCursor(files, inOrder, range.first(), range.last(), buffer));
+    }
     try (KeyFileWriter writer =
         new KeyFileWriter(files, Segment.newFile(segment, range), filterBits)) {
       merge(cursors, writer);
