@@ -30,7 +30,6 @@ public final class KeyFileWriter implements Closeable {
   private @Nullable OutputStream out;
   private long[] hashes = new long[256];
   private int hashCount;
-  private int blocks;
   private long offset;
   private long pageOffset;
   private long entries;
@@ -107,8 +106,7 @@ public final class KeyFileWriter implements Closeable {
     long firstHash = block.firstHash();
     int length = block.flush(out());
     blockIndex.writeBytes(
-        Records.allocate(Long.BYTES + Integer.BYTES).putLong(firstHash).putInt(length).array());
-    blocks++;
+        Records.allocate(Page.BLOCK_ENTRY_BYTES).putLong(firstHash).putInt(length).array());
     offset += length;
   }
 
@@ -119,12 +117,12 @@ public final class KeyFileWriter implements Closeable {
       filter.addHash(hashes[i]);
     }
     ByteArrayOutputStream page = new ByteArrayOutputStream();
+    int blocks = blockIndex.size() / Page.BLOCK_ENTRY_BYTES;
     page.writeBytes(Records.allocate(Integer.BYTES).putInt(blocks).array());
     blockIndex.writeTo(page);
     filter.writeBits(page);
     pages.add(new WrittenPage(hashes[0], pageOffset, page.toByteArray()));
     blockIndex.reset();
-    blocks = 0;
     hashCount = 0;
     pageOffset = offset;
   }

@@ -18,7 +18,7 @@ import java.util.Objects;
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record Page(long[] firstHashes, long[] offsets, BloomFilter filter) {
-  private static final int BLOCK_ENTRY_BYTES = Long.BYTES + Integer.BYTES;
+  static final int BLOCK_ENTRY_BYTES = Long.BYTES + Integer.BYTES;
 
   /** Reads a page whose first block starts at an offset. */
   static Page read(ByteBuffer bytes, int at, int length, long offset) throws IOException {
