@@ -22,14 +22,12 @@ import org.jspecify.annotations.Nullable;
  * model's records, and a field that they lack is refused.
  */
 final class ManifestFormat2 {
+  /** Refuses a null wherever a record does not allow one. */
   private static final ObjectMapper JSON =
       new ObjectMapper()
           .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
-          .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);
-
-  /** Refuses a null wherever a record does not allow one. */
-  private static final ObjectMapper STRICT =
-      JSON.copy().setDefaultSetterInfo(JsonSetter.Value.construct(Nulls.FAIL, Nulls.FAIL));
+          .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+          .setDefaultSetterInfo(JsonSetter.Value.construct(Nulls.FAIL, Nulls.FAIL));
 
   /** No two manifests have the same id, so a writer can tell its own. */
   private record Root(
@@ -49,7 +47,7 @@ final class ManifestFormat2 {
 
   /** Segments that have a list come without their shards. */
   static Manifest read(String json) throws IOException {
-    Root root = STRICT.readValue(json, Root.class);
+    Root root = JSON.readValue(json, Root.class);
     Pending pending = root.pending;
     return new Manifest(
         2,
@@ -62,7 +60,7 @@ final class ManifestFormat2 {
   }
 
   static Map<Integer, StoredFile> readShards(InputStream in) throws IOException {
-    return STRICT.readValue(in, new TypeReference<Map<Integer, StoredFile>>() {});
+    return JSON.readValue(in, new TypeReference<Map<Integer, StoredFile>>() {});
   }
 
   static void writeRuns(List<Run> runs, OutputStream out) throws IOException {
@@ -70,7 +68,7 @@ final class ManifestFormat2 {
   }
 
   static Run[] readRuns(InputStream in) throws IOException {
-    return STRICT.readValue(in, Run[].class);
+    return JSON.readValue(in, Run[].class);
   }
 
   private static State withoutListedShards(State state) throws IOException {
