@@ -2,7 +2,6 @@ package io.bloomfold.spark;
 
 import io.bloomfold.internal.urls.NormalForm;
 import io.bloomfold.internal.urls.RuleSet;
-import io.bloomfold.internal.urls.RuleSet.Version;
 import io.bloomfold.spark.internal.urls.NormalizeUrl;
 import java.io.Serializable;
 import java.util.Optional;
@@ -37,7 +36,7 @@ public final class UrlRules implements Serializable {
    * those three can be kept.
    */
   public static UrlRules v2() {
-    return of(Version.V2);
+    return named("v2");
   }
 
   /**
@@ -45,7 +44,7 @@ public final class UrlRules implements Serializable {
    * keys that were stored in their form.
    */
   public static UrlRules v1() {
-    return of(Version.V1);
+    return named("v1");
   }
 
   /** Also drops tracking parameters, such as {@code utm_source} and {@code gclid}. */
@@ -106,10 +105,6 @@ public final class UrlRules implements Serializable {
   /** Returns the rules with a {@link #name()}. */
   static UrlRules named(String name) {
     return new UrlRules(RuleSet.parse(name));
-  }
-
-  private static UrlRules of(Version version) {
-    return new UrlRules(new RuleSet(version, false, false, false, false));
   }
 
   private UrlRules with(String added) {
