@@ -3,7 +3,6 @@ package io.bloomfold;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.FrameReader;
-import io.bloomfold.internal.format.FrameSource;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.format.Kind;
@@ -49,12 +48,11 @@ public final class BitmapFilter implements Filter {
     return FilterReader.load(file, BitmapFilter.class);
   }
 
-  static BitmapFilter read(FrameSource source, FrameReader reader) throws IOException {
-    if (!reader.header().equals(HEADER)) {
-      throw new FilterFormatException(
-          "damaged filter: a bitmap cannot have the " + reader.header());
+  static BitmapFilter read(FrameReader reader, Header header) throws IOException {
+    if (!header.equals(HEADER)) {
+      throw new FilterFormatException("damaged filter: a bitmap cannot have the " + header);
     }
-    return new BitmapFilter(source.readKeys(reader));
+    return new BitmapFilter(reader.readKeys());
   }
 
   @Override

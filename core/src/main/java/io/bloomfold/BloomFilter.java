@@ -4,7 +4,6 @@ import com.esotericsoftware.kryo.DefaultSerializer;
 import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.BareBits;
 import io.bloomfold.internal.format.FrameReader;
-import io.bloomfold.internal.format.FrameSource;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.format.Kind;
@@ -89,12 +88,11 @@ public final class BloomFilter extends HashedFilter {
     return new BloomFilter(shape, keyType, BareBits.read(shape.blocks(), in));
   }
 
-  static BloomFilter read(FrameSource source, FrameReader reader, KeyType keyType)
-      throws IOException {
-    Shape shape = Shape.from(reader.header());
-    Header.requireKnown("parameter", reader.header().parameter(), 0);
-    Header.requireKnown("options", reader.header().options(), 0);
-    return new BloomFilter(shape, keyType, source.readBlocks(reader, shape.blocks()));
+  static BloomFilter read(FrameReader reader, Header header, KeyType keyType) throws IOException {
+    Shape shape = Shape.from(header);
+    Header.requireKnown("parameter", header.parameter(), 0);
+    Header.requireKnown("options", header.options(), 0);
+    return new BloomFilter(shape, keyType, reader.readBlocks(shape.blocks()));
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.bloomfold;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.FrameReader;
-import io.bloomfold.internal.format.FrameSource;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.format.Kind;
@@ -85,9 +84,8 @@ public final class CountingBloomFilter extends HashedFilter {
     return FilterReader.load(file, CountingBloomFilter.class);
   }
 
-  static CountingBloomFilter read(FrameSource source, FrameReader reader, KeyType keyType)
+  static CountingBloomFilter read(FrameReader reader, Header header, KeyType keyType)
       throws IOException {
-    Header header = reader.header();
     Shape shape = Shape.from(header);
     if (!Require.COUNTER_BITS.contains(header.options())) {
       throw Header.unknown("counter width", header.options());
@@ -96,7 +94,7 @@ public final class CountingBloomFilter extends HashedFilter {
       Header.requireKnown("overflow policy", header.parameter(), 0);
     }
     OverflowPolicy policy = header.parameter() == 1 ? OverflowPolicy.THROW : OverflowPolicy.STICK;
-    BlockArray planes = source.readBlocks(reader, shape.blocks() * header.options());
+    BlockArray planes = reader.readBlocks(shape.blocks() * header.options());
     return new CountingBloomFilter(shape, header.options(), policy, keyType, planes);
   }
 

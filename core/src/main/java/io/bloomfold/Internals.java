@@ -2,7 +2,7 @@ package io.bloomfold;
 
 import io.bloomfold.internal.Access;
 import io.bloomfold.internal.format.Kind;
-import io.bloomfold.internal.format.StreamSource;
+import io.bloomfold.internal.format.StreamReader;
 import io.bloomfold.internal.sizing.KeyStats;
 import io.bloomfold.internal.table.BlockArray;
 import java.io.IOException;
@@ -111,7 +111,7 @@ final class Internals implements Access {
 
   @Override
   public Filter readWhole(InputStream in, String name) throws IOException {
-    return FilterReader.readWhole(name, new StreamSource(in), Filter.class);
+    return FilterReader.readWhole(name, new StreamReader(in), Filter.class);
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.bloomfold;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import io.bloomfold.internal.FilterKryoSerializer;
 import io.bloomfold.internal.format.FrameReader;
-import io.bloomfold.internal.format.FrameSource;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.format.Kind;
@@ -137,9 +136,8 @@ public final class ScalableBloomFilter extends HashedFilter {
     return FilterReader.load(file, ScalableBloomFilter.class);
   }
 
-  static ScalableBloomFilter read(FrameSource source, FrameReader reader, KeyType keyType)
+  static ScalableBloomFilter read(FrameReader reader, Header header, KeyType keyType)
       throws IOException {
-    Header header = reader.header();
     Header.requireKnown("rounds", header.rounds(), 0);
     Growth growth;
     try {
@@ -153,12 +151,12 @@ public final class ScalableBloomFilter extends HashedFilter {
     } catch (IllegalArgumentException e) {
       throw new FilterFormatException("damaged filter: " + e.getMessage());
     }
-    Slice counter = source.readBlocks(reader, COUNTER_BLOCKS).slice(0);
+    Slice counter = reader.readBlocks(COUNTER_BLOCKS).slice(0);
     ByteBuffer state = ByteBuffer.allocate(DistinctCounter.BYTES).order(ByteOrder.LITTLE_ENDIAN);
     state.asLongBuffer().put(counter.words, counter.offset, counter.length);
     List<Stage> stages = new ArrayList<>();
     while (stages.size() < header.blocks()) {
-      stages.add(Stage.read(source, header.seed()));
+      stages.add(Stage.read(reader, header.seed()));
     }
     if (stages.isEmpty()) {
       throw new FilterFormatException("damaged filter: it has " + header.blocks() + " stages");

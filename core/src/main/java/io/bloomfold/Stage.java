@@ -1,7 +1,6 @@
 package io.bloomfold;
 
 import io.bloomfold.internal.format.FrameReader;
-import io.bloomfold.internal.format.FrameSource;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.sizing.RateModel;
@@ -25,9 +24,8 @@ final class Stage {
     this.count = count;
   }
 
-  static Stage read(FrameSource source, long seed) throws IOException {
-    FrameReader reader = source.open();
-    Header header = reader.header();
+  static Stage read(FrameReader reader, long seed) throws IOException {
+    Header header = reader.readHeader();
     Shape shape = Shape.from(header);
     long count = header.parameter();
     if (shape.seed() != seed
@@ -37,7 +35,7 @@ final class Stage {
         || !header.equals(header(shape, count))) {
       throw new FilterFormatException("damaged filter: a stage cannot have the " + header);
     }
-    return new Stage(shape, source.readBlocks(reader, shape.blocks()), count);
+    return new Stage(shape, reader.readBlocks(shape.blocks()), count);
   }
 
   void writeTo(OutputStream out) throws IOException {

@@ -1,6 +1,9 @@
 package io.bloomfold.internal.format;
 
 import io.bloomfold.FilterFormatException;
+import io.bloomfold.internal.kernel.Block;
+import io.bloomfold.internal.table.BlockArray;
+import io.bloomfold.internal.table.LongSet;
 import io.bloomfold.internal.table.Slice;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,32 +11,46 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a header and its frames, checks every byte, and consumes nothing past the end mark. */
-public final class FrameReader {
-  private final InputStream in;
-  private final Header header;
+/**
+ * Reads headers and their frames, checks every byte, and consumes nothing past an end mark. Each
+ * kind of filter reads itself once, through this class, and so works on a stream or mapped.
+ */
+public abstract class FrameReader {
+  final InputStream in;
+  final boolean verifyPayloads;
   private final CRC32C chain = new CRC32C();
-  private final Payloads payloads;
-  private final boolean verifyPayloads;
   private long frames;
-  private long lastIndex = -1;
+  private long lastIndex;
 
-  FrameReader(InputStream in) throws IOException {
-    this(in, new Copied(in), true);
-  }
-
-  FrameReader(InputStream in, Payloads payloads, boolean verifyPayloads) throws IOException {
+  FrameReader(InputStream in, boolean verifyPayloads) {
     this.in = in;
-    this.payloads = payloads;
     this.verifyPayloads = verifyPayloads;
-    ByteBuffer record = Records.allocate(Header.BYTES);
-    header = Header.decode(record.limit(in.readNBytes(record.array(), 0, Header.BYTES)));
-    Records.chain(chain, record);
   }
 
-  public Header header() {
+  /** Reads the next header, which starts a new series of frames. */
+  public Header readHeader() throws IOException {
+    ByteBuffer record = Records.allocate(Header.BYTES);
+    Header header = Header.decode(record.limit(in.readNBytes(record.array(), 0, Header.BYTES)));
+    frames = 0;
+    lastIndex = -1;
+    chain.reset();
+    Records.chain(chain, record);
     return header;
   }
+
+  /** Reads the frames after a header, to the end mark, as an array of blocks. */
+  public abstract BlockArray readBlocks(long blocks) throws IOException;
+
+  /** Reads the frames after a header, to the end mark, as an exact set. */
+  public abstract LongSet readKeys() throws IOException;
+
+  /** Returns whether all bytes have been read. */
+  public boolean isAtEnd() throws IOException {
+    return in.read() < 0;
+  }
+
+  /** Gives the input's next bytes, or fewer if it ends. */
+  abstract ByteBuffer nextBytes(int length) throws IOException;
 
   /** Returns the next frame, which is valid until the next call, or null after the end mark. */
   @Nullable Frame next() throws IOException {
@@ -65,7 +82,7 @@ public final class FrameReader {
 
   private ByteBuffer readPayload(int length, int checksum) throws IOException {
     int padded = Records.padded(length);
-    ByteBuffer payload = payloads.next(padded);
+    ByteBuffer payload = nextBytes(padded);
     requireWhole(payload.limit(), padded);
     if (verifyPayloads && Records.checksum(payload) != checksum) {
       throw new FilterFormatException(
@@ -80,26 +97,14 @@ public final class FrameReader {
     }
   }
 
-  /** Gives the input's next bytes, or fewer if it ends. */
-  interface Payloads {
-    ByteBuffer next(int length) throws IOException;
+  static void requireWithinLimit(long blocks) throws FilterFormatException {
+    if (blocks > BlockArray.MAX_BLOCKS) {
+      throw tooLarge(blocks, "the limit of 16 GiB");
+    }
   }
 
-  /** Copies payloads from a stream into one buffer. */
-  private static final class Copied implements Payloads {
-    private final InputStream in;
-    private ByteBuffer buffer = Records.allocate(0);
-
-    Copied(InputStream in) {
-      this.in = in;
-    }
-
-    @Override
-    public ByteBuffer next(int length) throws IOException {
-      if (buffer.capacity() < length) {
-        buffer = Records.allocate(length);
-      }
-      return buffer.clear().limit(in.readNBytes(buffer.array(), 0, length));
-    }
+  static FilterFormatException tooLarge(long blocks, String limit) {
+    return new FilterFormatException(
+        "cannot load a filter of " + blocks * Block.BYTES + " bytes: that is more than " + limit);
   }
 }

@@ -12,48 +12,37 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a filter's records from a file, and leaves its slices where they are. */
-public final class MappedSource implements FrameSource {
+public final class MappedReader extends FrameReader {
   /** One mapping holds under 2 GiB, so a file is mapped in windows that each end between frames. */
   private static final long WINDOW_BYTES = 1 << 30;
 
   private final FileChannel file;
-  private final boolean verify;
   private @Nullable ByteBuffer window;
   private long windowStart;
 
   /** With {@code verify} off, the slices' data is not read; the records are checked either way. */
-  public MappedSource(FileChannel file, boolean verify) {
+  public MappedReader(FileChannel file, boolean verify) {
+    super(Channels.newInputStream(file), verify);
     this.file = file;
-    this.verify = verify;
   }
 
   @Override
-  public FrameReader open() throws IOException {
-    return new FrameReader(Channels.newInputStream(file), this::map, verify);
+  public BlockArray readBlocks(long blocks) throws IOException {
+    requireWithinLimit(blocks);
+    return new BlockArray(blocks, readWords(blocks));
   }
 
   @Override
-  public BlockArray readBlocks(FrameReader reader, long blocks) throws IOException {
-    BlockArrayReader.requireWithinLimit(blocks);
-    return new BlockArray(blocks, readWords(reader, blocks));
-  }
-
-  @Override
-  public LongSet readKeys(FrameReader reader) throws IOException {
-    MappedWords words = readWords(reader, SliceCodec.ALL_KEYS);
+  public LongSet readKeys() throws IOException {
+    MappedWords words = readWords(SliceCodec.ALL_KEYS);
     return new LongSet(words, words.slices());
   }
 
-  @Override
-  public boolean isAtEnd() throws IOException {
-    return file.position() == file.size();
-  }
-
-  private MappedWords readWords(FrameReader reader, long blocks) throws IOException {
+  private MappedWords readWords(long blocks) throws IOException {
     List<Frame> frames = new ArrayList<>();
-    for (Frame frame = reader.next(); frame != null; frame = reader.next()) {
+    for (Frame frame = next(); frame != null; frame = next()) {
       int length = SliceCodec.requireFit(frame, blocks);
-      if (verify) {
+      if (verifyPayloads) {
         SliceCodec.requireValid(frame, length);
       }
       frames.add(frame);
@@ -61,8 +50,8 @@ public final class MappedSource implements FrameSource {
     return new MappedWords(frames);
   }
 
-  /** Returns the file's next bytes, or fewer if it ends. */
-  private ByteBuffer map(int length) throws IOException {
+  @Override
+  ByteBuffer nextBytes(int length) throws IOException {
     long start = file.position();
     if (window == null || start + length > windowStart + window.capacity()) {
       windowStart = start;

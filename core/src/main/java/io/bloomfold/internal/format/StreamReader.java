@@ -3,40 +3,41 @@ package io.bloomfold.internal.format;
 import io.bloomfold.FilterFormatException;
 import io.bloomfold.internal.kernel.Block;
 import io.bloomfold.internal.table.BlockArray;
+import io.bloomfold.internal.table.LongSet;
 import io.bloomfold.internal.table.Slice;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/**
- * Reads an array of blocks without trusting the size in its header. Frames are held as they came
- * until they amount to a share of that size, or until the end mark shows that they are whole.
- */
-final class BlockArrayReader {
+/** Reads a filter from a stream into the heap. */
+public final class StreamReader extends FrameReader {
   /**
    * The full size is allocated once a sixteenth of it has arrived, so a damaged header cannot claim
    * the heap.
    */
   private static final int SHARE = 16;
 
-  private BlockArrayReader() {}
+  /** Every payload is copied from the stream into this one buffer. */
+  private ByteBuffer buffer = Records.allocate(0);
 
-  static void requireWithinLimit(long blocks) throws FilterFormatException {
-    if (blocks > BlockArray.MAX_BLOCKS) {
-      throw tooLarge(blocks, "the limit of 16 GiB");
-    }
+  public StreamReader(InputStream in) {
+    super(in, true);
   }
 
-  static BlockArray read(FrameReader reader, long blocks) throws IOException {
+  /**
+   * Reads an array of blocks without trusting the size in its header. Frames are held as they came
+   * until they amount to a share of that size, or until the end mark shows that they are whole.
+   */
+  @Override
+  public BlockArray readBlocks(long blocks) throws IOException {
     requireWithinLimit(blocks);
     long bytes = blocks * Block.BYTES;
     Deque<Frame> held = new ArrayDeque<>();
     long heldBytes = 0;
-    Frame frame = reader.next();
-    for (;
-        frame != null && heldBytes + frame.payload().limit() < bytes / SHARE;
-        frame = reader.next()) {
+    Frame frame = next();
+    for (; frame != null && heldBytes + frame.payload().limit() < bytes / SHARE; frame = next()) {
       SliceCodec.requireFit(frame, blocks);
       if (frame.encoding() == SliceCodec.WORDS && bytes > heap()) {
         throw tooLarge(blocks, "the heap of " + heap() + " bytes; raise -Xmx");
@@ -51,10 +52,28 @@ final class BlockArrayReader {
     while (!held.isEmpty()) {
       store(held.remove(), array);
     }
-    for (; frame != null; frame = reader.next()) {
+    for (; frame != null; frame = next()) {
       store(frame, array);
     }
     return array;
+  }
+
+  @Override
+  public LongSet readKeys() throws IOException {
+    LongSet keys = new LongSet();
+    for (Frame frame = next(); frame != null; frame = next()) {
+      SliceCodec.requireFit(frame, SliceCodec.ALL_KEYS);
+      keys.addSlice(frame.index(), SliceCodec.positions(frame));
+    }
+    return keys;
+  }
+
+  @Override
+  ByteBuffer nextBytes(int length) throws IOException {
+    if (buffer.capacity() < length) {
+      buffer = Records.allocate(length);
+    }
+    return buffer.clear().limit(in.readNBytes(buffer.array(), 0, length));
   }
 
   private static void store(Frame frame, BlockArray array) throws FilterFormatException {
@@ -76,10 +95,5 @@ final class BlockArrayReader {
 
   private static long heap() {
     return Runtime.getRuntime().maxMemory();
-  }
-
-  private static FilterFormatException tooLarge(long blocks, String limit) {
-    return new FilterFormatException(
-        "cannot load a filter of " + blocks * Block.BYTES + " bytes: that is more than " + limit);
   }
 }
