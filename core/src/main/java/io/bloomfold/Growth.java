@@ -1,5 +1,7 @@
 package io.bloomfold;
 
+import io.bloomfold.internal.format.Header;
+import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.sizing.Require;
 import io.bloomfold.internal.table.BlockArray;
 import java.util.ArrayList;
@@ -34,6 +36,21 @@ record Growth(long initialKeys, double fpp, int parts, long maxBytes, long seed)
     Require.positive("the initial keys", initialKeys);
     Require.positive("the parts", parts);
     Require.positive("the memory cap", maxBytes);
+  }
+
+  static Growth from(Header header) throws FilterFormatException {
+    Header.requireKnown("rounds", header.rounds(), 0);
+    try {
+      return new Growth(
+          header.expectedKeys(), header.fpp(), header.options(), header.parameter(), header.seed());
+    } catch (IllegalArgumentException e) {
+      throw new FilterFormatException("damaged filter: " + e.getMessage());
+    }
+  }
+
+  Header header(KeyType keyType, int stages) {
+    return new Header(
+        Kind.SCALABLE.code, keyType.code, 0, seed, stages, initialKeys, fpp, maxBytes, parts);
   }
 
   static long bytes(List<Stage> stages) {

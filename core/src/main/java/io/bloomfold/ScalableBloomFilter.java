@@ -2,10 +2,10 @@ package io.bloomfold;
 
 import com.esotericsoftware.kryo.DefaultSerializer;
 import io.bloomfold.internal.FilterKryoSerializer;
+import io.bloomfold.internal.format.BareBits;
 import io.bloomfold.internal.format.FrameReader;
 import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
-import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.kernel.Block;
 import io.bloomfold.internal.sizing.DistinctCounter;
 import io.bloomfold.internal.table.Batch;
@@ -14,13 +14,12 @@ import io.bloomfold.internal.table.BloomTable;
 import io.bloomfold.internal.table.Estimates;
 import io.bloomfold.internal.table.Slice;
 import io.bloomfold.internal.table.TableStack;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -138,52 +137,18 @@ public final class ScalableBloomFilter extends HashedFilter {
 
   static ScalableBloomFilter read(FrameReader reader, Header header, KeyType keyType)
       throws IOException {
-    Header.requireKnown("rounds", header.rounds(), 0);
-    Growth growth;
-    try {
-      growth =
-          new Growth(
-              header.expectedKeys(),
-              header.fpp(),
-              header.options(),
-              header.parameter(),
-              header.seed());
-    } catch (IllegalArgumentException e) {
-      throw new FilterFormatException("damaged filter: " + e.getMessage());
-    }
-    Slice counter = reader.readBlocks(COUNTER_BLOCKS).slice(0);
-    ByteBuffer state = ByteBuffer.allocate(DistinctCounter.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-    state.asLongBuffer().put(counter.words, counter.offset, counter.length);
-    List<Stage> stages = new ArrayList<>();
-    while (stages.size() < header.blocks()) {
-      stages.add(Stage.read(reader, header.seed()));
-    }
-    if (stages.isEmpty()) {
-      throw new FilterFormatException("damaged filter: it has " + header.blocks() + " stages");
-    }
-    return new ScalableBloomFilter(growth, keyType, new DistinctCounter(state.array()), stages);
+    Growth growth = Growth.from(header);
+    ByteArrayOutputStream sketch = new ByteArrayOutputStream(DistinctCounter.BYTES);
+    BareBits.write(reader.readBlocks(COUNTER_BLOCKS), sketch);
+    List<Stage> stages = Stage.readAll(reader, header);
+    return new ScalableBloomFilter(
+        growth, keyType, new DistinctCounter(sketch.toByteArray()), stages);
   }
 
   @Override
   public void writeTo(OutputStream out) throws IOException {
-    BlockArray counter = new BlockArray(COUNTER_BLOCKS);
-    Slice words = counter.slice(0);
-    ByteBuffer.wrap(distinct.state())
-        .order(ByteOrder.LITTLE_ENDIAN)
-        .asLongBuffer()
-        .get(words.words, words.offset, words.length);
-    Header header =
-        new Header(
-            Kind.SCALABLE.code,
-            keyType().code,
-            0,
-            growth.seed(),
-            stages.length,
-            growth.initialKeys(),
-            growth.fpp(),
-            growth.maxBytes(),
-            growth.parts());
-    FrameWriter.write(out, header, counter);
+    BlockArray sketch = BareBits.read(COUNTER_BLOCKS, new ByteArrayInputStream(distinct.state()));
+    FrameWriter.write(out, growth.header(keyType(), stages.length), sketch);
     for (Stage stage : stages) {
       stage.writeTo(out);
     }

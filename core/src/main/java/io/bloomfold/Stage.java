@@ -10,6 +10,8 @@ import io.bloomfold.internal.table.Estimates;
 import io.bloomfold.internal.table.Slice;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One plain filter of a scalable one, and how many of its expected keys it has taken. */
@@ -24,7 +26,19 @@ final class Stage {
     this.count = count;
   }
 
-  static Stage read(FrameReader reader, long seed) throws IOException {
+  /** Reads the stages that a scalable filter's header announces. */
+  static List<Stage> readAll(FrameReader reader, Header filter) throws IOException {
+    if (filter.blocks() < 1) {
+      throw new FilterFormatException("damaged filter: it has " + filter.blocks() + " stages");
+    }
+    List<Stage> stages = new ArrayList<>();
+    while (stages.size() < filter.blocks()) {
+      stages.add(read(reader, filter.seed()));
+    }
+    return stages;
+  }
+
+  private static Stage read(FrameReader reader, long seed) throws IOException {
     Header header = reader.readHeader();
     Shape shape = Shape.from(header);
     long count = header.parameter();
