@@ -81,8 +81,7 @@ record Growth(long initialKeys, double fpp, int parts, long maxBytes, long seed)
     int level = Long.SIZE - 1 - Long.numberOfLeadingZeros(Math.max(1, keys / initialKeys));
     double rate = fpp / parts * (1 - TIGHTENING) * StrictMath.pow(TIGHTENING, level);
     // Merges beyond the budget of parts use up rate, and later stages make do with what is left.
-    double affordable =
-        (fpp - stages.stream().mapToDouble(Stage::closedRate).sum()) * (1 - TIGHTENING);
+    double affordable = (fpp - closedRate(stages)) * (1 - TIGHTENING);
     if (affordable > 0 && affordable * ROUNDING < rate) {
       rate = affordable;
     }
@@ -116,11 +115,19 @@ record Growth(long initialKeys, double fpp, int parts, long maxBytes, long seed)
     return merged;
   }
 
-  /** Returns the rate that the stages can reach before another is added. */
-  static double committedRate(List<Stage> stages) {
+  /** Refuses merged stages that can reach the promised rate before another is added. */
+  void requireWithinRate(List<Stage> stages) {
     int last = stages.size() - 1;
-    return stages.subList(0, last).stream().mapToDouble(Stage::closedRate).sum()
-        + stages.get(last).shape.fpp();
+    double rate = closedRate(stages.subList(0, last)) + stages.get(last).shape.fpp();
+    if (rate >= fpp) {
+      throw new IllegalArgumentException(
+          "cannot merge: the rate could rise to %.3g, over the promised %s; add the keys to one filter instead, or build the filters with a larger budget of parts"
+              .formatted(rate, fpp));
+    }
+  }
+
+  private static double closedRate(List<Stage> stages) {
+    return stages.stream().mapToDouble(Stage::closedRate).sum();
   }
 
   private void requireWithinCap(long bytes) {

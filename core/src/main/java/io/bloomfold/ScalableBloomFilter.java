@@ -197,12 +197,7 @@ public final class ScalableBloomFilter extends HashedFilter {
    */
   public void merge(ScalableBloomFilter other) {
     List<Stage> merged = mergedStages(other);
-    double rate = Growth.committedRate(merged);
-    if (rate >= growth.fpp()) {
-      throw new IllegalArgumentException(
-          "cannot merge: the rate could rise to %.3g, over the promised %s; add the keys to one filter instead, or build the filters with a larger budget of parts"
-              .formatted(rate, growth.fpp()));
-    }
+    growth.requireWithinRate(merged);
     take(merged, other);
   }
 
@@ -266,9 +261,8 @@ public final class ScalableBloomFilter extends HashedFilter {
 
   /** Adds a batch's keys in order, and answers whether each was found before. */
   void insert(Batch batch, KeyType type) {
-    Stage last = stages[stages.length - 1];
-    last.table.array().requireWritable();
-    if (last.shape.expectedKeys() - last.count < batch.size) {
+    Stage last = writableStage();
+    if (last.room() < batch.size) {
       for (int i = 0; i < batch.size; i++) {
         batch.found[i] = !insert(batch.values[i]);
         record(type);
@@ -288,8 +282,7 @@ public final class ScalableBloomFilter extends HashedFilter {
   }
 
   private boolean insert(long value) {
-    Stage last = stages[stages.length - 1];
-    last.table.array().requireWritable();
+    Stage last = writableStage();
     if (last.isFull() && !mightContain(value)) {
       last = nextStage(1);
       append(last);
@@ -310,9 +303,8 @@ public final class ScalableBloomFilter extends HashedFilter {
 
   /** Adds keys that were built elsewhere into the shape of a stage that has room for them. */
   void addBuilt(DistinctCounter all, long fresh, Function<Shape, BloomFilter> build) {
-    Stage last = stages[stages.length - 1];
-    last.table.array().requireWritable();
-    Stage stage = fresh <= last.shape.expectedKeys() - last.count ? last : nextStage(fresh);
+    Stage last = writableStage();
+    Stage stage = fresh <= last.room() ? last : nextStage(fresh);
     BloomFilter built = build.apply(stage.shape);
     if (stage == last) {
       last.table.array().merge(built.table().array(), Slice::or);
@@ -323,6 +315,13 @@ public final class ScalableBloomFilter extends HashedFilter {
     }
     distinct.merge(all);
     record(built.keyType());
+  }
+
+  /** Returns the stage that takes new keys, or refuses a mapped filter. */
+  private Stage writableStage() {
+    Stage last = stages[stages.length - 1];
+    last.table.array().requireWritable();
+    return last;
   }
 
   private Stage nextStage(long leastKeys) {

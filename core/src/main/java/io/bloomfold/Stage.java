@@ -60,6 +60,10 @@ final class Stage {
     return shape.header(Header.STAGE, KeyType.NONE, count, 0);
   }
 
+  long room() {
+    return shape.expectedKeys() - count;
+  }
+
   boolean isFull() {
     return count == shape.expectedKeys();
   }
@@ -77,7 +81,7 @@ final class Stage {
   @Nullable Stage unionWithinRate(Stage other) {
     Stage union = copy();
     union.table.array().merge(other.table.array(), Slice::or);
-    if (other.count <= shape.expectedKeys() - count) {
+    if (other.count <= room()) {
       union.count += other.count;
       return union;
     }
