@@ -53,9 +53,11 @@ public final class Health {
 
   /** Returns a warning if the filter's rate is above its promise. */
   public static Optional<String> overfill(Filter filter) {
-    return filter instanceof ScalableBloomFilter scalable
-        ? overmerged(scalable)
-        : shape(filter).flatMap(shape -> overfill(filter, shape));
+    return causeOfOverfill(filter)
+        .map(
+            cause ->
+                "the filter is overfilled, and its false-positive rate is %s, not %s: %s"
+                    .formatted(format(filter.expectedFpp()), format(promisedRate(filter)), cause));
   }
 
   /** Rounds to three digits. */
@@ -64,26 +66,18 @@ public final class Health {
     return number >= 1 ? rounded.toPlainString() : rounded.toString();
   }
 
-  private static Optional<String> overfill(Filter filter, Shape shape) {
-    return filter.approximateCount() > shape.expectedKeys()
-            && filter.expectedFpp() > TOLERANCE * shape.fpp()
-        ? warning(
-            filter,
-            shape.fpp(),
-            "it was sized for " + shape.expectedKeys() + " keys; build a larger or a scalable one")
-        : Optional.empty();
-  }
-
-  private static Optional<String> overmerged(ScalableBloomFilter filter) {
-    return filter.expectedFpp() > filter.fpp()
-        ? warning(filter, filter.fpp(), "it was merged beyond its budget of parts")
-        : Optional.empty();
-  }
-
-  private static Optional<String> warning(Filter filter, double promised, String cause) {
-    return Optional.of(
-        "the filter is overfilled, and its false-positive rate is %s, not %s: %s"
-            .formatted(format(filter.expectedFpp()), format(promised), cause));
+  private static Optional<String> causeOfOverfill(Filter filter) {
+    if (filter instanceof ScalableBloomFilter scalable && filter.expectedFpp() > scalable.fpp()) {
+      return Optional.of("it was merged beyond its budget of parts");
+    }
+    return shape(filter)
+        .filter(shape -> filter.approximateCount() > shape.expectedKeys())
+        .filter(shape -> filter.expectedFpp() > TOLERANCE * shape.fpp())
+        .map(
+            shape ->
+                "it was sized for "
+                    + shape.expectedKeys()
+                    + " keys; build a larger or a scalable one");
   }
 
   private static Optional<String> overflow(Filter filter) {
