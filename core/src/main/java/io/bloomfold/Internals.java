@@ -61,14 +61,11 @@ final class Internals implements Access {
   }
 
   @Override
-  public BloomFilter plain(Shape shape, KeyType keyType, BlockArray bits) {
-    return new BloomFilter(shape, keyType, bits);
-  }
-
-  @Override
-  public CountingBloomFilter counting(
-      Shape shape, int counterBits, OverflowPolicy policy, KeyType keyType, BlockArray planes) {
-    return new CountingBloomFilter(shape, counterBits, policy, keyType, planes);
+  public Filter assemble(
+      Shape shape, int width, OverflowPolicy policy, KeyType keyType, BlockArray array) {
+    return width == 1
+        ? new BloomFilter(shape, keyType, array)
+        : new CountingBloomFilter(shape, width, policy, keyType, array);
   }
 
   @Override

@@ -63,12 +63,12 @@ public interface Access {
   void grow(
       ScalableBloomFilter filter, KeyStats all, long fresh, Function<Shape, BloomFilter> build);
 
-  /** Returns a filter that owns the given blocks. */
-  BloomFilter plain(Shape shape, KeyType keyType, BlockArray bits);
-
-  /** Returns a filter that owns the given counters. */
-  CountingBloomFilter counting(
-      Shape shape, int counterBits, OverflowPolicy policy, KeyType keyType, BlockArray planes);
+  /**
+   * Returns a filter that owns the given blocks.
+   *
+   * @param width 1 for a plain filter's bits, or the width of a counting filter's counters
+   */
+  Filter assemble(Shape shape, int width, OverflowPolicy policy, KeyType keyType, BlockArray array);
 
   CounterOverflowException overflow(int counterBits);
 

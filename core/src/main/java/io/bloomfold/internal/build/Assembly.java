@@ -56,8 +56,6 @@ public final class Assembly {
   /** Returns the plain or counting filter. One without keys has no key type, as in the core. */
   public Filter finish(KeyType keyType) {
     KeyType type = empty ? KeyType.NONE : keyType;
-    return recipe.width() == 1
-        ? Access.get().plain(recipe.shape(), type, array)
-        : Access.get().counting(recipe.shape(), recipe.width(), recipe.policy(), type, array);
+    return Access.get().assemble(recipe.shape(), recipe.width(), recipe.policy(), type, array);
   }
 }
