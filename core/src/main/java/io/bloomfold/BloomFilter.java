@@ -8,10 +8,8 @@ import io.bloomfold.internal.format.FrameWriter;
 import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.sizing.Require;
-import io.bloomfold.internal.table.Batch;
 import io.bloomfold.internal.table.BlockArray;
 import io.bloomfold.internal.table.BloomTable;
-import io.bloomfold.internal.table.Estimates;
 import io.bloomfold.internal.table.Folding;
 import io.bloomfold.internal.table.Sieve;
 import io.bloomfold.internal.table.Slice;
@@ -34,16 +32,11 @@ import org.jspecify.annotations.Nullable;
  * <p>Adding is not thread-safe.
  */
 @DefaultSerializer(FilterKryoSerializer.class)
-public final class BloomFilter extends HashedFilter {
+public final class BloomFilter extends FixedFilter {
   private static final long serialVersionUID = 1;
 
-  private final Shape shape;
-  private final transient BloomTable table;
-
   BloomFilter(Shape shape, KeyType keyType, BlockArray bits) {
-    super(keyType);
-    this.shape = shape;
-    this.table = new BloomTable(shape.placement(), bits);
+    super(shape, keyType, new BloomTable(shape.placement(), bits));
   }
 
   /**
@@ -108,11 +101,6 @@ public final class BloomFilter extends HashedFilter {
     BareBits.write(table.array(), out);
   }
 
-  /** Returns the filter's size and its promise. */
-  public Shape shape() {
-    return shape;
-  }
-
   @Override
   public boolean mightContain(long key) {
     return table.contains(key);
@@ -168,15 +156,6 @@ public final class BloomFilter extends HashedFilter {
           table.add(batch);
           record(type);
         });
-  }
-
-  @Override
-  void lookUp(Batch batch) {
-    table.contains(batch);
-  }
-
-  BloomTable table() {
-    return table;
   }
 
   /**
@@ -245,31 +224,6 @@ public final class BloomFilter extends HashedFilter {
   /** Returns the bits that a key sets, as {@link #bitPositions(long)} does. */
   public long[] bitPositions(byte[] key) {
     return bitPositions(KeyHash.of(key));
-  }
-
-  /** Returns the share of bits that are set, from 0 to 1. */
-  public double fill() {
-    return Estimates.fill(table.array());
-  }
-
-  @Override
-  public double expectedFpp() {
-    return Estimates.rate(table);
-  }
-
-  @Override
-  public long approximateCount() {
-    return Estimates.count(table);
-  }
-
-  @Override
-  public long sizeInBytes() {
-    return shape.sizeInBytes();
-  }
-
-  @Override
-  public long heapBytes() {
-    return table.array().heapBytes();
   }
 
   /** Returns whether another filter has the same shape, key type and bits. */

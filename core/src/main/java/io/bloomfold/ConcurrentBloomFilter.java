@@ -7,7 +7,6 @@ import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.table.AtomicProbes;
 import io.bloomfold.internal.table.Batch;
-import io.bloomfold.internal.table.BloomTable;
 import io.bloomfold.internal.table.Slice;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,17 +23,12 @@ import org.jspecify.annotations.Nullable;
  * adds includes all those that returned before it began.
  */
 @DefaultSerializer(FilterKryoSerializer.class)
-public final class ConcurrentBloomFilter extends HashedFilter {
+public final class ConcurrentBloomFilter extends FixedFilter {
   private static final long serialVersionUID = 1;
-
-  private final Shape shape;
-  private final transient BloomTable table;
 
   /** Takes over the bits of a plain filter. */
   ConcurrentBloomFilter(BloomFilter plain) {
-    super(plain.keyType());
-    shape = plain.shape();
-    table = plain.table();
+    super(plain.shape, plain.keyType(), plain.table);
     table.array().makeDense();
   }
 
@@ -73,11 +67,6 @@ public final class ConcurrentBloomFilter extends HashedFilter {
     FrameWriter.write(out, header, table.array(), Slice::copy);
   }
 
-  /** Returns the filter's size and its promise. */
-  public Shape shape() {
-    return shape;
-  }
-
   @Override
   public boolean mightContain(long key) {
     // Bits are only ever set, so a block that is read while it changes still has every earlier key.
@@ -112,7 +101,7 @@ public final class ConcurrentBloomFilter extends HashedFilter {
   public void merge(BloomFilter other) {
     new Compatibility("merge").shapes(shape, other.shape()).keyTypes(keyType(), other.keyType());
     recordShared(other.keyType());
-    table.array().merge(other.table().array(), AtomicProbes::or);
+    table.array().merge(other.table.array(), AtomicProbes::or);
   }
 
   /** Adds every key of another concurrent filter, as {@link #merge(BloomFilter)} does. */
@@ -128,31 +117,6 @@ public final class ConcurrentBloomFilter extends HashedFilter {
   @Override
   public ConcurrentBloomFilter copy() {
     return new ConcurrentBloomFilter(toBloomFilter());
-  }
-
-  /** Returns the share of bits that are set, from 0 to 1. */
-  public double fill() {
-    return view().fill();
-  }
-
-  @Override
-  public double expectedFpp() {
-    return view().expectedFpp();
-  }
-
-  @Override
-  public long approximateCount() {
-    return view().approximateCount();
-  }
-
-  @Override
-  public long sizeInBytes() {
-    return shape.sizeInBytes();
-  }
-
-  @Override
-  public long heapBytes() {
-    return view().heapBytes();
   }
 
   /** Returns a plain filter over the same bits. */

@@ -8,11 +8,8 @@ import io.bloomfold.internal.format.Header;
 import io.bloomfold.internal.format.Kind;
 import io.bloomfold.internal.kernel.Block;
 import io.bloomfold.internal.sizing.Require;
-import io.bloomfold.internal.table.Batch;
 import io.bloomfold.internal.table.BlockArray;
-import io.bloomfold.internal.table.BloomTable;
 import io.bloomfold.internal.table.CounterTable;
-import io.bloomfold.internal.table.Estimates;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -31,24 +28,29 @@ import org.jspecify.annotations.Nullable;
  * <p>Adding and removing are not thread-safe.
  */
 @DefaultSerializer(FilterKryoSerializer.class)
-public final class CountingBloomFilter extends HashedFilter {
+public final class CountingBloomFilter extends FixedFilter {
   private static final long serialVersionUID = 1;
 
-  private final Shape shape;
   private final int counterBits;
   private final OverflowPolicy policy;
   private final transient CounterTable counters;
-  private final transient BloomTable plain;
 
   CountingBloomFilter(
       Shape shape, int counterBits, OverflowPolicy policy, KeyType keyType, BlockArray planes) {
-    super(keyType);
-    this.shape = shape;
+    this(
+        shape,
+        counterBits,
+        policy,
+        keyType,
+        new CounterTable(shape.placement(), counterBits, policy == OverflowPolicy.STICK, planes));
+  }
+
+  private CountingBloomFilter(
+      Shape shape, int counterBits, OverflowPolicy policy, KeyType keyType, CounterTable counters) {
+    super(shape, keyType, counters.plain());
     this.counterBits = counterBits;
     this.policy = policy;
-    this.counters =
-        new CounterTable(shape.placement(), counterBits, policy == OverflowPolicy.STICK, planes);
-    this.plain = counters.plain();
+    this.counters = counters;
   }
 
   /**
@@ -106,11 +108,6 @@ public final class CountingBloomFilter extends HashedFilter {
     FrameWriter.write(out, header, counters.planes());
   }
 
-  /** Returns the shape of the plain filter that this one counts for. */
-  public Shape shape() {
-    return shape;
-  }
-
   /** Returns the width of a counter. */
   public int counterBits() {
     return counterBits;
@@ -123,12 +120,12 @@ public final class CountingBloomFilter extends HashedFilter {
 
   @Override
   public boolean mightContain(long key) {
-    return plain.contains(key);
+    return table.contains(key);
   }
 
   @Override
   public boolean mightContainHash(long hash) {
-    return plain.contains(hash);
+    return table.contains(hash);
   }
 
   @Override
@@ -248,27 +245,12 @@ public final class CountingBloomFilter extends HashedFilter {
    * filter of the keys that remain.
    */
   public BloomFilter toBloomFilter() {
-    return new BloomFilter(shape, keyType(), plain.array().copy());
+    return new BloomFilter(shape, keyType(), table.array().copy());
   }
 
   @Override
   public CountingBloomFilter copy() {
     return new CountingBloomFilter(shape, counterBits, policy, keyType(), counters.planes().copy());
-  }
-
-  /** Returns the share of counters that are not zero, from 0 to 1. */
-  public double fill() {
-    return Estimates.fill(plain.array());
-  }
-
-  @Override
-  public double expectedFpp() {
-    return Estimates.rate(plain);
-  }
-
-  @Override
-  public long approximateCount() {
-    return Estimates.count(plain);
   }
 
   @Override
@@ -278,7 +260,7 @@ public final class CountingBloomFilter extends HashedFilter {
 
   @Override
   public long heapBytes() {
-    return plain.array().heapBytes() + counters.planes().heapBytes();
+    return table.array().heapBytes() + counters.planes().heapBytes();
   }
 
   boolean subtract(CountingBloomFilter other) {
@@ -288,7 +270,7 @@ public final class CountingBloomFilter extends HashedFilter {
   /** Adds all of the keys, or, if a counter refuses one, none. */
   @Override
   void insertAll(KeyBatches keys, KeyType type) {
-    plain.expectKeys(keys.size());
+    table.expectKeys(keys.size());
     counters.planes().expectBits((long) keys.size() * shape.rounds() * Block.LANES);
     keys.forEach(
         (batch, done) -> {
@@ -301,11 +283,6 @@ public final class CountingBloomFilter extends HashedFilter {
           }
         });
     record(keys.size() == 0 ? KeyType.NONE : type);
-  }
-
-  @Override
-  void lookUp(Batch batch) {
-    plain.contains(batch);
   }
 
   private boolean isNew(CounterTable.Added added) {
@@ -344,7 +321,7 @@ public final class CountingBloomFilter extends HashedFilter {
 
   @Override
   public int hashCode() {
-    return Objects.hash(shape, plain.array().bitCount());
+    return Objects.hash(shape, table.array().bitCount());
   }
 
   @Override

@@ -8,8 +8,7 @@ import java.nio.ByteBuffer;
  * kind of filter then deals in values alone. Its single-key methods go straight to its table,
  * because the JIT inlines the vector kernel only under a short chain of calls.
  */
-abstract sealed class HashedFilter implements Filter
-    permits BloomFilter, ConcurrentBloomFilter, CountingBloomFilter, ScalableBloomFilter {
+abstract sealed class HashedFilter implements Filter permits FixedFilter, ScalableBloomFilter {
   private static final long serialVersionUID = 1;
 
   // These are flags and not a KeyType, because an add that may store a reference, even rarely,

@@ -82,7 +82,7 @@ final class Internals implements Access {
   public ScalableBloomFilter scalable(
       ScalableBloomFilter.Builder settings, KeyStats keys, BloomFilter plain) {
     Growth growth = settings.growth(keys.distinctBound());
-    Stage stage = new Stage(plain.shape(), plain.table().array(), keys.distinctBound());
+    Stage stage = new Stage(plain.shape(), plain.table.array(), keys.distinctBound());
     return new ScalableBloomFilter(growth, plain.keyType(), keys.distinct(), List.of(stage));
   }
 

@@ -307,11 +307,11 @@ public final class ScalableBloomFilter extends HashedFilter {
     Stage stage = fresh <= last.room() ? last : nextStage(fresh);
     BloomFilter built = build.apply(stage.shape);
     if (stage == last) {
-      last.table.array().merge(built.table().array(), Slice::or);
+      last.table.array().merge(built.table.array(), Slice::or);
       last.count += fresh;
       setStages(stages);
     } else {
-      append(new Stage(stage.shape, built.table().array(), fresh));
+      append(new Stage(stage.shape, built.table.array(), fresh));
     }
     distinct.merge(all);
     record(built.keyType());
