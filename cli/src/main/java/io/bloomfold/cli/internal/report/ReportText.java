@@ -3,10 +3,9 @@ package io.bloomfold.cli.internal.report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
@@ -53,87 +52,77 @@ public final class ReportText {
   }
 
   private void estimates() {
-    table(
-        "Filters would save about %s MB."
-            .formatted(total(application.wouldSave, Application.Shuffle::savedBytes)),
-        List.of("Query", "For", "Tables", "Rows", "In vain", "MB", "Would save"),
-        application.wouldSave,
-        one ->
-            Stream.of(
-                query(one.query()),
-                one.operation(),
-                name(one.tables()),
-                count(one.rows()),
-                count(one.rowsInVain()),
-                mb(one.bytes()),
-                mb(one.savedBytes())));
+    new Table<>(application.wouldSave)
+        .column("Query", one -> query(one.query()))
+        .column("For", one -> one.operation())
+        .column("Tables", one -> name(one.tables()))
+        .column("Rows", one -> count(one.rows()))
+        .column("In vain", one -> count(one.rowsInVain()))
+        .column("MB", one -> mb(one.bytes()))
+        .column("Would save", one -> mb(one.savedBytes()))
+        .addUnder("Filters would save about %s MB.", Application.Shuffle::savedBytes);
   }
 
   private void filters() {
-    table(
-        "Filters saved about %s MB."
-            .formatted(total(application.filters, Application.UsedFilter::savedBytes)),
-        List.of(
-            "Query",
-            "For",
-            "Tables",
-            "Rows",
-            "Saved",
-            "Saved MB",
-            "Files skipped",
-            "Build ms",
-            "Wait ms"),
-        application.filters,
-        one ->
-            Stream.of(
-                query(one.query()),
-                one.operation(),
-                name(one.tables()),
-                count(one.rows()),
-                count(one.savedRows()),
-                mb(one.savedBytes()),
-                count(one.skippedFiles()),
-                count(one.buildMillis()),
-                count(one.waitMillis())));
+    new Table<>(application.filters)
+        .column("Query", one -> query(one.query()))
+        .column("For", one -> one.operation())
+        .column("Tables", one -> name(one.tables()))
+        .column("Rows", one -> count(one.rows()))
+        .column("Saved", one -> count(one.savedRows()))
+        .column("Saved MB", one -> mb(one.savedBytes()))
+        .column("Files skipped", one -> count(one.skippedFiles()))
+        .column("Build ms", one -> count(one.buildMillis()))
+        .column("Wait ms", one -> count(one.waitMillis()))
+        .addUnder("Filters saved about %s MB.", Application.UsedFilter::savedBytes);
   }
 
   private void unfilteredJoins() {
-    table(
-        "Joins without a filter shuffled %s MB."
-            .formatted(total(application.unfilteredJoins, Application.UnfilteredJoin::bytes)),
-        List.of("Query", "Join", "MB", "Reason"),
-        application.unfilteredJoins,
-        one ->
-            Stream.of(
-                query(one.query()), name(one.tables()), mb(one.bytes()), plain(one.reason())));
+    new Table<>(application.unfilteredJoins)
+        .column("Query", one -> query(one.query()))
+        .column("Join", one -> name(one.tables()))
+        .column("MB", one -> mb(one.bytes()))
+        .column("Reason", one -> plain(one.reason()))
+        .addUnder("Joins without a filter shuffled %s MB.", Application.UnfilteredJoin::bytes);
   }
 
-  private <T> void table(
-      String title, List<String> header, List<T> all, Function<T, Stream<String>> cells) {
-    if (all.isEmpty()) {
-      return;
-    }
-    List<List<String>> rows = new ArrayList<>(List.of(header));
-    all.stream().limit(top).forEach(one -> rows.add(cells.apply(one).toList()));
-    lines.addAll(List.of("", title));
-    for (List<String> row : rows) {
-      lines.add(
-          IntStream.range(0, header.size())
-              .mapToObj(column -> pad(row.get(column), rows, column))
-              .collect(Collectors.joining("  "))
-              .stripTrailing());
-    }
-    if (all.size() > top) {
-      lines.add("and %s more, which --top or --json shows".formatted(all.size() - top));
-    }
-  }
+  /** A header and the top rows of a list, which grow by a column at a time. */
+  private final class Table<T> {
+    private final List<T> all;
+    private final List<StringJoiner> rows;
 
-  /** Numbers go to the right. */
-  private static String pad(String cell, List<List<String>> rows, int column) {
-    int width = rows.stream().mapToInt(row -> row.get(column).length()).max().orElse(0);
-    return rows.get(1).get(column).matches("[\\d.,]+")
-        ? StringUtils.leftPad(cell, width)
-        : StringUtils.rightPad(cell, width);
+    Table(List<T> all) {
+      this.all = all;
+      this.rows =
+          Stream.generate(() -> new StringJoiner("  "))
+              .limit(1L + Math.min(top, all.size()))
+              .toList();
+    }
+
+    /** Numbers go to the right. */
+    Table<T> column(String header, Function<T, String> cell) {
+      List<String> cells =
+          Stream.concat(Stream.of(header), all.stream().limit(top).map(cell)).toList();
+      int width = cells.stream().mapToInt(String::length).max().orElse(0);
+      boolean numbers = !all.isEmpty() && cells.get(1).matches("[\\d.,]+");
+      for (int i = 0; i < cells.size(); i++) {
+        String text = cells.get(i);
+        rows.get(i)
+            .add(numbers ? StringUtils.leftPad(text, width) : StringUtils.rightPad(text, width));
+      }
+      return this;
+    }
+
+    /** Adds the table, unless it is empty, under a title that gives the sum of all rows' bytes. */
+    void addUnder(String title, ToLongFunction<T> bytes) {
+      if (!all.isEmpty()) {
+        lines.addAll(List.of("", title.formatted(mb(all.stream().mapToLong(bytes).sum()))));
+        rows.forEach(row -> lines.add(row.toString().stripTrailing()));
+      }
+      if (all.size() > top) {
+        lines.add("and %s more, which --top or --json shows".formatted(all.size() - top));
+      }
+    }
   }
 
   private String query(long id) {
@@ -147,10 +136,6 @@ public final class ReportText {
   /** A terminal would obey control characters, and those that turn the direction of writing. */
   private static String plain(String text) {
     return text.replaceAll("[\\s\\p{Z}]+", " ").replaceAll("\\p{C}", "?").strip();
-  }
-
-  private static <T> String total(List<T> all, ToLongFunction<T> bytes) {
-    return mb(all.stream().mapToLong(bytes).sum());
   }
 
   private static String mb(long bytes) {
