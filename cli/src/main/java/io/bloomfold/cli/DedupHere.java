@@ -12,7 +12,6 @@ import io.bloomfold.hadoop.internal.state.StateRun;
 import io.bloomfold.hadoop.internal.state.store.DirectoryStore;
 import java.io.IOException;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.catalyst.plans.logical.Distinct;
 
 /** Dedup of local files by this JVM alone. */
 record DedupHere(
@@ -25,8 +24,7 @@ record DedupHere(
 
   @Override
   public Distinct distinct(Path draft) throws IOException {
-    LocalDedup dedup =
-        new LocalDedup(key.local(table, false, machine.cores()), key.rules(), machine);
+    LocalDedup dedup = dedup(false);
     LocalDedup.Result result = dedup.keepFirsts();
     StateBatch.Totals in = result.totals();
     long out = dedup.write(draft, output.isStandard());
@@ -36,40 +34,39 @@ record DedupHere(
 
   @Override
   public long ask(String state, StateOptions kept, Path draft) throws IOException {
-    LocalBatch batch = batch(kept);
-    run(state, kept, batch).ask();
-    return batch.write(draft, output.isStandard());
+    LocalDedup dedup = dedup(true);
+    run(state, kept, dedup).ask();
+    return dedup.write(draft, output.isStandard());
   }
 
   @Override
   public Recorded newRows(String state, StateOptions kept, Delivery delivery) throws IOException {
-    LocalBatch batch = batch(kept);
-    StateRun run = run(state, kept, batch);
+    LocalDedup dedup = dedup(true);
+    StateRun run = run(state, kept, dedup);
     StateRun.Result result;
     if (delivery == Delivery.APPEND_FILES) {
-      DirectoryTable.Writer writer = (decided, draft) -> batch.write(draft, false);
+      DirectoryTable.Writer writer = (decided, draft) -> dedup.write(draft, false);
       result =
           run.append(
               new DirectoryTable(output.target(table), table.input().conf(), writer),
               keys -> run.options().batchId());
     } else {
       Output written = destination();
-      result = run.publish(written, decided -> batch.write(written.draft(), output.isStandard()));
+      result = run.publish(written, decided -> dedup.write(written.draft(), output.isStandard()));
     }
     return new Recorded(
         result.run().id(), result.finishedEarlier(), result.run().counts(), result.run().traffic());
   }
 
-  private LocalBatch batch(StateOptions kept) throws IOException {
-    return new LocalBatch(
-        key.local(table, true, machine.cores()), kept.mode(), key.rules(), machine);
+  private LocalDedup dedup(boolean forState) throws IOException {
+    return new LocalDedup(key.local(table, forState, machine.cores()), key.rules(), machine);
   }
 
-  private StateRun run(String state, StateOptions kept, LocalBatch batch) throws IOException {
+  private StateRun run(String state, StateOptions kept, LocalDedup dedup) throws IOException {
     return new StateRun(
         DirectoryStore.at(state, table.input().conf()),
         Engine.local(),
-        batch,
+        new LocalBatch(dedup, kept.mode()),
         kept.forRun(console));
   }
 }

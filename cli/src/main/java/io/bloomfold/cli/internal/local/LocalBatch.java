@@ -3,7 +3,6 @@ package io.bloomfold.cli.internal.local;
 import static java.util.Objects.requireNonNull;
 
 import io.bloomfold.KeyType;
-import io.bloomfold.cli.internal.tables.LocalTable;
 import io.bloomfold.hadoop.internal.files.Parallel;
 import io.bloomfold.hadoop.internal.state.KeyRules;
 import io.bloomfold.hadoop.internal.state.ShardReport;
@@ -13,44 +12,36 @@ import io.bloomfold.hadoop.internal.state.StateMode;
 import io.bloomfold.hadoop.internal.state.keys.StateFiles;
 import io.bloomfold.hadoop.internal.state.model.Settings;
 import io.bloomfold.internal.Access;
-import io.bloomfold.spark.UrlRules;
 import java.io.IOException;
 import java.util.List;
-import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /** A local table as the batch of a run on a state. It stores the keys that a run on Spark would. */
 public final class LocalBatch implements StateBatch {
-  private final LocalTable table;
-  private final StateMode mode;
-  private final @Nullable UrlRules urlRules;
-  private final Machine machine;
   private final LocalDedup dedup;
+  private final StateMode mode;
   private @Nullable Settings settings;
 
-  public LocalBatch(
-      LocalTable table, StateMode mode, @Nullable UrlRules urlRules, Machine machine) {
-    this.table = table;
+  /** Leaves the dedup to write the rows that were chosen, and those without a key. */
+  public LocalBatch(LocalDedup dedup, StateMode mode) {
+    this.dedup = dedup;
     this.mode = mode;
-    this.urlRules = urlRules;
-    this.machine = machine;
-    this.dedup = new LocalDedup(table, urlRules, machine);
   }
 
   @Override
   public KeyRules rules() {
-    return new KeyRules(mode, urlRules == null ? Settings.NO_RULES : urlRules.name());
+    return new KeyRules(mode, dedup.rules == null ? Settings.NO_RULES : dedup.rules.name());
   }
 
   @Override
   public KeyType keyType() {
-    List<KeyType> columns = table.keyTypes();
+    List<KeyType> columns = dedup.table.keyTypes();
     return columns.size() == 1 ? columns.get(0) : Access.get().composite(columns);
   }
 
   @Override
   public List<String> keyNames() {
-    return table.keyNames();
+    return dedup.table.keyNames();
   }
 
   @Override
@@ -69,12 +60,12 @@ public final class LocalBatch implements StateBatch {
   @Override
   public ShardReport decide(List<ShardTask> tasks, StateFiles files) throws IOException {
     Settings read = requireNonNull(settings);
-    try (KeyShards shards = new KeyShards(tasks.get(0).range().bits(), machine)) {
+    try (KeyShards shards = new KeyShards(tasks.get(0).range().bits(), dedup.machine)) {
       dedup.collect(shards, hash -> true, read.hashMask(), read.exact());
       return ShardReport.sum(
           Parallel.map(
               tasks,
-              machine.cores(),
+              dedup.machine.cores(),
               task ->
                   task.run(
                       shards.take(task.range().index()), dedup::keep, files.root(), files.conf())));
@@ -84,11 +75,6 @@ public final class LocalBatch implements StateBatch {
   @Override
   public void dropKeyless() throws IOException {
     dedup.dropKeyless();
-  }
-
-  /** Writes the rows that were chosen, and those without a key, and returns their number. */
-  public long write(Path draft, boolean printed) throws IOException {
-    return dedup.write(draft, printed);
   }
 
   @Override

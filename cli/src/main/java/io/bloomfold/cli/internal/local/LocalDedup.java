@@ -7,7 +7,6 @@ import io.bloomfold.hadoop.internal.state.keys.HashRange;
 import io.bloomfold.hadoop.internal.state.keys.KeyTable;
 import io.bloomfold.spark.UrlRules;
 import java.io.IOException;
-import java.io.Writer;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.LongPredicate;
@@ -28,9 +27,9 @@ public final class LocalDedup {
   /** What a key takes in a table, besides its bytes. */
   private static final int KEY_OVERHEAD = 48;
 
-  private final LocalTable table;
-  private final @Nullable UrlRules rules;
-  private final Machine machine;
+  final LocalTable table;
+  final @Nullable UrlRules rules;
+  final Machine machine;
   private List<StateBatch.Totals> counted = List.of();
   private DroppedRows dropped = new DroppedRows(counted);
 
