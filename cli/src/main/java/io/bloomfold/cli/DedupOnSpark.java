@@ -18,7 +18,6 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.plans.logical.Distinct;
 
 /** Dedup through the connector. */
 record DedupOnSpark(
@@ -58,15 +57,7 @@ record DedupOnSpark(
   public Recorded newRows(String state, StateOptions kept, Delivery delivery) throws IOException {
     DedupRun run;
     try (SparkSession spark = master.start(console)) {
-      DedupState seen = key.applyTo(kept.open(spark, state), console);
-      if (delivery == Delivery.APPEND_TO_TABLE) {
-        Dataset<Row> rows = CatalogRows.of(spark, table, spark.table(output.table()).schema());
-        run = seen.appendNewRows(rows, DedupState.Target.table(output.table()), key.names());
-      } else {
-        SparkTable keyed = key.onSpark(spark, table, true);
-        run =
-            output.newRows(seen, keyed, writer(keyed), delivery == Delivery.APPEND_FILES, console);
-      }
+      run = deliver(spark, key.applyTo(kept.open(spark, state), console), delivery);
     }
     return new Recorded(
         run.id(),
@@ -79,6 +70,26 @@ record DedupOnSpark(
             run.unparsedUrls(),
             run.expectedLost()),
         new Traffic(run.storeRequests(), run.bytesRead(), run.bytesWritten()));
+  }
+
+  /** Has a state publish the table's new rows in OUTPUT. */
+  private DedupRun deliver(SparkSession spark, DedupState seen, Delivery delivery)
+      throws IOException {
+    String name = output.name();
+    if (delivery == Delivery.APPEND_TO_TABLE) {
+      Dataset<Row> rows = CatalogRows.of(spark, table, spark.table(name).schema());
+      return seen.appendNewRows(rows, DedupState.Target.table(name), key.names());
+    }
+    SparkTable keyed = key.onSpark(spark, table, true);
+    DedupState.Writer writer = writer(keyed);
+    String[] names = keyed.keyNames();
+    if (delivery == Delivery.APPEND_FILES) {
+      return seen.appendNewRows(keyed.rows(), DedupState.Target.files(name, writer), names);
+    } else if (output.isStandard()) {
+      return seen.printNewRows(keyed.rows(), console.out(), writer, names);
+    }
+    DedupState state = output.overwrites() ? seen.replacingOutput() : seen;
+    return state.writeNewRows(keyed.rows(), name, writer, names);
   }
 
   private long write(Dataset<Row> rows, Path draft, SparkTable keyed) throws IOException {

@@ -2,19 +2,14 @@ package io.bloomfold.cli;
 
 import io.bloomfold.cli.internal.formats.Format;
 import io.bloomfold.cli.internal.tables.InputTable;
-import io.bloomfold.cli.internal.tables.SparkTable;
 import io.bloomfold.hadoop.internal.files.DirectoryOutput;
 import io.bloomfold.hadoop.internal.files.Locations;
 import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.files.OutputChecks;
 import io.bloomfold.hadoop.internal.files.PrintedOutput;
-import io.bloomfold.spark.DedupRun;
-import io.bloomfold.spark.DedupState;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import picocli.CommandLine.Option;
 
 /** Where a command's rows go: a directory of part files, or standard output. */
@@ -43,14 +38,18 @@ final class OutputOptions {
     return !isStandard() && !overwrite;
   }
 
-  String table() {
+  boolean overwrites() {
+    return overwrite;
+  }
+
+  String name() {
     return output;
   }
 
   /** Refuses an output that would do harm, or cannot have the first table's format. */
   void check(Console console, InputTable first, InputTable... others) throws IOException {
     if (!isStandard()) {
-      Path target = OutputChecks.target(output, first.input());
+      Path target = target(first);
       for (InputTable other : others) {
         other.input().requireApartFrom(target, "output");
       }
@@ -82,19 +81,5 @@ final class OutputOptions {
       Path target = Locations.parse(output, conf);
       OutputChecks.requireFree(target, overwrite, Locations.fileSystem(target, conf));
     }
-  }
-
-  /** Has a state publish a table's new rows here. */
-  DedupRun newRows(
-      DedupState state, SparkTable table, DedupState.Writer writer, boolean append, Console console)
-      throws IOException {
-    Dataset<Row> rows = table.rows();
-    String[] key = table.keyNames();
-    if (append) {
-      return state.appendNewRows(rows, DedupState.Target.files(output, writer), key);
-    }
-    return isStandard()
-        ? state.printNewRows(rows, console.out(), writer, key)
-        : (overwrite ? state.replacingOutput() : state).writeNewRows(rows, output, writer, key);
   }
 }
