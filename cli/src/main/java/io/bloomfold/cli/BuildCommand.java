@@ -11,7 +11,6 @@ import io.bloomfold.internal.lines.LineKey;
 import io.bloomfold.spark.SparkFilters;
 import io.bloomfold.spark.SparkKeys;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,7 +21,7 @@ import picocli.CommandLine.Parameters;
     description = "Build a filter of the input's lines, or, on Spark, of a table's column.")
 final class BuildCommand extends Subcommand {
   @Parameters(index = "0..*", paramLabel = "INPUT", description = FilterKeyOptions.INPUTS)
-  private List<String> inputs = new ArrayList<>();
+  private List<String> inputs = List.of(FilterFile.STANDARD);
 
   @Mixin private FilterOutput output = new FilterOutput();
 

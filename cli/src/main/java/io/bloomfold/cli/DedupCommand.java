@@ -8,7 +8,6 @@ import io.bloomfold.hadoop.internal.files.Output;
 import io.bloomfold.hadoop.internal.state.model.Run;
 import io.bloomfold.internal.Health;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -32,7 +31,7 @@ final class DedupCommand extends Subcommand {
   @Parameters(
       paramLabel = "INPUT",
       description = KeyOptions.INPUTS + " None, or -, is standard input.")
-  private List<String> inputs = new ArrayList<>();
+  private List<String> inputs = List.of(FilterFile.STANDARD);
 
   @Option(
       names = "--state",
@@ -74,15 +73,12 @@ final class DedupCommand extends Subcommand {
       kept.warnOfUnused(console);
     }
     Summary summary = new Summary();
-    Machine machine = Machine.ofThisJvm();
-    List<String> named = inputs.isEmpty() ? List.of(FilterFile.STANDARD) : inputs;
-    if (state == null && named.stream().anyMatch(PipeCopies::isPipe)) {
+    if (state == null && inputs.stream().anyMatch(PipeCopies::isPipe)) {
       // What a pipe has given cannot be had again.
       output.requireFree(master.hadoopConf());
     }
     try (PipeCopies copies = new PipeCopies()) {
-      List<String> files =
-          master.isAskedFor() ? named : copies.of(named, machine.temporary(), console);
+      List<String> files = master.isAskedFor() ? inputs : copies.of(inputs, console);
       InputTable table = key.table(files, state, master.hadoopConf(), console);
       if (!toTable) {
         output.check(console, table);
@@ -94,7 +90,7 @@ final class DedupCommand extends Subcommand {
         long bytes = READS * table.input().files().stream().mapToLong(FileStatus::getLen).sum();
         try (Unwinding unwinding = new Unwinding();
             ProgressBar bar = new ProgressBar(bytes, console)) {
-          run(new DedupHere(table, key, output, machine, console), summary);
+          run(new DedupHere(table, key, output, Machine.ofThisJvm(), console), summary);
         }
       } else {
         run(new DedupOnSpark(table, key, output, master, console), summary);

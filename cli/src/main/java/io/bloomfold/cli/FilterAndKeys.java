@@ -6,7 +6,6 @@ import io.bloomfold.cli.internal.tables.TableKeys;
 import io.bloomfold.internal.Access;
 import io.bloomfold.internal.lines.LineKey;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -18,7 +17,7 @@ final class FilterAndKeys {
   private String file = "";
 
   @Parameters(index = "1..*", paramLabel = "INPUT", description = FilterKeyOptions.INPUTS)
-  private List<String> inputs = new ArrayList<>();
+  private List<String> inputs = List.of(FilterFile.STANDARD);
 
   @Option(
       names = "--integers",
@@ -28,8 +27,7 @@ final class FilterAndKeys {
   @Mixin private FilterKeyOptions keys = new FilterKeyOptions();
 
   String file() throws IOException {
-    if (file.equals(FilterFile.STANDARD)
-        && (inputs.isEmpty() || inputs.contains(FilterFile.STANDARD))) {
+    if (file.equals(FilterFile.STANDARD) && inputs.contains(FilterFile.STANDARD)) {
       throw new IOException("the filter and the keys cannot both come from standard input");
     }
     return file;

@@ -1,7 +1,6 @@
 package io.bloomfold.cli;
 
 import io.bloomfold.KeyType;
-import io.bloomfold.cli.internal.local.Machine;
 import io.bloomfold.cli.internal.tables.InputTable;
 import io.bloomfold.cli.internal.tables.TableKeys;
 import java.io.IOException;
@@ -50,10 +49,8 @@ final class FilterKeyOptions {
   <T> T onSpark(
       List<String> inputs, KeyType held, boolean integers, Console console, TableJob<T> job)
       throws IOException {
-    List<String> named = inputs.isEmpty() ? List.of(FilterFile.STANDARD) : inputs;
     try (PipeCopies copies = new PipeCopies()) {
-      List<String> files =
-          master.isAskedFor() ? named : copies.of(named, Machine.ofThisJvm().temporary(), console);
+      List<String> files = master.isAskedFor() ? inputs : copies.of(inputs, console);
       InputTable table = options.table(files, columns, master.hadoopConf(), console);
       try (SparkSession spark = master.start(console)) {
         return job.run(TableKeys.of(spark, table, columns, held, integers, urls.rules()));

@@ -27,9 +27,7 @@ import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The lines of a command's inputs, in order, without Spark. No input, or "-", is standard input.
- */
+/** The lines of a command's inputs, in order, without Spark. The input "-" is standard input. */
 final class Lines {
   static final String DESCRIPTION = "Line files, directories or globs (default: standard input).";
 
@@ -64,9 +62,9 @@ final class Lines {
    */
   Lines(List<String> arguments, @Nullable UrlRules urls, Console console) throws IOException {
     rules = urls == null ? null : RuleSet.parse(urls.name());
-    for (String argument : arguments.isEmpty() ? List.of("-") : arguments) {
+    for (String argument : arguments) {
       File file = new File(argument);
-      if (argument.equals("-")) {
+      if (argument.equals(FilterFile.STANDARD)) {
         inputs.add(flush -> new LineReader(flushing(console.in(), flush), "standard input"));
       } else if (file.exists() && !file.isDirectory() && !Compression.isCompressed(argument)) {
         knownBytes += file.length();

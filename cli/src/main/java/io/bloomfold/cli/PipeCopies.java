@@ -1,5 +1,6 @@
 package io.bloomfold.cli;
 
+import io.bloomfold.cli.internal.local.Machine;
 import io.bloomfold.internal.format.NamedOutput;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -29,15 +30,14 @@ final class PipeCopies implements Closeable {
    * Returns the inputs with a copy in the place of each pipe. A copy keeps its name, and so its
    * extension.
    */
-  List<String> of(List<String> inputs, java.nio.file.Path temporary, Console console)
-      throws IOException {
+  List<String> of(List<String> inputs, Console console) throws IOException {
     List<String> files = new ArrayList<>();
     for (String input : inputs) {
       if (input.equals(FilterFile.STANDARD)) {
-        files.add(copy(console.in(), "standard input", temporary));
+        files.add(copy(console.in(), "standard input"));
       } else if (isPipe(input)) {
         try (InputStream in = new FileInputStream(input)) {
-          files.add(copy(in, new File(input).getName(), temporary));
+          files.add(copy(in, new File(input).getName()));
         }
       } else {
         files.add(input);
@@ -53,10 +53,9 @@ final class PipeCopies implements Closeable {
     }
   }
 
-  private String copy(InputStream in, String name, java.nio.file.Path temporary)
-      throws IOException {
-    File copy =
-        keep(new File(keep(Files.createTempDirectory(temporary, "bloomfold-").toFile()), name));
+  private String copy(InputStream in, String name) throws IOException {
+    File folder = Files.createTempDirectory(Machine.ofThisJvm().temporary(), "bloomfold-").toFile();
+    File copy = keep(new File(keep(folder), name));
     try (OutputStream out =
         new BufferedOutputStream(
             new NamedOutput(new FileOutputStream(copy), copy.toString()), 1 << 18)) {

@@ -123,7 +123,7 @@ final class TableOptions {
   private InputTable find(
       List<String> arguments, DialectChoice choice, Configuration conf, Console console)
       throws IOException {
-    if (arguments.isEmpty() || arguments.contains(FilterFile.STANDARD)) {
+    if (arguments.contains(FilterFile.STANDARD)) {
       throw new IOException("Spark reads its input more than once; save standard input to a file");
     }
     InputFiles input = new InputFiles(arguments, conf);

@@ -2,7 +2,6 @@ package io.bloomfold.cli;
 
 import io.bloomfold.hadoop.internal.options.Numbers;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -16,7 +15,7 @@ import picocli.CommandLine.Parameters;
     })
 final class UniqCommand extends Subcommand {
   @Parameters(index = "0..*", paramLabel = "INPUT", description = Lines.DESCRIPTION)
-  private List<String> inputs = new ArrayList<>();
+  private List<String> inputs = List.of(FilterFile.STANDARD);
 
   @Option(
       names = "--fpp",
