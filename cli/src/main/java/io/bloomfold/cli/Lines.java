@@ -25,6 +25,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.util.functional.ConsumerRaisingIOE;
+import org.apache.hadoop.util.functional.FunctionRaisingIOE;
 import org.jspecify.annotations.Nullable;
 
 /** The lines of a command's inputs, in order, without Spark. The input "-" is standard input. */
@@ -33,26 +35,14 @@ final class Lines {
 
   private static final int CHUNK = 1 << 14;
 
-  /** Does something with a reader's current line. */
-  interface Action {
-    void accept(LineReader line) throws IOException;
-  }
-
   /** Decides about a reader's current line. */
   interface Choice {
     boolean picks(LineReader line) throws IOException;
   }
 
-  /** Does something with the values of some lines. */
-  interface ChunkAction {
-    void accept(long[] values) throws IOException;
-  }
+  /** Each opens an input, given what to flush before a read waits. */
+  private final List<FunctionRaisingIOE<Flushable, LineReader>> inputs = new ArrayList<>();
 
-  private interface Input {
-    LineReader open(Flushable beforeWaiting) throws IOException;
-  }
-
-  private final List<Input> inputs = new ArrayList<>();
   private final List<String> names = new ArrayList<>();
   private final @Nullable RuleSet rules;
   private long knownBytes;
@@ -111,12 +101,13 @@ final class Lines {
   }
 
   /** Hands on the lines' values in chunks. */
-  void forEachChunk(LineKey key, ChunkAction action) throws IOException {
+  void forEachChunk(LineKey key, ConsumerRaisingIOE<long[]> action) throws IOException {
     forEachChunk(key, line -> true, action);
   }
 
   /** Hands on the values of the lines that a choice picks, and returns how many there were. */
-  long forEachChunk(LineKey key, Choice choice, ChunkAction action) throws IOException {
+  long forEachChunk(LineKey key, Choice choice, ConsumerRaisingIOE<long[]> action)
+      throws IOException {
     long[] chunk = new long[CHUNK];
     long[] count = {0};
     forEach(
@@ -148,9 +139,9 @@ final class Lines {
   }
 
   /** Flushes before each read that could wait, so that a slow stream's output is not held up. */
-  void forEach(Action action, Flushable output) throws IOException {
-    for (Input input : inputs) {
-      try (LineReader reader = input.open(output)) {
+  void forEach(ConsumerRaisingIOE<LineReader> action, Flushable output) throws IOException {
+    for (FunctionRaisingIOE<Flushable, LineReader> input : inputs) {
+      try (LineReader reader = input.apply(output)) {
         while (reader.next()) {
           action.accept(reader);
         }

@@ -15,6 +15,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.hadoop.util.functional.ConsumerRaisingIOE;
 
 /** Keeps keys' values in a temporary file, so that a stream can be counted before it is added. */
 final class ValueSpool implements Closeable {
@@ -46,7 +47,7 @@ final class ValueSpool implements Closeable {
     return stats.distinctBound();
   }
 
-  void replay(Lines.ChunkAction action) throws IOException {
+  void replay(ConsumerRaisingIOE<long[]> action) throws IOException {
     InputStream in = Channels.newInputStream(file.position(0));
     for (byte[] bytes = in.readNBytes(CHUNK_BYTES);
         bytes.length > 0;
