@@ -12,12 +12,16 @@ public abstract class KeyExpression extends JavaExpression {
   private static final long serialVersionUID = 1;
 
   protected final Expression key;
+  private final String name;
+  private final DataType resultType;
 
   /** Found on first use, since the key may not be resolved before. */
   private transient @Nullable KeyForm form;
 
-  protected KeyExpression(Expression key) {
+  protected KeyExpression(Expression key, String name, DataType resultType) {
     this.key = key;
+    this.name = name;
+    this.resultType = resultType;
   }
 
   protected final KeyForm form() {
@@ -36,6 +40,21 @@ public abstract class KeyExpression extends JavaExpression {
   /** Returns the type of the keys that this expression can take. */
   protected KeyType accepted() {
     return KeyType.MIXED;
+  }
+
+  @Override
+  public DataType dataType() {
+    return resultType;
+  }
+
+  @Override
+  public boolean nullable() {
+    return false;
+  }
+
+  @Override
+  public String prettyName() {
+    return name;
   }
 
   @Override

@@ -7,7 +7,6 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +16,7 @@ public final class KeyValue extends KeyExpression {
   private static final long serialVersionUID = 1;
 
   public KeyValue(Expression key) {
-    super(key);
+    super(key, "bloomfold_key", DataTypes.LongType);
   }
 
   public static Column of(Column key) {
@@ -43,18 +42,8 @@ public final class KeyValue extends KeyExpression {
   }
 
   @Override
-  public DataType dataType() {
-    return DataTypes.LongType;
-  }
-
-  @Override
   public boolean nullable() {
     return key.nullable() || key.dataType() instanceof StructType;
-  }
-
-  @Override
-  public String prettyName() {
-    return "bloomfold_key";
   }
 
   @Override

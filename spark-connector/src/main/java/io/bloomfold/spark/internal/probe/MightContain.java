@@ -8,15 +8,19 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.types.DataTypes;
 
-/** Tests a key against a broadcast filter. */
-public final class MightContain extends KeyTest {
+/**
+ * Tests a key against a broadcast filter. A null key gives false and not null, so that the test and
+ * its negation between them keep every row.
+ */
+public final class MightContain extends KeyExpression {
   private static final long serialVersionUID = 1;
 
   private final KeyLookup probe;
 
   public MightContain(Expression key, KeyLookup probe) {
-    super(key);
+    super(key, "bloomfold_might_contain", DataTypes.BooleanType);
     this.probe = probe;
   }
 

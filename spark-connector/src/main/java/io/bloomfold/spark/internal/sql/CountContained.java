@@ -25,7 +25,7 @@ public final class CountContained extends KeyExpression {
   private final FilterArgument reader;
 
   public CountContained(Expression filter, FilterArgument reader, Expression keys) {
-    super(keys);
+    super(keys, "bloomfold_count_contained", DataTypes.IntegerType);
     this.filter = filter;
     this.reader = reader;
   }
@@ -93,21 +93,6 @@ public final class CountContained extends KeyExpression {
                 form().valueCode(name));
     return new ExprCode(
         bytes.code().$plus(array.code()).$plus(code(java)), element.isNull(), result.value());
-  }
-
-  @Override
-  public DataType dataType() {
-    return DataTypes.IntegerType;
-  }
-
-  @Override
-  public boolean nullable() {
-    return false;
-  }
-
-  @Override
-  public String prettyName() {
-    return "bloomfold_count_contained";
   }
 
   @Override

@@ -1,21 +1,25 @@
 package io.bloomfold.spark.internal.sql;
 
-import io.bloomfold.spark.internal.probe.KeyTest;
+import io.bloomfold.spark.internal.probe.KeyExpression;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.types.DataTypes;
 
-/** Tests a key against a filter that is a binary value: a subquery's result, or a column. */
-public final class ValueContains extends KeyTest {
+/**
+ * Tests a key against a filter that is a binary value: a subquery's result, or a column. A null key
+ * gives false, as it does with a broadcast filter.
+ */
+public final class ValueContains extends KeyExpression {
   private static final long serialVersionUID = 1;
 
   private final Expression filter;
   private final FilterArgument reader = new FilterArgument(null);
 
   public ValueContains(Expression filter, Expression key) {
-    super(key);
+    super(key, "bloomfold_might_contain", DataTypes.BooleanType);
     this.filter = filter;
   }
 
