@@ -29,19 +29,8 @@ import org.jspecify.annotations.Nullable;
  * How a Spark value becomes the 64-bit value of the same key in the core. A struct is a composite
  * key, and counts as null if any of its fields is.
  */
-public final class KeyForm implements Serializable {
-  private static final long serialVersionUID = 1;
-
-  private final DataType type;
-  private final KeyType keyType;
-  private final List<KeyForm> fields;
-
-  private KeyForm(DataType type, KeyType keyType, List<KeyForm> fields) {
-    this.type = type;
-    this.keyType = keyType;
-    this.fields = fields;
-  }
-
+public record KeyForm(DataType type, KeyType keyType, List<KeyForm> fields)
+    implements Serializable {
   /** Returns the form of a type, or refuses one whose equal values could hash apart. */
   public static KeyForm of(DataType type) {
     if (!(type instanceof StructType struct) || struct.isEmpty()) {
@@ -77,10 +66,6 @@ public final class KeyForm implements Serializable {
             + (type instanceof ArrayType
                 ? "; count the contained elements of an array instead"
                 : "; cast it to one of those"));
-  }
-
-  public KeyType keyType() {
-    return keyType;
   }
 
   /** Returns a key's value, or null for a null key. */
