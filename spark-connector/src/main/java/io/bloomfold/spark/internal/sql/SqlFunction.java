@@ -33,82 +33,19 @@ public enum SqlFunction {
       1 + FilterSpec.OPTIONS.size(),
       "(key [, expected_keys [, fpp]] [, name => value]...) - Builds a filter of the keys, as a binary value."
           + " The names are "
-          + FilterSpec.OPTIONS) {
-    @Override
-    Expression expression(List<Expression> arguments) {
-      FilterSpec spec = FilterSpec.of(options(arguments));
-      Recipe recipe = spec.recipe();
-      KeyBuffer.requireRoom(recipe == null ? 0 : recipe.storedBytes());
-      Expression key = arguments.get(0);
-      (spec.kind() == Kind.BITMAP ? KeyType.INTEGER : KeyType.MIXED)
-          .requireCompatible(keyType(key));
-      return new FilterAggregate(key, key, new FilterAggregate.Build(spec, recipe), 0, 0);
-    }
-  },
-  ADD(2, 2, "(filter or path, key) - Returns the filter with the keys added.") {
-    @Override
-    Expression expression(List<Expression> arguments) {
-      return change(Operation.ADD, arguments);
-    }
-  },
-  REMOVE(2, 2, "(filter or path, key) - Returns the counting filter with the keys removed.") {
-    @Override
-    Expression expression(List<Expression> arguments) {
-      return change(Operation.REMOVE, arguments);
-    }
-  },
-  MERGE(1, 1, "(filter) - Merges filters of one kind and shape.") {
-    @Override
-    Expression expression(List<Expression> arguments) {
-      Expression filter = binary(arguments.get(0));
-      return new FilterAggregate(filter, filter, new FilterAggregate.Merge(), 0, 0);
-    }
-  },
-  INFO(1, 1, "(filter or path) - Returns the filter's kind, size, count and rates.") {
-    @Override
-    Expression expression(List<Expression> arguments) {
-      return withFilter(
-          arguments.get(0),
-          (filter, reader) ->
-              new FilterFunction(
-                  Operation.INFO, filter, reader, FilterArgument.PLACEHOLDER, KeyType.NONE));
-    }
-  },
+          + FilterSpec.OPTIONS),
+  ADD(2, 2, "(filter or path, key) - Returns the filter with the keys added."),
+  REMOVE(2, 2, "(filter or path, key) - Returns the counting filter with the keys removed."),
+  MERGE(1, 1, "(filter) - Merges filters of one kind and shape."),
+  INFO(1, 1, "(filter or path) - Returns the filter's kind, size, count and rates."),
   MIGHT_CONTAIN(
-      2, 2, "(filter or path, key) - Returns false if the key is null or certainly absent.") {
-    @Override
-    Expression expression(List<Expression> arguments) {
-      Probe constant = ConstantFilters.of(arguments.get(0));
-      return constant != null
-          ? new MightContain(arguments.get(1), constant)
-          : new ValueContains(binary(arguments.get(0)), arguments.get(1));
-    }
-  },
-  COUNT_CONTAINED(2, 2, "(filter or path, array) - Counts the elements that may be present.") {
-    @Override
-    Expression expression(List<Expression> arguments) {
-      return withFilter(
-          arguments.get(0),
-          (filter, reader) -> new CountContained(filter, reader, arguments.get(1)));
-    }
-  },
+      2, 2, "(filter or path, key) - Returns false if the key is null or certainly absent."),
+  COUNT_CONTAINED(2, 2, "(filter or path, array) - Counts the elements that may be present."),
   NORMALIZE_URL(
       1,
       3,
       "(url [, strip_tracking [, keep_fragments]]) or (url, rules) - Returns a URL's normal form."
-          + " Rules are named as in 'v1' or 'v2+keep-query-order'.") {
-    @Override
-    Expression expression(List<Expression> arguments) {
-      RuleSet rules =
-          arguments.size() == 2
-                  && arguments.get(1).foldable()
-                  && arguments.get(1).eval(null) instanceof UTF8String id
-              ? RuleSet.parse(id.toString())
-              : new RuleSet(
-                  RuleSet.Version.V2, flag(arguments, 1), flag(arguments, 2), false, false);
-      return new NormalizeUrl(arguments.get(0), new NormalizeUrl.Rules(rules, null));
-    }
-  };
+          + " Rules are named as in 'v1' or 'v2+keep-query-order'.");
 
   private final int leastArguments;
   private final int mostArguments;
@@ -119,8 +56,6 @@ public enum SqlFunction {
     this.mostArguments = mostArguments;
     this.usage = usage;
   }
-
-  abstract Expression expression(List<Expression> arguments);
 
   public String sqlName() {
     return "bloomfold_" + name().toLowerCase(Locale.ROOT);
@@ -156,12 +91,48 @@ public enum SqlFunction {
     return expression(arguments);
   }
 
+  private Expression expression(List<Expression> arguments) {
+    Expression first = arguments.get(0);
+    return switch (this) {
+      case BUILD -> build(first, FilterSpec.of(options(arguments)));
+      case ADD -> change(Operation.ADD, first, arguments.get(1));
+      case REMOVE -> change(Operation.REMOVE, first, arguments.get(1));
+      case MERGE -> {
+        Expression filter = binary(first);
+        yield new FilterAggregate(filter, filter, new FilterAggregate.Merge(), 0, 0);
+      }
+      case INFO ->
+          withFilter(
+              first,
+              (filter, reader) ->
+                  new FilterFunction(
+                      Operation.INFO, filter, reader, FilterArgument.PLACEHOLDER, KeyType.NONE));
+      case MIGHT_CONTAIN -> {
+        Probe constant = ConstantFilters.of(first);
+        yield constant != null
+            ? new MightContain(arguments.get(1), constant)
+            : new ValueContains(binary(first), arguments.get(1));
+      }
+      case COUNT_CONTAINED ->
+          withFilter(
+              first, (filter, reader) -> new CountContained(filter, reader, arguments.get(1)));
+      case NORMALIZE_URL -> new NormalizeUrl(first, new NormalizeUrl.Rules(rules(arguments), null));
+    };
+  }
+
+  private static Expression build(Expression key, FilterSpec spec) {
+    Recipe recipe = spec.recipe();
+    KeyBuffer.requireRoom(recipe == null ? 0 : recipe.storedBytes());
+    (spec.kind() == Kind.BITMAP ? KeyType.INTEGER : KeyType.MIXED).requireCompatible(keyType(key));
+    return new FilterAggregate(key, key, new FilterAggregate.Build(spec, recipe), 0, 0);
+  }
+
   /** Refuses a key of a wrong type before any job runs. */
-  static KeyType keyType(Expression key) {
+  private static KeyType keyType(Expression key) {
     return KeyForm.ofElements(key.dataType()).keyType();
   }
 
-  Expression withFilter(
+  private Expression withFilter(
       Expression filter, BiFunction<Expression, FilterArgument, Expression> make) {
     Probe constant = ConstantFilters.of(filter);
     return make.apply(
@@ -169,10 +140,9 @@ public enum SqlFunction {
         new FilterArgument(constant));
   }
 
-  Expression change(Operation operation, List<Expression> arguments) {
-    Expression key = arguments.get(1);
+  private Expression change(Operation operation, Expression target, Expression key) {
     return withFilter(
-        arguments.get(0),
+        target,
         (filter, reader) -> {
           reader.keyType().requireCompatible(keyType(key));
           Expression keys =
@@ -182,7 +152,7 @@ public enum SqlFunction {
         });
   }
 
-  Expression binary(Expression filter) {
+  private Expression binary(Expression filter) {
     if (filter.dataType() instanceof BinaryType) {
       return filter;
     } else if (filter.dataType() instanceof NullType) {
@@ -193,7 +163,7 @@ public enum SqlFunction {
   }
 
   /** Returns the constants after the key, by their names, without those that are null. */
-  Map<String, Object> options(List<Expression> arguments) {
+  private Map<String, Object> options(List<Expression> arguments) {
     Map<String, Object> options = new HashMap<>();
     for (int i = 1; i < arguments.size(); i++) {
       String name = i <= 2 ? FilterSpec.OPTIONS.get(i - 1) : "argument " + (i + 1);
@@ -216,7 +186,15 @@ public enum SqlFunction {
     return options;
   }
 
-  boolean flag(List<Expression> arguments, int index) {
+  private RuleSet rules(List<Expression> arguments) {
+    return arguments.size() == 2
+            && arguments.get(1).foldable()
+            && arguments.get(1).eval(null) instanceof UTF8String id
+        ? RuleSet.parse(id.toString())
+        : new RuleSet(RuleSet.Version.V2, flag(arguments, 1), flag(arguments, 2), false, false);
+  }
+
+  private boolean flag(List<Expression> arguments, int index) {
     if (index >= arguments.size()) {
       return false;
     } else if (arguments.get(index).foldable()
@@ -226,7 +204,7 @@ public enum SqlFunction {
     throw refusal("an option must be true or false, but is " + arguments.get(index).sql());
   }
 
-  IllegalArgumentException refusal(String cause) {
+  private IllegalArgumentException refusal(String cause) {
     return new IllegalArgumentException(sqlName() + ": " + cause + ". Usage: " + sqlName() + usage);
   }
 }
