@@ -8,10 +8,10 @@ import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shim.Shim;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.ref.WeakReference;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
+import org.apache.commons.collections4.map.AbstractReferenceMap.ReferenceStrength;
+import org.apache.commons.collections4.map.ReferenceMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -30,7 +30,8 @@ final class ConstantFilters {
   private static final int END_MARK_BYTES = 32;
 
   /** An entry lasts as long as some plan uses its broadcast. */
-  private static final Map<FilterVersion, WeakReference<Probe>> FILES = new HashMap<>();
+  private static final Map<FilterVersion, Probe> FILES =
+      new ReferenceMap<>(ReferenceStrength.HARD, ReferenceStrength.WEAK);
 
   private record FilterVersion(
       String application, Path file, long size, long modified, String endMark) {}
@@ -55,11 +56,10 @@ final class ConstantFilters {
     try {
       Path file = Locations.parse(name, conf);
       FilterVersion version = version(spark.sparkContext(), file, conf);
-      FILES.values().removeIf(reference -> reference.get() == null);
-      Probe probe = FILES.containsKey(version) ? FILES.get(version).get() : null;
+      Probe probe = FILES.get(version);
       if (probe == null) {
         probe = Probe.broadcast(spark.sparkContext(), HadoopFilters.load(file, conf));
-        FILES.put(version, new WeakReference<>(probe));
+        FILES.put(version, probe);
       }
       return probe;
     } catch (IOException e) {
