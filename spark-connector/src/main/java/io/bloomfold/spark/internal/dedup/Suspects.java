@@ -1,6 +1,12 @@
 package io.bloomfold.spark.internal.dedup;
 
 import io.bloomfold.BloomFilter;
+import io.bloomfold.KeyType;
+import io.bloomfold.internal.sizing.KeyStats;
+import io.bloomfold.spark.internal.build.JoinSizing;
+import io.bloomfold.spark.internal.build.KeyRdd;
+import io.bloomfold.spark.internal.build.MemoryLimits;
+import io.bloomfold.spark.internal.probe.Probe;
 import io.bloomfold.spark.internal.shuffle.PortionIterator;
 import io.bloomfold.spark.internal.shuffle.Shuffles;
 import java.util.ArrayList;
@@ -10,9 +16,11 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.storage.StorageLevel;
 import scala.Tuple2;
 
 /**
@@ -25,9 +33,31 @@ import scala.Tuple2;
  */
 final class Suspects {
   /** Down to this rate a filter sets one block a key, so a probe reads one cache line. */
-  static final double FPP = 0.002;
+  private static final double FPP = 0.002;
 
   private Suspects() {}
+
+  /**
+   * Finds the key rows of a history that a filter of the batch lets through, and returns their
+   * pages, cached. A filter that is too large to broadcast lets all rows through.
+   */
+  static JavaRDD<byte[]> candidates(
+      JavaRDD<InternalRow> history, JavaRDD<long[]> batch, KeyStats stats) {
+    SparkContext context = batch.context();
+    // The filter sees every row of the history, so its few mistakes add up.
+    Probe filter =
+        JoinSizing.shape(stats.distinctBound(), FPP, MemoryLimits.broadcastBytes(context))
+            .map(shape -> Probe.broadcast(context, new KeyRdd(batch, KeyType.INTEGER).plain(shape)))
+            .orElse(null);
+    return KeyPage.cached(
+        history
+            .filter(
+                row ->
+                    !row.isNullAt(RowLayout.HASH)
+                        && (filter == null || filter.test(row.getLong(RowLayout.HASH))))
+            .mapPartitions(own -> KeyPage.write(own, RowLayout.IN_HISTORY)),
+        StorageLevel.MEMORY_AND_DISK());
+  }
 
   /**
    * Returns the suspects among some pages.

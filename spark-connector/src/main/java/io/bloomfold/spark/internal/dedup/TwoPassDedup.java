@@ -70,7 +70,8 @@ public record TwoPassDedup(
 
   private KeptRows decide(KeyPass pass, KeySummary seen, Optional<JavaRDD<InternalRow>> history) {
     Optional<JavaRDD<byte[]>> candidates =
-        history.map(known -> Candidates.of(known, KeyPage.hashes(pass.indexes()), seen.stats()));
+        history.map(
+            known -> Suspects.candidates(known, KeyPage.hashes(pass.indexes()), seen.stats()));
     JavaRDD<long[]> named;
     try {
       named = compare(pass, seen, candidates);
