@@ -11,11 +11,11 @@ import io.bloomfold.spark.internal.shuffle.PortionIterator;
 import io.bloomfold.spark.internal.shuffle.Shuffles;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.commons.collections4.IteratorUtils;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
@@ -86,9 +86,7 @@ final class Suspects {
     return pages.zipPartitions(
         Shuffles.send(repeated, pages.getNumPartitions()),
         (own, lists) -> {
-          List<byte[]> all = new ArrayList<>();
-          lists.forEachRemaining(all::add);
-          BloomFilter filter = filter(prints.occurring(all, 1));
+          BloomFilter filter = filter(prints.occurring(IteratorUtils.toList(lists), 1));
           return new PortionIterator<>(
               own, rest -> passing(new KeyPage(rest.next()), fields, filter, prints));
         });
@@ -105,12 +103,8 @@ final class Suspects {
 
   private static Iterator<Tuple2<Integer, byte[]>> answer(
       Iterator<byte[]> arrived, Fingerprints prints, int batchPartitions, boolean dropsRepeats) {
-    Map<Integer, List<byte[]>> buckets = new HashMap<>();
-    arrived.forEachRemaining(
-        list ->
-            buckets
-                .computeIfAbsent(Fingerprints.bucket(list), none -> new ArrayList<>())
-                .add(list));
+    Map<Integer, List<byte[]>> buckets =
+        IteratorUtils.toList(arrived).stream().collect(Collectors.groupingBy(Fingerprints::bucket));
     List<Tuple2<Integer, byte[]>> answers = new ArrayList<>();
     for (List<byte[]> lists : buckets.values()) {
       if (dropsRepeats) {
