@@ -12,7 +12,6 @@ import io.bloomfold.spark.internal.shim.Seqs;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
@@ -21,6 +20,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.LogicalRDD;
 
 /**
@@ -28,29 +28,37 @@ import org.apache.spark.sql.execution.LogicalRDD;
  *
  * @param input the dedup's rows, with a projection in the place of each dedup there that repeats
  */
-record DedupChoice(SparkSession spark, DedupNode node, LogicalPlan input, SecondRead reads) {
+record DedupChoice(DedupNode node, LogicalPlan input, SecondRead reads) {
   /** If fewer rows pass an input's conditions, its second scan costs more than their shuffle. */
   private static final double LEAST_PASSING_SHARE = 0.25;
 
-  /** Judges a dedup, given which others want a filter. */
-  static DedupChoice of(
-      SparkSession spark, DedupNode node, BiPredicate<LogicalPlan, DedupNode> wanted) {
-    LogicalPlan input = withoutDedups(spark, node.rows(), wanted);
-    return new DedupChoice(spark, node, input, new SecondRead(input));
+  /** A join can send a filter below Spark's own aggregate, and may reuse its partitioning. */
+  static final TreeNodeTag<Boolean> BELOW_JOIN = new TreeNodeTag<>("bloomfold.belowJoin");
+
+  /** Judges a dedup that wants a filter. */
+  static DedupChoice of(DedupNode node) {
+    LogicalPlan input = withoutDedups(node.rows());
+    return new DedupChoice(node, input, new SecondRead(input));
+  }
+
+  static boolean wantsAFilter(LogicalPlan plan, DedupNode node) {
+    return !node.marks().contains(false)
+        && (node.isAskedFor()
+            || (AutoSettings.isOn(SparkSession.active())
+                && plan.getTagValue(BELOW_JOIN).isEmpty()));
   }
 
   /**
    * A filtered dedup of ordered rows only leaves out some positions, and the same ones each time.
    * So a dedup by text may read the result of a dedup by URL twice, as it would a projection.
    */
-  private static LogicalPlan withoutDedups(
-      SparkSession spark, LogicalPlan plan, BiPredicate<LogicalPlan, DedupNode> wanted) {
+  private static LogicalPlan withoutDedups(LogicalPlan plan) {
     DedupNode inner = DedupNode.of(plan).orElse(null);
     if (inner == null) {
-      return plan.mapChildren(child -> withoutDedups(spark, child, wanted));
+      return plan.mapChildren(DedupChoice::withoutDedups);
     }
-    DedupChoice choice = of(spark, inner, wanted);
-    if (!wanted.test(plan, inner) || !choice.repeats()) {
+    DedupChoice choice = of(inner);
+    if (!wantsAFilter(plan, inner) || !choice.repeats()) {
       return plan;
     }
     LogicalPlan rows = new Project(Seqs.of(inner.results()), choice.input);
@@ -103,7 +111,7 @@ record DedupChoice(SparkSession spark, DedupNode node, LogicalPlan input, Second
     List<LogicalPlan> tables = Seqs.list(input.collectLeaves());
     double bytes =
         tables.stream().mapToDouble(table -> table.stats().sizeInBytes().doubleValue()).sum();
-    if (bytes < AutoSettings.of(spark, false).minScanBytes()) {
+    if (bytes < AutoSettings.of(SparkSession.active(), false).minScanBytes()) {
       return Optional.of(
           "the input is smaller than spark.bloomfold.auto.minScanBytes; lower that, or add the hint BLOOMFOLD");
     } else if (reads.isSlow()

@@ -44,9 +44,6 @@ import org.slf4j.event.Level;
 public final class PlanDedup extends SparkStrategy {
   private static final Logger LOG = LoggerFactory.getLogger("io.bloomfold.spark.Dedup");
 
-  /** A join can send a filter below Spark's own aggregate, and may reuse its partitioning. */
-  private static final TreeNodeTag<Boolean> BELOW_JOIN = new TreeNodeTag<>("bloomfold.belowJoin");
-
   /** Adaptive execution plans a node many times, and the first refusal stands. */
   private static final TreeNodeTag<String> REFUSAL = new TreeNodeTag<>("bloomfold.refusal");
 
@@ -93,7 +90,7 @@ public final class PlanDedup extends SparkStrategy {
 
   private static void noteJoins(LogicalPlan plan, boolean belowJoin) {
     if (belowJoin) {
-      plan.setTagValue(BELOW_JOIN, true);
+      plan.setTagValue(DedupChoice.BELOW_JOIN, true);
     }
     Seqs.list(plan.children())
         .forEach(child -> noteJoins(child, belowJoin || plan instanceof Join));
@@ -101,7 +98,7 @@ public final class PlanDedup extends SparkStrategy {
 
   private Optional<SparkPlan> plan(LogicalPlan plan, DedupNode node) {
     SparkSession spark = SparkSession.active();
-    boolean wanted = wantsAFilter(plan, node);
+    boolean wanted = DedupChoice.wantsAFilter(plan, node);
     // A columnar plug-in runs Spark's own dedup, and would fall back around any other.
     if (node.marks().contains(false)
         || OptOut.covers(plan)
@@ -113,7 +110,7 @@ public final class PlanDedup extends SparkStrategy {
       return Optional.empty();
     }
     if (plan.getTagValue(REFUSAL).isEmpty()) {
-      DedupChoice choice = DedupChoice.of(spark, node, PlanDedup::wantsAFilter);
+      DedupChoice choice = DedupChoice.of(node);
       Optional<String> obstacle = choice.obstacle();
       if (obstacle.isEmpty()) {
         return Optional.of(filtered(spark, plan, choice));
@@ -132,13 +129,6 @@ public final class PlanDedup extends SparkStrategy {
             : unmarked(spark, (Aggregate) plan);
     return Optional.of(
         new FilterExec(new Label("no filter: " + plan.getTagValue(REFUSAL).get()), plain));
-  }
-
-  private static boolean wantsAFilter(LogicalPlan plan, DedupNode node) {
-    return !node.marks().contains(false)
-        && (node.isAskedFor()
-            || (AutoSettings.isOn(SparkSession.active())
-                && plan.getTagValue(BELOW_JOIN).isEmpty()));
   }
 
   private static SparkPlan unmarked(SparkSession spark, Aggregate marked) {
