@@ -25,6 +25,7 @@ import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Runs a {@link TwoPassDedup}. Its children are the rows, then perhaps a scan of only their keys,
@@ -103,9 +104,8 @@ public final class DedupExec extends JavaPlan {
                 Optional.empty());
     gaveUp = result.isEmpty();
     if (result.isEmpty()) {
-      LOG.info(
-          "No filter for {}: a trial showed that it would not pay, or failed",
-          name(notes.title(), notes.tables(), sparkContext()));
+      String reason = "a trial showed that it would not pay, or failed";
+      logNoFilter(Level.INFO, notes.title(), notes.tables(), sparkContext(), reason);
       // A query of its own would run the dedup below once more.
       return notes.plain().apply(Optional.of(rows).filter(own -> notes.followsADedup()));
     }
@@ -115,9 +115,11 @@ public final class DedupExec extends JavaPlan {
     return result.get().rows().rdd();
   }
 
-  /** Names a dedup in the log. */
-  static String name(String title, String tables, SparkContext context) {
-    return "%s of %s, in %s".formatted(title, tables, LogNames.query(context));
+  /** Names a dedup in the log, and says why it is left to Spark. */
+  static void logNoFilter(
+      Level level, String title, String tables, SparkContext context, String reason) {
+    LOG.atLevel(level)
+        .log("No filter for {} of {}, in {}: {}", title, tables, LogNames.query(context), reason);
   }
 
   /** Returns whether each dedup in a plan that has run was one of ours, and kept its filter. */

@@ -36,14 +36,10 @@ import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /** Plans a dedup or an anti join as a {@link DedupExec}, on request or where that pays. */
 public final class PlanDedup extends SparkStrategy {
-  private static final Logger LOG = LoggerFactory.getLogger("io.bloomfold.spark.Dedup");
-
   /** Adaptive execution plans a node many times, and the first refusal stands. */
   private static final TreeNodeTag<String> REFUSAL = new TreeNodeTag<>("bloomfold.refusal");
 
@@ -116,9 +112,9 @@ public final class PlanDedup extends SparkStrategy {
         return Optional.of(filtered(spark, plan, choice));
       }
       plan.setTagValue(REFUSAL, obstacle.get());
-      boolean warns = node.isAskedFor() && !(plan instanceof Join);
-      LOG.atLevel(warns ? Level.WARN : Level.INFO)
-          .log("No filter for {}: {}", name(spark, plan, node), obstacle.get());
+      Level level = node.isAskedFor() && !(plan instanceof Join) ? Level.WARN : Level.INFO;
+      String tables = LogNames.tables(Stream.of(plan));
+      DedupExec.logNoFilter(level, title(node), tables, spark.sparkContext(), obstacle.get());
     }
     if (!node.isAskedFor() || plan instanceof Join) {
       return Optional.empty();
@@ -182,10 +178,6 @@ public final class PlanDedup extends SparkStrategy {
     SparkPlan results = new ProjectExec(Seqs.of(node.results()), dedup);
     // A window's filter may have further conditions.
     return plan instanceof Filter filter ? new FilterExec(filter.condition(), results) : results;
-  }
-
-  private static String name(SparkSession spark, LogicalPlan plan, DedupNode node) {
-    return DedupExec.name(title(node), LogNames.tables(Stream.of(plan)), spark.sparkContext());
   }
 
   private static String title(DedupNode node) {
