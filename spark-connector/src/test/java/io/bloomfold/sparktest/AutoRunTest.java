@@ -1,8 +1,5 @@
 package io.bloomfold.sparktest;
 
-import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
-import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,7 +12,10 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.execution.ExplainMode;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -91,19 +91,18 @@ class AutoRunTest {
     assertThat(AutoQuery.named(joined, "BloomfoldProbe")).isNotEmpty();
   }
 
-  
   private CompletableFuture<List<Row>> startSlowJoin(Dataset<Row> joined) {
     assertThat(joined.queryExecution().executedPlan().toString()).contains("BloomfoldWait");
     return CompletableFuture.supplyAsync(
-            () -> {
-              spark.sparkContext().setJobGroup("slow", "", true);
-              return joined.collectAsList();
-            },
-            job -> new Thread(job).start());
+        () -> {
+          spark.sparkContext().setJobGroup("slow", "", true);
+          return joined.collectAsList();
+        },
+        job -> new Thread(job).start());
   }
 
   /** Returns a join whose small side runs until the job group "slow" is cancelled. */
-private Dataset<Row> slowJoin() {
+  private Dataset<Row> slowJoin() {
     latch = new CountDownLatch(1);
     MapPartitionsFunction<Long, Long> slow =
         ids -> {
@@ -124,14 +123,17 @@ private Dataset<Row> slowJoin() {
     List<SparkPlan> copies = List.of();
     while (copies.isEmpty()) {
       Thread.sleep(10);
-      copies = AutoQuery.named(joined, "BloomfoldWait").stream()
-          .map(wait -> wait.children().last())
-          .filter(ShuffleQueryStageExec.class::isInstance).toList();
+      copies =
+          AutoQuery.named(joined, "BloomfoldWait").stream()
+              .map(wait -> wait.children().last())
+              .filter(ShuffleQueryStageExec.class::isInstance)
+              .toList();
     }
     latch.await();
     spark.sparkContext().cancelJobGroup("slow");
     assertThatThrownBy(rows::join).hasMessageContaining("cancelled");
-    assertThat(copies).allMatch(copy -> copy.logicalLink().exists(OneRowRelation.class::isInstance));
+    assertThat(copies)
+        .allMatch(copy -> copy.logicalLink().exists(OneRowRelation.class::isInstance));
   }
 
   @Test

@@ -39,8 +39,7 @@ public final class AdaptStreams extends SparkStrategy {
   @Override
   public scala.collection.immutable.List<SparkPlan> apply(LogicalPlan plan) {
     if (plan instanceof ReturnAnswer) {
-      Fallback.attempt(
-          "adapting a stream's batch", () -> adapt(SparkSession.active(), plan));
+      Fallback.attempt("adapting a stream's batch", () -> adapt(SparkSession.active(), plan));
     }
     return Seqs.of(List.of());
   }
@@ -63,7 +62,6 @@ public final class AdaptStreams extends SparkStrategy {
         LOG.warn("Joins get no filters while {} is false", ADAPTIVE);
       }
     }
-    
   }
 
   private static boolean isAdaptive(SparkSession spark) {

@@ -187,8 +187,7 @@ final class Bypass {
     Object result = source.stage().resultOption();
     return new PlanNode(plan)
         .exists(
-                node ->
-                    node.plan instanceof QueryStageExec stage && stage.resultOption() == result);
+            node -> node.plan instanceof QueryStageExec stage && stage.resultOption() == result);
   }
 
   /** Builds the filter, and tries it on a sample. */

@@ -119,8 +119,7 @@ final class Effects {
 
   private static boolean hidesOne(PlanNode node) {
     return (!node.children.isEmpty() && !isPure(node.plan))
-        || node.innerPlans().stream()
-            .anyMatch(inner -> inner.exists(Effects::mayHaveOne));
+        || node.innerPlans().stream().anyMatch(inner -> inner.exists(Effects::mayHaveOne));
   }
 
   /** Spark may call a user's function any number of times, unless it is marked otherwise. */

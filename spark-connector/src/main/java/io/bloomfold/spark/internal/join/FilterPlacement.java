@@ -1,6 +1,5 @@
 package io.bloomfold.spark.internal.join;
 
-import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import io.bloomfold.spark.internal.join.exec.BuildFiltersExec;
 import io.bloomfold.spark.internal.join.exec.FilterSource;
 import io.bloomfold.spark.internal.join.exec.JoinProbe;
@@ -23,14 +22,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.adaptive.TableCacheQueryStageExec;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import org.jspecify.annotations.Nullable;
@@ -166,7 +164,9 @@ final class FilterPlacement {
   /** Returns something that is sure to finish: a running stage, a build, or else an empty build. */
   private SparkPlan nextEvent() {
     if (nextEvent == null) {
-      nextEvent = running(ExchangeQueryStageExec.class).map(BuildFiltersExec::signalOf)
+      nextEvent =
+          running(ExchangeQueryStageExec.class)
+              .map(BuildFiltersExec::signalOf)
               .or(() -> builds.values().stream().findFirst())
               .or(() -> running(TableCacheQueryStageExec.class).map(BuildFiltersExec::signalAfter))
               .orElseGet(this::idleSignal);
@@ -187,7 +187,7 @@ final class FilterPlacement {
     return BuildFiltersExec.signal(List.of());
   }
 
-private Runnable build(Transfer transfer) {
+  private Runnable build(Transfer transfer) {
     FilterSource source = source(transfer);
     if (!transfer.keepsRows()) {
       return source::build;
@@ -212,14 +212,16 @@ private Runnable build(Transfer transfer) {
         forComet);
   }
 
-  
-
   private void probe(Schedule.Choice choice, StageFilter filter) {
     Transfer transfer = choice.transfer();
     boolean whole = transfer.keepsGroupsWhole();
-    boolean mayPause = !whole && !forComet && !transfer.settings().forced() && recomputation.keepsOrder(transfer.site());
- JoinProbe exact = transfer.probe(spark.sparkContext(), filter);
- JoinProbe probe = mayPause ? exact.pausingAbove(transfer.settings().maxPassRate()) : exact;
+    boolean mayPause =
+        !whole
+            && !forComet
+            && !transfer.settings().forced()
+            && recomputation.keepsOrder(transfer.site());
+    JoinProbe exact = transfer.probe(spark.sparkContext(), filter);
+    JoinProbe probe = mayPause ? exact.pausingAbove(transfer.settings().maxPassRate()) : exact;
     MightContain test = transfer.test(probe);
     JoinLog.filtered(spark.sparkContext(), transfer, filter);
     List<UnaryOperator<SparkPlan>> steps =

@@ -49,7 +49,6 @@ public final class JoinRules {
     append(rules, "queryStageOptimizerRules", new StartStage());
     append(rules, "runtimeOptimizerRules", new SplitJoins());
     append(rules, "queryStagePrepRules", new TransferFilters(spark));
-    
   }
 
   private static void append(AdaptiveRulesHolder rules, String list, Rule<?> rule) {

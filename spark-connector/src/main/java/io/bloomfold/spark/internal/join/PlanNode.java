@@ -1,15 +1,15 @@
 package io.bloomfold.spark.internal.join;
 
-import java.util.function.Predicate;
-import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.input.StableExpressions;
 import io.bloomfold.spark.internal.join.exec.Marker;
 import io.bloomfold.spark.internal.join.exec.ProbeExec;
+import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.BaseSubqueryExec;
@@ -126,7 +126,8 @@ final class PlanNode {
   /** Returns whether this is a join of {@code BloomJoin} that has yet to get its probe. */
   boolean lacksRequestedProbe() {
     return request.isPresent()
-        && !exists(node -> node.plan instanceof ProbeExec probe && probe.countsIn(request.get().metrics));
+        && !exists(
+            node -> node.plan instanceof ProbeExec probe && probe.countsIn(request.get().metrics));
   }
 
   /**
@@ -174,13 +175,19 @@ final class PlanNode {
   }
 
   /** Returns the scans below this node, those inside stages too. */
-  Stream<PlanNode> leaves() { return all().stream().filter(node -> node.children.isEmpty()); }
+  Stream<PlanNode> leaves() {
+    return all().stream().filter(node -> node.children.isEmpty());
+  }
 
   /** Returns whether this node or one below it passes a test. */
-  boolean exists(Predicate<PlanNode> test) { return all().stream().anyMatch(test); }
+  boolean exists(Predicate<PlanNode> test) {
+    return all().stream().anyMatch(test);
+  }
 
   /** Returns whether no operator below this one joins, unites or groups rows. */
-  boolean isPlainScan() { return !exists(node -> node.children.size() > 1 || Plans.groups(node.plan)); }
+  boolean isPlainScan() {
+    return !exists(node -> node.children.size() > 1 || Plans.groups(node.plan));
+  }
 
   /** Returns the plan with a change made at each place outside the stages, from the leaves up. */
   SparkPlan rewrite(BiFunction<PlanNode, SparkPlan, SparkPlan> change) {

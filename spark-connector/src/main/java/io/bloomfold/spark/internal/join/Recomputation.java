@@ -56,10 +56,8 @@ final class Recomputation {
 
   private static boolean isShuffled(PlanNode top) {
     return top.exists(
-            node ->
-                node.operator() instanceof ShuffleExchangeExec
-                    || node.cachedPlan()
-                        .filter(AdaptiveSparkPlanExec.class::isInstance)
-                        .isPresent());
+        node ->
+            node.operator() instanceof ShuffleExchangeExec
+                || node.cachedPlan().filter(AdaptiveSparkPlanExec.class::isInstance).isPresent());
   }
 }

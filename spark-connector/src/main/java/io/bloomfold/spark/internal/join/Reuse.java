@@ -1,7 +1,6 @@
 package io.bloomfold.spark.internal.join;
 
 import io.bloomfold.spark.internal.join.exec.WaitExec;
-import io.bloomfold.spark.internal.shim.Plans;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.util.HashMap;
 import java.util.IdentityHashMap;

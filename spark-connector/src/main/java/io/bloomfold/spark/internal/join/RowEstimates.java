@@ -95,8 +95,7 @@ public final class RowEstimates {
    * hold more than an RDD, which is mostly a list or a stream's batch.
    */
   static OptionalDouble untilMeasured(PlanNode exchange) {
-    List<PlanNode> leaves =
-        exchange.leaves().toList();
+    List<PlanNode> leaves = exchange.leaves().toList();
     if (exchange.exists(PlanNode::isFinishedStage)) {
       return OptionalDouble.empty();
     } else if (leaves.stream().allMatch(RowEstimates::isMergeSource)) {

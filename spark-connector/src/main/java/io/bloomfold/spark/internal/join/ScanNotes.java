@@ -73,9 +73,7 @@ final class ScanNotes {
   }
 
   private static Stream<ScanNotes> below(PlanNode node) {
-    return node.leaves()
-        .flatMap(leaf -> leaf.table().stream())
-        .map(ScanNotes::of);
+    return node.leaves().flatMap(leaf -> leaf.table().stream()).map(ScanNotes::of);
   }
 
   private static synchronized ScanNotes of(LogicalPlan scan) {

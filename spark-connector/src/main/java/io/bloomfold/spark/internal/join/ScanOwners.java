@@ -34,7 +34,9 @@ public final class ScanOwners extends SparkStrategy {
   /** Plans nothing. It watches with the setting off too, which may be on by the next level. */
   @Override
   public scala.collection.immutable.List<SparkPlan> apply(LogicalPlan plan) {
-    if (plan instanceof ReturnAnswer) { Fallback.attempt("listing its scans", () -> claim(plan)); }
+    if (plan instanceof ReturnAnswer) {
+      Fallback.attempt("listing its scans", () -> claim(plan));
+    }
     return Seqs.of(List.of());
   }
 
@@ -50,6 +52,7 @@ public final class ScanOwners extends SparkStrategy {
           new WeakReference<>(plan),
           (first, next) -> first.refersTo(plan) ? first : SHARED);
     }
-    Seqs.list(plan.children()).forEach(ScanOwners::claim); Seqs.list(plan.subqueries()).forEach(ScanOwners::claim);
+    Seqs.list(plan.children()).forEach(ScanOwners::claim);
+    Seqs.list(plan.subqueries()).forEach(ScanOwners::claim);
   }
 }

@@ -86,7 +86,9 @@ record Transfer(
   }
 
   /** Names the filtered side. */
-  String side() { return filtersLeft() ? "left" : "right"; }
+  String side() {
+    return filtersLeft() ? "left" : "right";
+  }
 
   Optional<JoinRequest> request() {
     return join.request;

@@ -121,7 +121,7 @@ public final class TransferFilters extends Rule<SparkPlan> {
               reason -> unfiltered.replace(join, () -> reason), () -> unfiltered.remove(join));
     }
     unfiltered.forEach((join, reason) -> JoinLog.unfiltered(context, join, reason));
-SparkPlan placed = placement.plan();
+    SparkPlan placed = placement.plan();
     return placement
         .withReusedStages()
         .map(better -> withFilters(better, settings, everyJoin, forComet))

@@ -26,7 +26,7 @@ public record AutoSettings(long minScanBytes, long maxFilterBytes) {
 
   /** Makes the settings known to Spark, which then lists them and checks each new value. */
   public static synchronized void register() {
-if (SQLConf$.MODULE$.containsConfigKey(AUTO)) {
+    if (SQLConf$.MODULE$.containsConfigKey(AUTO)) {
       return;
     }
     flag(AUTO, false, "Whether joins and dedups get Bloom filters where that pays.");
@@ -40,7 +40,6 @@ if (SQLConf$.MODULE$.containsConfigKey(AUTO)) {
     size(
         SQLConf.buildStaticConf(MemoryLimits.MAX_BROADCAST_BYTES),
         "The largest filter to broadcast without being asked to. By default, a sixth of the smallest heap.");
-    
   }
 
   public static boolean isOn(SparkSession spark) {

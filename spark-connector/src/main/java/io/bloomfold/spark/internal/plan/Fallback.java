@@ -34,7 +34,13 @@ public final class Fallback {
 
   /** Tries a step that has no result. */
   public static void attempt(String step, Runnable optimized) {
-    attempt(step, () -> { optimized.run(); return true; }, false);
+    attempt(
+        step,
+        () -> {
+          optimized.run();
+          return true;
+        },
+        false);
   }
 
   /** Spark 3.5 gives a cancelled job no error class. */

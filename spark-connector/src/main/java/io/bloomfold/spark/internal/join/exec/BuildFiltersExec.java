@@ -1,6 +1,5 @@
 package io.bloomfold.spark.internal.join.exec;
 
-import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec;
 import io.bloomfold.spark.internal.shim.JavaPlan;
 import io.bloomfold.spark.internal.shim.Seqs;
 import java.util.List;
@@ -12,6 +11,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.physical.IdentityBroadcastMode$;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
 import scala.Tuple2;
@@ -37,7 +37,8 @@ public final class BuildFiltersExec extends JavaPlan {
   }
 
   private static SparkPlan signal(Runnable work) {
-    return linked(new BroadcastExchangeExec(IdentityBroadcastMode$.MODULE$, new BuildFiltersExec(work)));
+    return linked(
+        new BroadcastExchangeExec(IdentityBroadcastMode$.MODULE$, new BuildFiltersExec(work)));
   }
 
   /** Returns a copy of a running stage, which finishes with it. */
@@ -47,7 +48,8 @@ public final class BuildFiltersExec extends JavaPlan {
 
   /**
    * Links a signal to a logical plan that is in no query. Without one, Comet's rule would hand it
-   * that of an operator above, and Spark, which finds an operator by its link, could take the signal for it.
+   * that of an operator above, and Spark, which finds an operator by its link, could take the
+   * signal for it.
    */
   private static SparkPlan linked(SparkPlan signal) {
     signal.setLogicalLink(new OneRowRelation());

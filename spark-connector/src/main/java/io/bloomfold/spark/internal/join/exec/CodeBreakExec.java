@@ -38,8 +38,6 @@ public final class CodeBreakExec extends PassingPlan {
     return rows.execute();
   }
 
-  
-
   @Override
   protected SparkPlan withChildren(List<SparkPlan> children) {
     return new CodeBreakExec(children.get(0));
@@ -49,6 +47,4 @@ public final class CodeBreakExec extends PassingPlan {
   public List<Object> arguments() {
     return List.of(rows);
   }
-
-  
 }

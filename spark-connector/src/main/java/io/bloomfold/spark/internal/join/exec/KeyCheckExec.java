@@ -91,8 +91,6 @@ public final class KeyCheckExec extends PassingPlan {
     return true;
   }
 
-  
-
   @Override
   protected SparkPlan withChildren(List<SparkPlan> children) {
     return new KeyCheckExec(tests, children.get(0));
@@ -107,6 +105,4 @@ public final class KeyCheckExec extends PassingPlan {
   public String nodeName() {
     return "BloomfoldCheck";
   }
-
-  
 }

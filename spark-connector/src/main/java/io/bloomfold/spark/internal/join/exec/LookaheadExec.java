@@ -49,8 +49,6 @@ public final class LookaheadExec extends PassingPlan {
     return rows.vectorTypes();
   }
 
-  
-
   @Override
   protected SparkPlan withChildren(List<SparkPlan> children) {
     return new LookaheadExec(probe, column, children.get(0));

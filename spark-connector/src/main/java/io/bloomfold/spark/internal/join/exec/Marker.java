@@ -31,8 +31,6 @@ public abstract class Marker extends PassingPlan {
     return input;
   }
 
-  
-
   @Override
   public String argString(int maxFields) {
     return text;

@@ -35,10 +35,17 @@ abstract class PassingPlan extends JavaPlan {
 
   @Override
   public scala.collection.immutable.List<SortOrder> outputOrdering() {
-    return rows.outputOrdering().toList(); }
+    return rows.outputOrdering().toList();
+  }
 
   /** Leaves the operator out of comparisons, so that equal exchanges are still run once. */
-@Override public SparkPlan doCanonicalize() { return rows.canonicalized(); }
+  @Override
+  public SparkPlan doCanonicalize() {
+    return rows.canonicalized();
+  }
 
-@Override public String argString(int maxFields) { return ""; }
+  @Override
+  public String argString(int maxFields) {
+    return "";
+  }
 }
