@@ -41,7 +41,7 @@ final class ReportCommand extends Subcommand {
     }
     String gap = "";
     for (String log : logs) {
-      for (Application application : EventLogs.read(log, settings.hadoopConf())) {
+      for (Application application : EventLogs.read(log, settings.hadoopConf(), console::warn)) {
         if (json) {
           console.println(
               new ObjectMapper()

@@ -61,6 +61,7 @@ class ReportTest {
           "SELECT max(note) FROM (SELECT DISTINCT note, k FROM sales) WHERE k > rand() - 1");
       query(spark, "limit", "SELECT note FROM sales JOIN orders USING (k) LIMIT 3");
       query(spark, "full", "SELECT max(note) FROM sales FULL JOIN orders USING (k)");
+      query(spark, "same size", "SELECT max(a.note) FROM sales a JOIN sales b USING (note)");
       String id = spark.sparkContext().applicationId();
       return logs.resolve(filters ? "eventlog_v2_" + id : id);
     }
@@ -119,9 +120,25 @@ class ReportTest {
             withinPercentage(25));
     assertThat(join.get("waitMillis").asLong()).isPositive();
     assertThat(row(after.get("filters"), "dedup").get("savedRows").asLong()).isGreaterThan(90_000);
-    assertThat(after.get("unfilteredJoins")).hasSize(1);
-    assertThat(after.at("/unfilteredJoins/0/tables").asText()).isEqualTo("sales to orders");
-    assertThat(after.at("/unfilteredJoins/0/reason").asText()).contains("would pass");
+    // Spark plans a query before it announces it, and the first join is refused by then.
+    assertThat(after.get("unfilteredJoins"))
+        .map(one -> one.get("tables").asText())
+        .containsExactly("sales to sales", "sales to orders");
+    assertThat(after.at("/unfilteredJoins/0/reason").asText()).isNotBlank();
+    assertThat(after.at("/unfilteredJoins/1/reason").asText()).contains("would pass");
+  }
+
+  @Test
+  void aDirectorysOtherFilesAreLeftOutWithAWarning() throws IOException {
+    Path mixed = Files.createDirectory(folder.resolve("mixed"));
+    Files.writeString(mixed.resolve("README.txt"), "event logs\n");
+    Files.createFile(mixed.resolve("just-started.inprogress"));
+    Files.copy(stock, mixed.resolve("whole"));
+    Run run = Run.of("report", "--json", mixed).succeeded();
+    assertThat(run.out()).hasLineCount(1).contains("rowsInVain");
+    assertThat(run.err())
+        .contains("README.txt is not an event log", "just-started")
+        .doesNotContain("snappy");
   }
 
   @Test

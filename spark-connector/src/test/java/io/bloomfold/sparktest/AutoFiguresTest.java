@@ -121,6 +121,8 @@ class AutoFiguresTest {
         .doesNotContain("minScanBytes");
     spark.conf().set(AutoQuery.AUTO + ".minScanBytes", "1g");
     assertThat(Logged.during(() -> run(JOIN).spares("s_order")))
-        .contains("pays from 1073741824; lower spark.bloomfold.auto.minScanBytes");
+        .contains("pays from 1073741824 bytes; lower spark.bloomfold.auto.minScanBytes");
+    String notIn = "SELECT * FROM sales WHERE s_order NOT IN (SELECT o_customer FROM orders)";
+    assertThat(Logged.during(() -> run(notIn))).contains("NOT IN");
   }
 }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -26,8 +27,13 @@ public final class EventLogs {
 
   private EventLogs() {}
 
-  /** Reads a log, which is a file or the directory of a rolled one, or a directory of logs. */
-  public static List<Application> read(String location, Configuration conf) throws IOException {
+  /**
+   * Reads a log, which is a file or the directory of a rolled one, or a directory of logs.
+   *
+   * @param warnings takes those of a directory's other files, which are left out
+   */
+  public static List<Application> read(
+      String location, Configuration conf, Consumer<String> warnings) throws IOException {
     Path path = Locations.parse(location, conf);
     FileSystem files = Locations.fileSystem(path, conf);
     if (!files.exists(path)) {
@@ -40,8 +46,15 @@ public final class EventLogs {
     List<Application> all = new ArrayList<>();
     for (FileStatus entry : entries) {
       Option<EventLogFileReader> log = EventLogFileReader.apply(files, entry);
-      if (log.isDefined()) {
-        all.add(read(log.get()));
+      try {
+        if (log.isDefined()) {
+          all.add(read(log.get()));
+        }
+      } catch (IOException noLog) {
+        if (oneLog) {
+          throw noLog;
+        }
+        warnings.accept(noLog.getMessage());
       }
     }
     if (all.isEmpty()) {
@@ -65,8 +78,10 @@ public final class EventLogs {
           }
         }
       }
-    } catch (IOException | IllegalArgumentException cutOrForeign) {
+    } catch (IOException cutOrForeign) {
       cause = ": " + cutOrForeign.getMessage();
+    } catch (IllegalArgumentException foreign) {
+      // Spark takes any extension for a codec's name, and would advise to configure another.
     }
     if (!listener.hasStarted()) {
       throw new IOException(

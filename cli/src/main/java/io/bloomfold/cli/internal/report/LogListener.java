@@ -1,9 +1,12 @@
 package io.bloomfold.cli.internal.report;
 
+import static java.util.Objects.requireNonNullElse;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import io.bloomfold.spark.events.JoinDecision;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.scheduler.AccumulableInfo;
@@ -26,6 +29,10 @@ final class LogListener extends SparkListener {
   private final Application application;
   private final Map<Long, LoggedQuery> running = new HashMap<>();
   private final Map<Integer, Long> queryOfStage = new HashMap<>();
+
+  /** By query. Spark plans a query before it announces it, so these may come before its start. */
+  private final Map<Long, List<JoinDecision>> decisions = new HashMap<>();
+
   private boolean started;
 
   LogListener(Application application) {
@@ -78,7 +85,7 @@ final class LogListener extends SparkListener {
     } else if (event instanceof SparkListenerSQLAdaptiveExecutionUpdate update) {
       query(update.executionId()).ifPresent(query -> query.replan(update.sparkPlanInfo()));
     } else if (event instanceof JoinDecision decision) {
-      query(decision.executionId()).ifPresent(query -> query.decide(decision));
+      decisions.computeIfAbsent(decision.executionId(), id -> new ArrayList<>()).add(decision);
     } else if (event instanceof SparkListenerDriverAccumUpdates updates) {
       query(updates.executionId())
           .ifPresent(
@@ -87,8 +94,10 @@ final class LogListener extends SparkListener {
                       .forEach(update -> query.measure((Long) update._1(), (Long) update._2())));
     } else if (event instanceof SparkListenerSQLExecutionEnd end) {
       LoggedQuery query = running.remove(end.executionId());
+      List<JoinDecision> own = requireNonNullElse(decisions.remove(end.executionId()), List.of());
       if (query != null && end.errorMessage().forall(String::isEmpty)) {
         application.unfinishedQueries--;
+        own.forEach(query::decide);
         query.addTo(application);
       }
     }

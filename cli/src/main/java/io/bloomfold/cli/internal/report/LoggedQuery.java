@@ -72,7 +72,7 @@ final class LoggedQuery {
     long shuffled = node.metric(joins ? Operator.OUTPUT_ROWS : COMPARED_ROWS).orElse(0L);
     return new Application.UsedFilter(
         id,
-        joins ? "join" : "dedup",
+        joins || node.info().nodeName().endsWith("Join") ? "join" : "dedup",
         filtered(node).tables(),
         rows,
         Math.max(0, rows - shuffled),

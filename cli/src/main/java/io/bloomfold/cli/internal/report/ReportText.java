@@ -38,7 +38,8 @@ public final class ReportText {
             .formatted(
                 plain(application.name), plain(application.log), mb(application.shuffledBytes)));
     if (!application.complete) {
-      lines.add("The log ends before the application does, and is read as far as it goes.");
+      lines.add(
+          "The log ends, or is damaged, before its application ends, and is read as far as it goes.");
     }
     if (application.unfinishedQueries > 0) {
       lines.add(

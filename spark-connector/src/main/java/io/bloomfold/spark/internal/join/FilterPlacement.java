@@ -74,7 +74,7 @@ final class FilterPlacement {
       }
       if (source.isSettled() && source.filter().isEmpty()) {
         return Optional.of(
-            "its filter would exceed spark.bloomfold.auto.maxFilterBytes, or could not be built");
+            "its filter would exceed spark.bloomfold.auto.maxFilterBytes, or could not be built, which an earlier line would explain");
       } else if (source.isSettled() && !transfer.keepsRows()) {
         probe(choice, source.filter().orElseThrow());
         return Optional.empty();

@@ -282,7 +282,7 @@ final class Schedule {
       return "the %s side is used elsewhere too, and a filter would make it run twice"
           .formatted(side);
     } else if (transfer.site().bytesToRead() < least) {
-      return "the %s side reads %.0f bytes, and a filter pays from %.0f; lower spark.bloomfold.auto.minScanBytes, or add the hint BLOOMFOLD"
+      return "the %s side reads %.0f bytes, and a filter pays from %.0f bytes; lower spark.bloomfold.auto.minScanBytes, or add the hint BLOOMFOLD"
           .formatted(side, transfer.site().bytesToRead(), least);
     } else if (source.rows() * (selective ? 1 : MUCH_LARGER) <= site.rows()) {
       return "the %s side has the filter of another join".formatted(side);

@@ -55,8 +55,7 @@ record Transfer(
   static List<Transfer> of(PlanNode node) {
     BaseJoinExec join = (BaseJoinExec) node.plan;
     List<Transfer> all = new ArrayList<>();
-    // NOT IN gives no row at all if the list has a null, whatever the other keys are.
-    if (!(join instanceof BroadcastHashJoinExec hashed && hashed.isNullAwareAntiJoin())) {
+    if (!isNotIn(node.plan)) {
       JoinKeys keys = JoinKeys.of(join);
       for (boolean left : new boolean[] {true, false}) {
         JoinType type = join.joinType();
@@ -79,6 +78,11 @@ record Transfer(
     }
     all.removeIf(one -> one.settings().filterLeft().orElse(one.filtersLeft()) != one.filtersLeft());
     return all;
+  }
+
+  /** NOT IN gives no row at all if the list has a null, whatever the other keys are. */
+  static boolean isNotIn(SparkPlan join) {
+    return join instanceof BroadcastHashJoinExec hashed && hashed.isNullAwareAntiJoin();
   }
 
   boolean filtersLeft() {

@@ -161,6 +161,8 @@ public final class TransferFilters extends Rule<SparkPlan> {
       Schedule schedule) {
     if (JoinKeys.of((BaseJoinExec) join.plan).left().isEmpty()) {
       return JoinKeys.NONE;
+    } else if (Transfer.isNotIn(join.plan)) {
+      return "it is a NOT IN, whose result depends on more than the matching keys; NOT EXISTS can get one";
     }
     return all.stream()
         .filter(Transfer::savesShuffle)

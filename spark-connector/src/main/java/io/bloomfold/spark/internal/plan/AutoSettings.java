@@ -33,10 +33,10 @@ public record AutoSettings(long minScanBytes, long maxFilterBytes) {
     flag(Fallback.ALLOWED, true, "Whether a query goes on without a filter that has failed.");
     size(
         SQLConf.buildConf(MIN_SCAN_BYTES),
-        "A smaller input waits for a filter only if it then filters a larger one. By default, 512 KiB for each core.");
+        "An input under this size gets no filter, unless that makes its own filter of a larger input more selective. By default, 512 KiB for each core.");
     size(
         SQLConf.buildConf(MAX_FILTER_BYTES),
-        "The most that the filters of all running queries take on the driver. By default, twice the limit of a broadcast.");
+        "The most that the filters of all running queries take on the driver. By default, twice spark.bloomfold.maxBroadcastBytes.");
     size(
         SQLConf.buildStaticConf(MemoryLimits.MAX_BROADCAST_BYTES),
         "The largest filter to broadcast without being asked to. By default, a sixth of the smallest heap.");
