@@ -12,11 +12,13 @@ import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Automatic filters on stored tables: what they skip, and what of Spark's own plan they keep. */
@@ -109,6 +111,21 @@ class AutoSourceTest {
     AutoQuery query = run("SELECT count(*) FROM sorted JOIN wanted ON k = w");
     assertThat(AutoQuery.sum(AutoQuery.named(query.result(), "Scan"), "numOutputRows"))
         .isEqualTo(11 * 2000);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "o_kind < 9, true",
+    "o_id + o_kind < 900 OR o_id + o_kind = 4000, true",
+    "o_customer = 1, false",
+    "o_kind < 9 AND s_amount = 5, false"
+  })
+  void rangesAloneDoNotMakeParquetSearchItsDictionaries(String condition, boolean spared) {
+    AutoQuery query = run(JOIN + condition);
+    FileSourceScanExec sales = (FileSourceScanExec) query.probes().get(0).collectLeaves().head();
+    assertThat(sales.dataFilters().mkString()).containsPattern("s_order#\\d+L >?= ");
+    assertThat(sales.relation().options().contains("parquet.filter.dictionary.enabled"))
+        .isEqualTo(spared);
   }
 
   @Test

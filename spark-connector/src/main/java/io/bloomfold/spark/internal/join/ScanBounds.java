@@ -13,14 +13,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.parquet.hadoop.ParquetInputFormat;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.optimizer.UnwrapCastInBinaryComparison;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -36,6 +40,7 @@ import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.InSubqueryExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SubqueryExec;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.apache.spark.sql.types.IntegralType;
 import scala.Option;
@@ -126,11 +131,41 @@ final class ScanBounds {
             Plans.copy(
                 plan,
                 Map.of(
-                    "partitionFilters", concat(files.partitionFilters(), partitionFilters),
-                    "dataFilters", concat(files.dataFilters(), dataFilters)));
+                    "relation",
+                    relation(files),
+                    "partitionFilters",
+                    concat(files.partitionFilters(), partitionFilters),
+                    "dataFilters",
+                    concat(files.dataFilters(), dataFilters)));
     // The table sees the bounds when its files are listed. An error must come now, to be caught.
     narrowed.selectedPartitions();
     return narrowed;
+  }
+
+  /**
+   * Parquet copies a row group's dictionary into a hash set for each comparison, which can take a
+   * third of a scan's time. Its statistics serve a range as well, so the dictionaries are searched
+   * only for a list of single keys or the query's own conditions.
+   */
+  private HadoopFsRelation relation(FileSourceScanExec scan) {
+    HadoopFsRelation table = scan.relation();
+    if (dataFilters.isEmpty()
+        || !dataFilters.stream().allMatch(bound -> bound.exists(ScanBounds::isRangeEnd))
+        || !scan.dataFilters().forall(IsNotNull.class::isInstance)) {
+      return table;
+    }
+    return new HadoopFsRelation(
+        table.location(),
+        table.partitionSchema(),
+        table.dataSchema(),
+        table.bucketSpec(),
+        table.fileFormat(),
+        Seqs.with(table.options(), ParquetInputFormat.DICTIONARY_FILTERING_ENABLED, "false"),
+        table.sparkSession());
+  }
+
+  private static boolean isRangeEnd(Expression test) {
+    return test instanceof BinaryComparison && !(test instanceof EqualTo);
   }
 
   private static Object concat(scala.collection.Iterable<Expression> own, List<Expression> added) {

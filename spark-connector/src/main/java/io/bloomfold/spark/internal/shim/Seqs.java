@@ -18,13 +18,18 @@ public final class Seqs {
     return JavaConverters.asScalaBuffer(Collections.<T>unmodifiableList(list)).toList();
   }
 
-  @SuppressWarnings("unchecked") // Java sees Scala 2.13's map as raw once an entry is added.
   public static <K, V> scala.collection.immutable.Map<K, V> map(Map<K, V> map) {
     scala.collection.immutable.Map<K, V> all = scala.collection.immutable.Map$.MODULE$.empty();
     for (Map.Entry<K, V> entry : map.entrySet()) {
-      all = all.$plus(new Tuple2<>(entry.getKey(), entry.getValue()));
+      all = with(all, entry.getKey(), entry.getValue());
     }
     return all;
+  }
+
+  @SuppressWarnings("unchecked") // Java sees Scala 2.13's map as raw once an entry is added.
+  public static <K, V> scala.collection.immutable.Map<K, V> with(
+      scala.collection.immutable.Map<K, V> map, K key, V value) {
+    return map.$plus(new Tuple2<>(key, value));
   }
 
   public static <T> Iterator<T> iterator(scala.collection.Iterator<T> rest) {
