@@ -195,7 +195,7 @@ final class Bypass {
     source.build();
     if (passRate == null) {
       JoinSettings settings = transfer.settings();
-      // Which files Iceberg rewrites is not known yet, and a sample would read all their columns.
+      // A sample of Iceberg's target would search for its files again, and read all their columns.
       boolean unsampled =
           settings.forced()
               || settings.maxPassRate() == 1

@@ -1,5 +1,7 @@
 package io.bloomfold.spark.internal.join;
 
+import static java.util.stream.Collectors.joining;
+
 import io.bloomfold.spark.events.JoinDecision;
 import io.bloomfold.spark.internal.join.exec.StageFilter;
 import io.bloomfold.spark.internal.plan.LogNames;
@@ -46,7 +48,8 @@ final class JoinLog {
 
   /** Posts the event, and returns the join's name. */
   private static String tell(SparkContext context, PlanNode join, String reason) {
-    String tables = tables(join.children.get(0)) + " to " + tables(join.children.get(1));
+    String tables =
+        join.children.stream().map(side -> LogNames.tables(side.tables())).collect(joining(" to "));
     String query = context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
     if (query != null) {
       context
@@ -65,9 +68,5 @@ final class JoinLog {
   private static String keys(PlanNode node) {
     BaseJoinExec join = (BaseJoinExec) node.plan;
     return Seqs.list(join.leftKeys()) + ", " + Seqs.list(join.rightKeys());
-  }
-
-  private static String tables(PlanNode side) {
-    return LogNames.tables(side.leaves().flatMap(leaf -> leaf.table().stream()));
   }
 }

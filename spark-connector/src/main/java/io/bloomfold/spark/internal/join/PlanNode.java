@@ -179,6 +179,11 @@ final class PlanNode {
     return all().stream().filter(node -> node.children.isEmpty());
   }
 
+  /** Returns what the scans below this node read. */
+  Stream<LogicalPlan> tables() {
+    return leaves().flatMap(leaf -> leaf.table().stream());
+  }
+
   /** Returns whether this node or one below it passes a test. */
   boolean exists(Predicate<PlanNode> test) {
     return all().stream().anyMatch(test);

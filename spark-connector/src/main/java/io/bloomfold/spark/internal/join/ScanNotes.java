@@ -9,11 +9,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the rule remembers from one planning of a query to the next. The notes are tags of the
@@ -28,6 +30,7 @@ final class ScanNotes {
   private final Map<SparkPlan, ExchangeQueryStageExec> stages = new ConcurrentHashMap<>();
   private final AtomicInteger signals = new AtomicInteger();
 
+  private volatile @Nullable Expression search;
   private final AtomicReference<Instant> waitingSince = new AtomicReference<>();
 
   private ScanNotes(LogicalPlan owner) {
@@ -72,8 +75,22 @@ final class ScanNotes {
         .orElse(0L);
   }
 
+  /** Notes a finished {@link FileSearch}, whose time is no wait for a filter. */
+  static void searched(PlanNode scan, Expression search) {
+    below(scan)
+        .forEach(
+            notes -> {
+              notes.search = search;
+              notes.waitingSince.set(null);
+            });
+  }
+
+  static Optional<Expression> search(PlanNode scan) {
+    return below(scan).findFirst().map(notes -> notes.search);
+  }
+
   private static Stream<ScanNotes> below(PlanNode node) {
-    return node.leaves().flatMap(leaf -> leaf.table().stream()).map(ScanNotes::of);
+    return node.tables().map(ScanNotes::of);
   }
 
   private static synchronized ScanNotes of(LogicalPlan scan) {

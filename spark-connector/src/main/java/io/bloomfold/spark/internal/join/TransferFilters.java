@@ -2,6 +2,7 @@ package io.bloomfold.spark.internal.join;
 
 import io.bloomfold.spark.internal.join.exec.Marker;
 import io.bloomfold.spark.internal.join.exec.NativeProbe;
+import io.bloomfold.spark.internal.join.exec.WaitExec;
 import io.bloomfold.spark.internal.plan.AutoSettings;
 import io.bloomfold.spark.internal.plan.ColumnarEngine;
 import io.bloomfold.spark.internal.plan.Fallback;
@@ -42,7 +43,7 @@ public final class TransferFilters extends Rule<SparkPlan> {
   public SparkPlan apply(SparkPlan given) {
     // Dynamic partition pruning plans a prepared plan once more, only to reuse its broadcast.
     SparkPlan plan = Marker.removeAll(given);
-    return Fallback.attempt("planning filters", () -> withFilters(plan), plan);
+    return Fallback.attempt("planning filters", () -> withFilters(FileSearch.once(plan)), plan);
   }
 
   private SparkPlan withFilters(SparkPlan plan) {
@@ -78,6 +79,9 @@ public final class TransferFilters extends Rule<SparkPlan> {
             settings,
             everyJoin,
             comet.isPresent());
+    if (filtered.exists(WaitExec.class::isInstance)) {
+      filtered = FileSearch.first(plan).orElse(filtered);
+    }
     return comet.isPresent() && filtered.exists(Marker.class::isInstance)
         ? CometPlans.convert(filtered, comet.get())
         : filtered;
