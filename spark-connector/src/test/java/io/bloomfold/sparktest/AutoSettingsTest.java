@@ -37,8 +37,10 @@ class AutoSettingsTest {
     "maxBroadcastBytes, 1m"
   })
   void aBadValueIsRefusedWhenItIsSet(String name, String value) {
+    // Spark 3.5 and 4.0 name only the value of a size that they cannot parse.
     assertThatThrownBy(() -> spark.sql("SET spark.bloomfold." + name + "=" + value))
-        .hasMessageContaining("spark.bloomfold." + name);
+        .message()
+        .containsAnyOf("spark.bloomfold." + name, "Failed to parse byte string: " + value);
     AutoQuery.run(spark, "SELECT *" + JOINED).filters("s_order");
   }
 
